@@ -1,0 +1,75 @@
+"""Datasets and the catalogue from OpenML."""
+
+import json
+import socket
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http.client import HTTPException
+from itertools import count
+from urllib.error import HTTPError
+from urllib.request import urlopen
+
+import pandas as pd
+from sklearn.datasets import fetch_openml
+
+from fslib.errors import InputError
+
+TIMEOUT = 60.0  # seconds of silence
+LISTING = "https://www.openml.org/api/v1/json/data/list/limit/{}/offset/{}"
+PAGE = 1000
+
+
+@contextmanager
+def _asking(what: str, remedy: str) -> Iterator[None]:
+    previous = socket.getdefaulttimeout()
+    socket.setdefaulttimeout(TIMEOUT)  # fetch_openml takes no timeout
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            yield
+    except (OSError, HTTPException, ValueError, KeyError, EOFError) as error:
+        cause = str(error).rstrip(".")
+        if "not found" in cause:
+            cause += " (OpenML gives the same answer when it is overloaded)"
+        raise InputError(
+            f"Could not get {what} from OpenML: {cause}. Try again later, or {remedy}."
+        ) from error
+    finally:
+        socket.setdefaulttimeout(previous)
+
+
+def download(data_id: int) -> tuple[pd.DataFrame, str]:
+    """The dataset with its target last, and its name."""
+    with _asking(f"dataset {data_id}", "give a mirror folder that has it with --data-dir"):
+        fetched = fetch_openml(data_id=data_id, as_frame="auto", n_retries=1)
+    if len(fetched.target_names) != 1:
+        raise InputError(f"OpenML dataset {data_id} has {len(fetched.target_names)} targets; it needs one.")
+    # Sparse ARFF arrives as a matrix, and never as a frame.
+    values = fetched.data if isinstance(fetched.data, pd.DataFrame) else fetched.data.toarray()
+    frame = pd.DataFrame(values, columns=fetched.feature_names)
+    # As text, so that nominal columns that hold numbers are read as numbers, as they are from a mirror.
+    frame = frame.astype(dict.fromkeys(frame.select_dtypes("category"), object))
+    return pd.concat(
+        [frame, pd.Series(fetched.target, name=fetched.target_names[0])], axis=1
+    ), fetched.details["name"]
+
+
+def listing() -> pd.DataFrame:
+    """A row for every active dataset, with ``did``, ``name`` and its qualities."""
+    rows = []
+    with _asking("the catalogue", "give a catalogue file"):
+        for offset in count(0, PAGE):
+            try:
+                with urlopen(LISTING.format(PAGE, offset)) as response:
+                    page = json.load(response)["data"]["dataset"]
+            except HTTPError as error:
+                if error.code == 412 and b"372" in error.read():  # past the last page
+                    break
+                raise
+            for entry in page:
+                qualities = {each["name"]: each.get("value") or None for each in entry.get("quality", [])}
+                rows.append({"did": int(entry["did"]), "name": entry["name"], **qualities})
+            if len(page) < PAGE:
+                break
+        return pd.DataFrame(rows).drop_duplicates("did").sort_values("did", ignore_index=True)

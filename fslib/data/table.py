@@ -1,0 +1,40 @@
+"""A classification table in memory."""
+
+import hashlib
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Features as floats, with NaN for a missing value and 0, 1, 2, ... for a column's categories."""
+
+    X: np.ndarray
+    y: np.ndarray  # positions in ``classes``
+    columns: tuple[str, ...]
+    classes: tuple[str, ...]
+    target: str
+    categories: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    groups: np.ndarray | None = None  # rows of a group stay in one fold
+    notices: tuple[str, ...] = ()  # what was dropped or assumed on the way in
+    key: str = ""
+    name: str = ""
+    origin: str = ""
+    reading: dict[str, Any] = field(default_factory=dict)  # the options that a file was read with
+
+    def fingerprint(self) -> str:
+        """A hash of the values and classes, whatever file they came from."""
+        values = np.where(np.isnan(self.X), np.inf, self.X + 0.0)  # one NaN and one zero
+        digest = hashlib.sha256(repr(self.X.shape).encode())
+        digest.update(values.astype("<f8").tobytes())
+        digest.update(self.y.astype("<i8").tobytes())
+        return digest.hexdigest()
+
+    def without(self, names: Collection[str]) -> "Table":
+        kept = [position for position, name in enumerate(self.columns) if name not in names]
+        categories = {name: levels for name, levels in self.categories.items() if name not in names}
+        columns = tuple(self.columns[position] for position in kept)
+        return replace(self, X=np.ascontiguousarray(self.X[:, kept]), columns=columns, categories=categories)

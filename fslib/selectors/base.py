@@ -1,0 +1,153 @@
+"""What every selector shares: validation, the tie rule, and the scikit-learn interface."""
+
+import warnings
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+TIE = 1e-12
+
+
+def check_integer(name: str, value: Any, low: int, high: float = np.inf) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        allowed = f"of at least {low}" if high == np.inf else f"from {low} to {high}"
+        raise ValueError(f"{name} must be an integer {allowed}; got {value!r}.")
+
+
+def check_positive(name: str, value: Any) -> None:
+    if not isinstance(value, Real) or not 0 < float(value) < np.inf:
+        raise ValueError(f"{name} must be a positive number; got {value!r}.")
+
+
+def check_choice(name: str, value: Any, choices: Collection[Any]) -> None:
+    if value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
+
+
+def best(scores: np.ndarray) -> int:
+    """The lowest position among those that tie for the largest score."""
+    return int(np.argmax(scores >= scores.max() - TIE))
+
+
+def ranking(scores: np.ndarray) -> np.ndarray:
+    """Positions from the largest score to the smallest, the lower position first in a tie."""
+    order = np.argsort(-scores, kind="stable")
+    tied_group = np.cumsum(np.r_[False, scores[order[1:]] < scores[order[:-1]] - TIE])
+    return order[np.lexsort((order, tied_group))]
+
+
+def constant_columns(X: np.ndarray) -> np.ndarray:
+    """A mask of the columns that hold one value."""
+    constant = (X[:: len(X) // 32 + 1] == X[0]).all(axis=0)  # a few rows clear most columns
+    constant[constant] = (X[:, constant] == X[0, constant]).all(axis=0)
+    return constant
+
+
+class Selector(SelectorMixin, BaseEstimator):
+    """The base of every selector. A subclass implements ``select``.
+
+    Parameters
+    ----------
+    n_features_to_select : int or None
+        How many columns to keep. None keeps half; more than there are keeps all, with a warning.
+
+    Attributes
+    ----------
+    order_ : ndarray of int
+        The positions of the selected columns, best first.
+    scores_ : ndarray of float
+        A score for each input column, in input order; NaN where the method gave none.
+    """
+
+    needs_labels = True
+    #: Whether a smaller selection is always a prefix of a larger one.
+    nested = True
+    #: Whether a fit costs the same at every size.
+    ranks_once = True
+    #: Whether the method treats a column's values as unordered categories.
+    nominal = False
+
+    def __init__(self, n_features_to_select: int | None = None) -> None:
+        self.n_features_to_select = n_features_to_select
+
+    def select(self, X: np.ndarray, y: Any, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return ``order_`` and ``scores_``. X is finite floats, and y holds 0, 1, 2, ..."""
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Choose columns of the dense, finite table X for the class labels y."""
+        if y is None and not self.needs_labels:
+            X = validate_data(self, X, dtype=[np.float64, np.float32])
+        else:
+            X, y = validate_data(self, X, y, dtype=[np.float64, np.float32])
+            y = self._class_codes(y)
+        if not np.any(X[0] != X[-1]) and constant_columns(X).all():
+            warnings.warn("Every column is constant, so the selection means nothing.", stacklevel=2)
+        self.order_, self.scores_ = self.select(X, y, self._size(X.shape[1]))
+        return self
+
+    def _class_codes(self, y: np.ndarray) -> np.ndarray:
+        if y.dtype.kind in "OU" and any(label is None or not str(label).strip() for label in set(y)):
+            raise ValueError("y has an empty label. Drop those rows, or give them a class.")
+        if self.needs_labels and y.dtype.kind not in "biuU":
+            check_classification_targets(y)
+        classes, codes = np.unique(y, return_inverse=True)
+        if self.needs_labels and len(classes) < 2:
+            raise ValueError(f"y has 1 class, and {type(self).__name__} needs at least two.")
+        return codes
+
+    def _size(self, n_columns: int) -> int:
+        k = self.n_features_to_select
+        if k is None:
+            return max(n_columns // 2, 1)
+        check_integer("n_features_to_select", k, 1)
+        if k > n_columns:
+            message = f"n_features_to_select={k}, but there are {n_columns} columns: all are kept."
+            warnings.warn(message, stacklevel=3)
+        return min(k, n_columns)
+
+    def _as_skfeature(self) -> bool:
+        variant = getattr(self, "variant", "default")
+        check_choice("variant", variant, ("default", "skfeature"))
+        return variant == "skfeature"
+
+    def _held_back(self, X: np.ndarray) -> np.ndarray:
+        """The columns to pick last. A constant one has no redundancy, so some criteria would favour it."""
+        return np.zeros(X.shape[1], bool) if self._as_skfeature() else constant_columns(X)
+
+    def _get_support_mask(self) -> np.ndarray:
+        check_is_fitted(self, "order_")
+        return np.isin(np.arange(self.n_features_in_), self.order_)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = self.needs_labels
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+class Ranker(Selector):
+    """A selector that scores all columns at once. A subclass implements ``score_features``."""
+
+    def score_features(self, X: np.ndarray, y: Any) -> np.ndarray:
+        """Return a score for each column. X is finite floats, and y holds 0, 1, 2, ..."""
+        raise NotImplementedError
+
+    def smallest_first(self) -> bool:
+        """Override to return True where a smaller score is better."""
+        return False
+
+    def select(self, X: np.ndarray, y: Any, k: int) -> tuple[np.ndarray, np.ndarray]:
+        held_back = self._held_back(X)
+        scores = np.asarray(self.score_features(X, y), dtype=float)
+        if scores.shape != (X.shape[1],):
+            raise ValueError(f"score_features gave shape {scores.shape} for {X.shape[1]} columns.")
+        merit = -scores if self.smallest_first() else scores
+        return ranking(np.where(held_back | np.isnan(merit), -np.inf, merit))[:k], scores

@@ -1,0 +1,27 @@
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from fslib.selectors.base import Ranker
+
+
+class RandomSelector(Ranker):
+    """A random subset of the columns that vary: the baseline that any method should beat.
+
+    Parameters
+    ----------
+    n_features_to_select : int or None
+        How many columns to keep. None keeps half.
+    random_state : int, RandomState or None
+        The seed. The default makes the pick repeatable.
+    """
+
+    needs_labels = False
+
+    def __init__(self, n_features_to_select: int | None = None, *, random_state: Any = 0) -> None:
+        self.n_features_to_select = n_features_to_select
+        self.random_state = random_state
+
+    def score_features(self, X: np.ndarray, y: Any) -> np.ndarray:
+        return check_random_state(self.random_state).random_sample(X.shape[1])

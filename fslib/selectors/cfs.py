@@ -1,0 +1,71 @@
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from fslib.selectors.base import TIE, best
+from fslib.selectors.core.counting import BinnedTable
+from fslib.selectors.greedy import GreedySelector
+
+
+def _symmetric_uncertainty(information: np.ndarray, entropies: np.ndarray) -> np.ndarray:
+    return np.divide(2 * information, entropies, out=np.zeros_like(entropies), where=entropies > TIE)
+
+
+class CFS(GreedySelector):
+    """Correlation-based feature selection, by forward search.
+
+    The merit of k columns is ``sum SU(X, Y) / sqrt(k + 2 sum SU(X, X'))``, where SU is symmetric
+    uncertainty and the second sum is over pairs. ``scores_`` holds the merit after each pick.
+
+    Parameters
+    ----------
+    n_features_to_select : int or None
+        None searches through all columns and keeps the prefix with the best merit.
+    n_bins, n_jobs
+        As in ``GreedySelector``.
+    variant : "default" or "skfeature"
+        "skfeature" stops once more than five columns are picked and merit has failed to rise
+        four times running, so it may keep fewer columns than asked.
+    """
+
+    def __init__(
+        self,
+        n_features_to_select: int | None = None,
+        *,
+        n_bins: int = 10,
+        variant: str = "default",
+        n_jobs: int | None = None,
+    ) -> None:
+        super().__init__(n_features_to_select, n_bins=n_bins, n_jobs=n_jobs)
+        self.variant = variant
+
+    def criterion(self, table: BinnedTable) -> Iterator[np.ndarray]:
+        with_class = _symmetric_uncertainty(table.relevance, table.entropy + table.class_entropy)
+        with_picks = np.zeros_like(with_class)
+        class_sum = pair_sum = 0.0
+        while True:
+            yield (class_sum + with_class) / np.sqrt(len(table.picks) + 1 + 2 * (pair_sum + with_picks))
+            newest = table.picks[-1]
+            class_sum += with_class[newest]
+            pair_sum += with_picks[newest]
+            with_picks += _symmetric_uncertainty(table.redundancy(), table.entropy + table.entropy[newest])
+
+    def until(self, path: Iterator[tuple[int, float]], k: int) -> list[tuple[int, float]]:
+        if self.n_features_to_select is not None:
+            path = islice(path, k)
+        if self._as_skfeature():
+            return list(_until_merit_stalls(path))
+        steps = list(path)
+        if self.n_features_to_select is None:
+            return steps[: best(np.array([merit for _, merit in steps])) + 1]
+        return steps
+
+
+def _until_merit_stalls(path: Iterator[tuple[int, float]]) -> Iterator[tuple[int, float]]:
+    stalls, previous = 0, -np.inf
+    for size, (column, merit) in enumerate(path, start=1):
+        yield column, merit
+        stalls, previous = (0 if merit > previous + TIE else stalls + 1), merit
+        if size > 5 and stalls >= 4:
+            return

@@ -1,0 +1,24 @@
+from collections.abc import Iterator
+
+import numpy as np
+
+from fslib.selectors.core.counting import BinnedTable
+from fslib.selectors.core.lazy import LazyMinimum
+from fslib.selectors.greedy import GreedySelector
+
+
+class CMIM(GreedySelector):
+    """Conditional mutual information maximisation: J(X) is the least I(Y; X | S) over picks S.
+
+    The first pick maximises I(X; Y). ``scores_`` holds each pick's J when it was picked.
+    """
+
+    def criterion(self, table: BinnedTable) -> Iterator[np.ndarray]:
+        yield table.relevance
+        least = table.conditional_relevance()
+        # Skipping terms gives the same picks, and is faster when most columns never come close.
+        k = self.n_features_to_select or len(least)
+        lazy = LazyMinimum(table, k) if 5 * k < len(least) else None
+        while True:
+            yield least
+            least = lazy.update(least) if lazy else np.minimum(least, table.conditional_relevance())

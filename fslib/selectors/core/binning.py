@@ -1,0 +1,59 @@
+"""Equal-width bins, as byte codes in blocks of LANES columns."""
+
+from numbers import Integral
+
+import numpy as np
+from sklearn.utils import check_array, check_scalar
+
+from fslib.selectors.core.jit import compiled
+from fslib.selectors.core.lanes import LANES, aligned_bytes
+
+MAX_BINS = 255
+_TILE = 8  # rows read together, so that row-major and column-major input both stay in cache
+
+
+@compiled
+def _widen(X: np.ndarray, low: np.ndarray, high: np.ndarray) -> None:
+    last = len(X) - 1
+    for row in range(0, len(X), 4):
+        a, b, c, d = X[row], X[min(row + 1, last)], X[min(row + 2, last)], X[min(row + 3, last)]
+        for at in range(len(low)):
+            low[at] = min(low[at], a[at], b[at], c[at], d[at])
+            high[at] = max(high[at], a[at], b[at], c[at], d[at])
+
+
+@compiled
+def _write_codes(
+    X: np.ndarray, low: np.ndarray, scale: np.ndarray, nudge: np.ndarray, top: float, blocks: np.ndarray
+) -> None:
+    for tile in range(0, len(X), _TILE):
+        for block in range(len(blocks)):
+            span = slice(block * LANES, (block + 1) * LANES)
+            lows, scales, nudges = low[span], scale[span], nudge[span]
+            for row in range(tile, min(tile + _TILE, len(X))):
+                values, codes = X[row][span], blocks[block, row]
+                for lane in range(len(values)):
+                    position = (values[lane] - lows[lane]) * scales[lane] + nudges[lane]
+                    codes[lane] = np.int32(position if position < top else top)
+
+
+def bin_blocks(X: np.ndarray, n_bins: int) -> np.ndarray:
+    """Codes indexed by ``[column // LANES, row, column % LANES]``."""
+    low, high = X[0].astype(float), X[0].astype(float)
+    _widen(X, low, high)
+    with np.errstate(over="ignore"):
+        scale = np.divide(n_bins, high - low, out=np.zeros_like(low), where=high > low)
+        if not np.isfinite([scale, high - low]).all():
+            raise ValueError("A column's range is too wide or too narrow for floating point. Rescale it.")
+    # 0.3 is stored a little under three tenths. The nudge is that rounding error, in bins.
+    nudge = np.minimum(4 * np.finfo(X.dtype).eps * np.maximum(-low, high) * scale, 1e-3)
+    blocks = aligned_bytes(-(-X.shape[1] // LANES), len(X), LANES)
+    _write_codes(X, low, scale, nudge, n_bins - 1.0, blocks)
+    return blocks
+
+
+def discretize(X: np.ndarray, n_bins: int = 10) -> np.ndarray:
+    """The bin of every value, as the counting selectors see it. A value on an edge goes up."""
+    check_scalar(n_bins, "n_bins", Integral, min_val=2, max_val=MAX_BINS)
+    X = check_array(X, dtype=[np.float64, np.float32])
+    return np.hstack(list(bin_blocks(X, n_bins)))[:, : X.shape[1]]

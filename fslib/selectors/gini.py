@@ -1,0 +1,41 @@
+import numpy as np
+
+from fslib.selectors.base import Ranker, check_integer
+from fslib.selectors.core.binning import MAX_BINS
+from fslib.selectors.core.counting import class_counts
+
+
+def _rows_times_impurity(counts: np.ndarray) -> np.ndarray:
+    rows = counts.sum(axis=0)
+    return rows - (counts**2).sum(axis=0) / np.maximum(rows, 1)
+
+
+class Gini(Ranker):
+    """The least weighted Gini impurity over a column's binary splits. Smaller is better.
+
+    Parameters
+    ----------
+    n_features_to_select : int or None
+        How many columns to keep. None keeps half.
+    n_bins : int
+        Equal-width bins for each column, from 2 to 255. Splits fall between bins.
+    variant : "default" or "skfeature"
+        "skfeature" caps scores at 0.5, so that with four or more balanced classes all columns tie.
+    """
+
+    def __init__(
+        self, n_features_to_select: int | None = None, *, n_bins: int = 10, variant: str = "default"
+    ) -> None:
+        self.n_features_to_select = n_features_to_select
+        self.n_bins = n_bins
+        self.variant = variant
+
+    def smallest_first(self) -> bool:
+        return True
+
+    def score_features(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+        check_integer("n_bins", self.n_bins, 2, MAX_BINS)
+        below = class_counts(X, y, int(self.n_bins)).cumsum(axis=1, dtype=float)
+        above = below[:, -1:] - below
+        impurity = (_rows_times_impurity(below) + _rows_times_impurity(above)).min(axis=0) / len(X)
+        return np.minimum(impurity, 0.5) if self._as_skfeature() else impurity

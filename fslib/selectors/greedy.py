@@ -1,0 +1,61 @@
+"""Forward selection on a binned table: the loop under CFS, CMIM, JMI, mRMR and feature clustering."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from fslib.selectors.base import Selector, best, check_integer
+from fslib.selectors.core.binning import MAX_BINS
+from fslib.selectors.core.counting import BinnedTable
+
+
+class GreedySelector(Selector):
+    """Picks the column with the best criterion, over and over. A subclass implements ``criterion``.
+
+    Parameters
+    ----------
+    n_features_to_select : int or None
+        How many columns to keep.
+    n_bins : int
+        Equal-width bins for each column, from 2 to 255.
+    n_jobs : int or None
+        Threads; -1 uses every core. The picks do not depend on it.
+    """
+
+    ranks_once = False
+    nominal = True
+
+    def __init__(
+        self, n_features_to_select: int | None = None, *, n_bins: int = 10, n_jobs: int | None = None
+    ) -> None:
+        self.n_features_to_select = n_features_to_select
+        self.n_bins = n_bins
+        self.n_jobs = n_jobs
+
+    def criterion(self, table: BinnedTable) -> Iterator[np.ndarray]:
+        """Yield every column's score for the next pick. The table has that pick when this resumes."""
+        raise NotImplementedError
+
+    def until(self, path: Iterator[tuple[int, float]], k: int) -> list[tuple[int, float]]:
+        """The part of the path of (column, score) to keep."""
+        return list(islice(path, k))
+
+    def select(self, X: np.ndarray, y: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+        check_integer("n_bins", self.n_bins, 2, MAX_BINS)
+        order, picked_scores = map(np.array, zip(*self.until(self._path(X, y), k), strict=True))
+        scores = np.full(X.shape[1], np.nan)
+        scores[order] = picked_scores
+        return order, scores
+
+    def _path(self, X: np.ndarray, y: np.ndarray) -> Iterator[tuple[int, float]]:
+        table = BinnedTable(X, y, int(self.n_bins), self.n_jobs)
+        held_back = self._held_back(X)
+        eligible = ~held_back
+        for scores in islice(self.criterion(table), X.shape[1]):
+            if not eligible.any():
+                eligible = held_back
+            column = best(np.where(eligible, scores, -np.inf))
+            yield column, float(scores[column])
+            eligible[column] = False
+            table.picks.append(column)

@@ -1,0 +1,97 @@
+"""Open stored runs."""
+
+import warnings
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from fslib.errors import InputError
+from fslib.sources import RUNS
+from fslib.study.manifest import Manifest
+from fslib.study.protocol import Protocol
+from fslib.study.store import KEYS, Store, datasets_frame
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """A stored run.
+
+    Attributes
+    ----------
+    results : DataFrame
+        A row for each dataset, fold, method, exponent and classifier. The baseline is the method
+        "none" at exponent 1. ``confusion`` is the matrix of true by predicted class, row after row.
+    selections : DataFrame
+        The ``columns`` picked for each dataset, fold, method and exponent, best first.
+    datasets : DataFrame
+        Each dataset's meta-features and design cell.
+    left_out : list of str
+        What could not be joined, and why.
+    """
+
+    manifest: Manifest
+    results: pd.DataFrame = field(repr=False)
+    selections: pd.DataFrame = field(repr=False)
+    datasets: pd.DataFrame = field(repr=False)
+    left_out: list[str]
+
+    @property
+    def protocol(self) -> Protocol:
+        return self.manifest.protocol
+
+    def __repr__(self) -> str:
+        return f"<Run: {self.protocol.name}, {len(self.datasets)} datasets, {len(self.results)} results>"
+
+
+def recorded_runs() -> list[str]:
+    return sorted(path.parent.relative_to(RUNS).as_posix() for path in RUNS.rglob("manifest.json"))
+
+
+def locate(run: str | Path) -> Path:
+    """The folder of a run. A recorded run's name wins over a folder of that name; write ./name for that."""
+    if isinstance(run, str) and run in recorded_runs():
+        return RUNS / run
+    folder = Path(run).expanduser()
+    if not any((folder / name).exists() for name in ("manifest.json", "datasets.parquet")):
+        names = ", ".join(name for name in recorded_runs() if "/" not in name)
+        raise InputError(
+            f"There is no run at {str(run)!r}. Give a folder that `fslib run` wrote, or: {names}."
+        )
+    return folder
+
+
+def load_run(*runs: str | Path) -> Run:
+    """Open a run by its folder, or a recorded one by its name.
+
+    Several are joined where they agree with the first on protocol, data and plug-ins. What does not
+    is left out with a warning. Where two hold the same row, the earlier one's is kept.
+    """
+    if not runs:
+        raise InputError("load_run needs a folder, or the name of a recorded run.")
+    stores = [Store(locate(run)) for run in runs]
+    manifests = [manifest for store in stores if (manifest := store.manifest())]
+    joined, left_out = manifests[0], []
+    parts: dict[str, list[pd.DataFrame]] = {kind: [] for kind in KEYS}
+    for run, store, manifest in zip(runs, stores, manifests, strict=True):
+        if changes := manifest.protocol.differences(joined.protocol):
+            left_out.append(f"Left out all of {run}: its protocol differs in {', '.join(changes)}.")
+            continue
+        data = [
+            k
+            for k, new in manifest.datasets.items()
+            if joined.datasets.setdefault(k, new).sha256 != new.sha256
+        ]
+        code = [name for name, new in manifest.plugins.items() if joined.plugins.setdefault(name, new) != new]
+        left_out += [f"Left out dataset {key} of {run}: its values differ." for key in data]
+        left_out += [f"Left out {name} of {run}: its source differs." for name in code]
+        joined.hardware += [each for each in manifest.hardware if each not in joined.hardware]
+        joined.versions += [each for each in manifest.versions if each not in joined.versions]
+        for kind, frames in parts.items():
+            rows = store.read(kind)
+            edited = rows.filter(["method", "classifier"]).isin(code).any(axis=1)
+            frames.append(rows[~rows["dataset"].isin(data) & ~edited])
+    for notice in left_out:
+        warnings.warn(notice, stacklevel=2)
+    whole = {kind: pd.concat(parts[kind]).drop_duplicates(KEYS[kind], ignore_index=True) for kind in KEYS}
+    return Run(joined, whole["results"], whole["selections"], datasets_frame(joined), left_out)

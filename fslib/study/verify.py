@@ -1,0 +1,104 @@
+"""Check a stored run by doing part of it again."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from tqdm import tqdm
+
+from fslib.data import load_table
+from fslib.errors import InputError
+from fslib.study.fold import BASELINE, OK, Fold, folds_of, prepared
+from fslib.study.plugins import resolve_classifiers, resolve_methods
+from fslib.study.run import Run
+from fslib.study.scoring import balanced_accuracy
+
+_SCORES = ["accuracy", "balanced_accuracy", "roc_auc"]
+
+
+@dataclass
+class Verdict:
+    recomputed: int = 0
+    problems: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+
+def _label(row: Any) -> str:
+    return f"{row.dataset}, fold {row.fold}, {row.method} at {row.exponent}, {row.classifier}"
+
+
+def _fits_its_counts(row: Any) -> bool:
+    counts = np.asarray(row.confusion).reshape(round(len(row.confusion) ** 0.5), -1)
+    from_counts = counts.trace() / counts.sum(), balanced_accuracy(counts)
+    return all(
+        abs(a - b) < 1e-12 for a, b in zip(from_counts, (row.accuracy, row.balanced_accuracy), strict=True)
+    )
+
+
+def _recompute(fold: Fold, row: Any) -> tuple[dict[str, Any], list[str]]:
+    if row.method == BASELINE:
+        selection = fold.baseline()
+    else:
+        selection = next(
+            s for s in fold.select(resolve_methods([row.method])) if s["exponent"] == row.exponent
+        )
+    plugin = resolve_classifiers([row.classifier])[row.classifier]
+    return fold.score(row.classifier, plugin, [selection])[0], list(selection["columns"])
+
+
+def verify(run: Run, data_dir: str | Path | None = None, sample: int = 40, seed: int = 0) -> Verdict:
+    """Check every score against its stored counts, and recompute a sample from the data."""
+    rows = run.results[run.results["status"] == OK]
+    verdict = Verdict()
+    verdict.problems += [
+        f"{_label(r)}: the scores do not fit the counts" for r in rows.itertuples() if not _fits_its_counts(r)
+    ]
+    if objects := [name for name in run.manifest.plugins if ":" not in name]:
+        verdict.notices.append(
+            f"Not recomputed, since they cannot be imported by name: {', '.join(objects)}."
+        )
+        rows = rows[~rows[["method", "classifier"]].isin(objects).any(axis=1)]
+    if rows.empty:
+        raise InputError("The run has no finished result to recompute. Finish it with `fslib run`.")
+    chosen = rows.sample(min(sample, len(rows)), random_state=seed)
+    for key, some_rows in tqdm(chosen.groupby("dataset"), desc="verifying", unit="dataset"):
+        _verify_dataset(run, key, some_rows, data_dir, verdict)
+    return verdict
+
+
+def _verify_dataset(
+    run: Run, key: str, rows: pd.DataFrame, data_dir: str | Path | None, verdict: Verdict
+) -> None:
+    record = run.manifest.datasets[key]
+    source = key if record.origin in ("embedded", "mirror", "OpenML") else record.origin
+    table = prepared(load_table(source, data_dir, record.target, **record.reading), run.protocol)
+    same_data, folds = table.fingerprint() == record.sha256, folds_of(table, run.protocol)
+    picks = run.selections[run.selections["dataset"] == key].set_index(["fold", "method", "exponent"])[
+        "columns"
+    ]
+    gaps = []
+    for row in rows.itertuples():
+        fresh, columns = _recompute(folds[row.fold], row)
+        verdict.recomputed += 1
+        stored, again = (
+            [getattr(row, name) for name in _SCORES],
+            [fresh.get(name, np.nan) for name in _SCORES],
+        )
+        gaps.append(abs(stored[0] - again[0]))
+        if not same_data:
+            continue
+        if columns != list(picks.get((row.fold, row.method, row.exponent), columns)):
+            verdict.problems.append(f"{_label(row)}: other columns were picked")
+        elif not np.allclose(stored, again, rtol=0, atol=1e-6, equal_nan=True):
+            verdict.problems.append(
+                f"{_label(row)}: stored {np.round(stored, 6)}, recomputed {np.round(again, 6)}"
+            )
+        elif list(row.confusion) != fresh["confusion"] or row.n_selected != fresh["n_selected"]:
+            verdict.problems.append(f"{_label(row)}: the counts differ")
+    if not same_data:
+        verdict.notices.append(
+            f"The data of {key} differs from the recorded hash. Over {len(gaps)} result(s), accuracy "
+            f"differs by {np.mean(gaps):.4f} on average and {np.max(gaps):.4f} at most."
+        )

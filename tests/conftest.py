@@ -1,0 +1,35 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+MIRROR = os.environ.pop("FSLIB_DATA_DIR", None)  # so that only tests that ask for it can see it
+
+
+@pytest.fixture
+def mirror():
+    if not MIRROR:
+        pytest.skip("needs a mirror of the study's datasets: set FSLIB_DATA_DIR")
+    return Path(MIRROR).resolve()
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys, caplog):
+    """Run the command line in this process, and give its exit code, output and messages."""
+    from fslib import cli
+
+    def run(*args):
+        monkeypatch.setattr(sys, "argv", ["fslib", *map(str, args)])
+        monkeypatch.setattr(cli, "_report_to_stderr", lambda: None)
+        caplog.clear()
+        with pytest.raises(SystemExit) as stopped:
+            cli.main()
+        out, err = capsys.readouterr()
+        return subprocess.CompletedProcess(args, stopped.value.code, out, err + caplog.text)
+
+    return run
