@@ -1,0 +1,45 @@
+title: Feature selection, measured
+author: the fslib authors
+copyright: "2026"
+only_build_toc_files: true
+
+execute:
+  execute_notebooks: "off"  # papermill has run them
+
+parse:
+  myst_enable_extensions: [colon_fence, deflist, dollarmath]
+
+sphinx:
+  config:
+    # Listed in full to leave out thebe, which loads from another site.
+    extensions:
+      - sphinx_togglebutton
+      - sphinx_copybutton
+      - myst_nb
+      - jupyter_book
+      - sphinx_comments
+      - sphinx_external_toc
+      - sphinx_design
+      - sphinx_book_theme
+      - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
+    language: en
+    smartquotes: false
+    myst_heading_anchors: 2
+    napoleon_use_ivar: true
+    autodoc_typehints: none
+    nb_code_prompt_show: Show the code
+    nb_code_prompt_hide: Hide the code
+    html_copy_source: false
+    html_extra_path: [extra]
+    html_static_path: [maths]
+    html_context: {default_mode: auto}
+    mathjax_path: mathjax.js
+    mathjax3_config:
+      options: {enableMenu: false}
+    html_theme_options:
+      use_download_button: false
+      navbar_persistent: []
+      home_page_in_toc: true
+      pygments_light_style: github-light-high-contrast
+      pygments_dark_style: github-dark-high-contrast

@@ -13,6 +13,9 @@ _LAZY = {
     "load_run": "study.run",
     "run_study": "study.runner",
     "load_table": "data",
+    "Advice": "advice.recommend",
+    "recommend": "advice.recommend",
+    "guideline": "analysis.guidelines",
 }
 
 __all__ = [*selectors.__all__, *_LAZY]  # noqa: PLE0604

@@ -1,15 +1,17 @@
 """The command line. Each command imports what it needs, so that ``--help`` is quick."""
 
+import json
 import logging
 import sys
 import warnings
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from typer import Argument, Option
 
 from fslib.errors import InputError, WorkError
+from fslib.sources import ROOT
 
 app = typer.Typer(
     help="Feature selection: run a study, rank your own columns, build the book.",
@@ -24,9 +26,11 @@ DataDir = Annotated[
     Path | None, Option(envvar="FSLIB_DATA_DIR", help="A mirror folder, tried before OpenML.")
 ]
 Datasets = Annotated[str, Option(help="OpenML ids, embedded names, paths or suites, with commas between.")]
+Target = Annotated[str, Option(help="The class column.")]
+Drop = Annotated[str, Option(help="Columns to leave out, with commas between.")]
 Sep = Annotated[str | None, Option(help="The separator of a text file: one character, or 'tab'.")]
 Encoding = Annotated[str | None, Option(help="The encoding of a text file that is not Unicode or Western.")]
-Decimal = Annotated[str | None, Option(help="The decimal mark, '.' or ',', where a file leaves it open.")]
+Decimal = Annotated[Literal[".", ","] | None, Option(help="The decimal mark, '.' or ',', where a file leaves it open.")]
 
 
 def _given(**options: object) -> dict[str, object]:
@@ -54,15 +58,13 @@ def run(
     decimal: Decimal = None,
 ) -> None:
     """Run every method and classifier on every dataset, and store the results."""
+    from fslib.study.protocol import parse_settings
     from fslib.study.runner import run_study
 
-    for setting in set_ or []:
-        if "=" not in setting:
-            raise InputError(f"--set takes FIELD=VALUE, such as bins=5; got {setting!r}.")
     finished = run_study(
         out,
         protocol=protocol,
-        settings=dict(setting.split("=", 1) for setting in set_ or []),
+        settings=parse_settings(set_ or []),
         datasets=datasets,
         methods=methods,
         classifiers=classifiers,
@@ -118,6 +120,108 @@ def fetch(datasets: Datasets = "published", data_dir: DataDir = None) -> None:
                 break
     if failures:
         raise InputError("\n".join(failures))
+
+
+@app.command()
+def catalogue(
+    source: Annotated[str, Argument(help="A CSV of OpenML's dataset listing, or 'openml' for today's.")],
+    out: Annotated[Path, Option(help="The JSON file to write.")],
+) -> None:
+    """Summarise OpenML's catalogue for the datasets chapter."""
+    from fslib.atomic import write_atomically
+    from fslib.data.catalogue import DEFAULTS, summary_for
+
+    write_atomically(out, json.dumps(summary_for(source, DEFAULTS)).encode() + b"\n")
+
+
+@app.command()
+def select(
+    file: Path,
+    target: Target,
+    method: Annotated[str, Option(help="A method's name, or module:Name.")] = "mrmr",
+    k: Annotated[int | None, Option("-k", min=1, help="How many. [default: sqrt(columns), at least 10]")] = None,
+    drop: Drop = "",
+    sep: Sep = None,
+    encoding: Encoding = None,
+    decimal: Decimal = None,
+) -> None:
+    """Print a file's best columns as CSV: rank, feature, score."""
+    from fslib.advice.ranking import rank_columns
+    from fslib.data.reader import read_table
+    from fslib.spreadsheet import to_csv
+
+    dropped = [name for name in drop.split(",") if name]
+    table = read_table(file, target, drop=dropped, sep=sep, encoding=encoding, decimal=decimal)
+    for notice in table.notices:
+        log.warning(notice)
+    print(to_csv(rank_columns(table, method, k)), end="")
+
+
+@app.command()
+def report(
+    file: Path,
+    target: Target,
+    out: Annotated[Path, Option(help="Gets html/your-data.html and advice.json.")],
+    classifier: Annotated[str, Option(help="nb, knn, lda, mlp, tree or module:Name.")] = "lda",
+    drop: Drop = "",
+    group: Annotated[str, Option(help="A column whose rows must stay in one fold, such as a patient.")] = "",
+    sep: Sep = None,
+    encoding: Encoding = None,
+    decimal: Decimal = None,
+) -> None:
+    """Advise on a file: build the your-data chapter on it."""
+    from fslib.atomic import write_atomically
+    from fslib.publish.site import build as build_site
+
+    values = _given(classifier=classifier, drop=drop, group=group, sep=sep, encoding=encoding, decimal=decimal)
+    # As a path, even if the file is called 61 or wine.
+    data = str(file) if file.suffix or file.is_absolute() else f"./{file}"
+    site = build_site(ROOT, out, ["your-data"], {"data": data, "target": target, **values}).parent
+    write_atomically(out / "advice.json", next(site.glob("files/your-data-*.json")).read_bytes())
+    print(site / "your-data.html")
+
+
+@app.command()
+def build(
+    chapters: Annotated[list[str] | None, Argument(help="Chapters to build. [default: all]")] = None,
+    parameter: Annotated[
+        list[str] | None,
+        Option("-p", "--parameter", click_type=(str, str), metavar="NAME VALUE", help="See `fslib params`."),
+    ] = None,
+    file: Annotated[Path | None, Option("-f", "--file", help="A YAML file of parameters; -p wins.")] = None,
+    out: Annotated[Path, Option(help="The site goes in its html folder.")] = Path("_build"),
+    solutions: Annotated[bool, Option(help="Show the exercises' solutions.")] = True,
+) -> None:
+    """Run the chapters and build the site."""
+    from fslib.publish.chapters import read_values
+    from fslib.publish.site import build as build_site
+
+    values = (read_values(file) if file else {}) | {name: value for name, value in parameter or []}
+    print(build_site(ROOT, out, chapters or [], values, solutions))
+
+
+@app.command()
+def params(chapter: Annotated[str | None, Argument(help="One chapter. [default: all]")] = None) -> None:
+    """List the chapters' parameters."""
+    from fslib.publish.chapters import find_chapters
+
+    for each in find_chapters(ROOT, [chapter] if chapter else []):
+        print(each.name)
+        for name, parameter in each.parameters.items():
+            print(f"  {name} = {parameter.default!r}: {parameter.meaning}\n      {parameter.allowed}")
+
+
+@app.command()
+def notebooks(
+    out: Annotated[Path, Option(help="The folder to write them in.")],
+    solutions: Annotated[bool, Option("--solutions", help="Write the teacher's copy.")] = False,
+) -> None:
+    """Write the chapters as .ipynb files for a class."""
+    from fslib.publish.chapters import find_chapters
+    from fslib.publish.course import write_notebooks
+
+    write_notebooks(find_chapters(ROOT), out, solutions)
+    print(out)
 
 
 def _report_to_stderr() -> None:

@@ -17,5 +17,5 @@ def unknown(kind: str, name: object, valid: Iterable[str]) -> InputError:
     names = list(valid)
     nearest = get_close_matches(str(name), names, n=3)
     hint = f" Did you mean {' or '.join(map(repr, nearest))}?" if nearest else ""
-    listed = ", ".join(names[:30]) + (", ..." if len(names) > 30 else "")
+    listed = ", ".join(names[:60]) + (", ..." if len(names) > 60 else "")
     return InputError(f"Unknown {kind} {name!r}.{hint} Valid: {listed}.")

@@ -36,6 +36,14 @@ def is_public(dataset: str) -> bool:
     return dataset.isdecimal() or dataset in _JOINED_OR_ELSEWHERE
 
 
+def check_exists(dataset: str) -> None:
+    if not (dataset in EMBEDDED or is_public(dataset) or Path(dataset).expanduser().is_file()):
+        raise InputError(
+            f"There is no file or dataset {dataset!r}. Give a path, an OpenML id, an embedded set "
+            f"({', '.join(EMBEDDED)}) or, for a study, a suite ({', '.join(suites())})."
+        )
+
+
 def mirror_folder(data_dir: str | Path | None) -> Path | None:
     folder = data_dir or os.environ.get("FSLIB_DATA_DIR")
     return Path(folder).expanduser() if folder else None
@@ -46,6 +54,7 @@ def load_table(
 ) -> Table:
     """Load an OpenML id, an embedded name or a file. ``target`` and ``reading`` are for ``read_table``."""
     key = str(dataset)
+    check_exists(key)
     if key in EMBEDDED:
         bunch = getattr(embedded, f"load_{key.replace('-', '_')}")(as_frame=True)
         table = to_table(
@@ -56,12 +65,7 @@ def load_table(
         )
     if is_public(key):
         return _public_table(key, mirror_folder(data_dir))
-    if Path(key).expanduser().is_file():
-        return replace(read_table(Path(key).expanduser(), target, **reading), reading=reading)
-    raise InputError(
-        f"There is no file or dataset {key!r}. Give a path, an OpenML id, an embedded set "
-        f"({', '.join(EMBEDDED)}) or a suite ({', '.join(suites())})."
-    )
+    return replace(read_table(Path(key).expanduser(), target, **reading), reading=reading)
 
 
 def _public_table(key: str, mirror: Path | None) -> Table:

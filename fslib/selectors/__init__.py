@@ -20,10 +20,12 @@ from fslib.selectors.laplacian import LaplacianScore
 from fslib.selectors.mrmr import MRMR
 from fslib.selectors.relieff import ReliefF
 from fslib.selectors.rfs import RFS
+from fslib.selectors.search import SequentialSearch
 from fslib.selectors.spec import SPEC
 
 __all__ = [
     "CFS", "CMIM", "JMI", "MRMR", "RFS", "SPEC", "FeatureClustering", "Gini", "GreedySelector",
-    "LaplacianScore", "RandomSelector", "Ranker", "ReliefF", "Selector", "conditional_entropy",
+    "LaplacianScore", "RandomSelector", "Ranker", "ReliefF", "Selector", "SequentialSearch",
+    "conditional_entropy",
     "conditional_mutual_information", "discretize", "entropy", "mutual_information", "symmetric_uncertainty",
 ]  # fmt: skip

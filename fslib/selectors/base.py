@@ -33,7 +33,7 @@ def check_choice(name: str, value: Any, choices: Collection[Any]) -> None:
 
 def best(scores: np.ndarray) -> int:
     """The lowest position among those that tie for the largest score."""
-    return int(np.argmax(scores >= scores.max() - TIE))
+    return int((scores >= scores[scores.argmax()] - TIE).argmax())
 
 
 def ranking(scores: np.ndarray) -> np.ndarray:

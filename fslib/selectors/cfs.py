@@ -4,7 +4,7 @@ from itertools import islice
 import numpy as np
 
 from fslib.selectors.base import TIE, best
-from fslib.selectors.core.counting import BinnedTable
+from fslib.selectors.core.table import BinnedTable
 from fslib.selectors.greedy import GreedySelector
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from fslib.selectors.base import Selector, best, check_integer
 from fslib.selectors.core.binning import MAX_BINS
-from fslib.selectors.core.counting import BinnedTable
+from fslib.selectors.core.table import BinnedTable
 
 
 class GreedySelector(Selector):

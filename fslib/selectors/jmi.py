@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fslib.selectors.core.counting import BinnedTable
+from fslib.selectors.core.table import BinnedTable
 from fslib.selectors.greedy import GreedySelector
 
 

@@ -49,6 +49,11 @@ class Manifest(BaseModel):
     versions: list[dict[str, str]] = []  # one for each environment that added to the run
     hardware: list[str] = []  # each kind of machine that did work
 
+    def source_of(self, key: str) -> str:
+        """What to give ``load_table`` for a dataset of this run."""
+        origin = self.datasets[key].origin
+        return key if origin in ("embedded", "mirror", "OpenML") else origin
+
     def admit(self, protocol: Protocol, tables: list[Table], plugins: dict[str, Plugin]) -> None:
         """Record new work, or refuse it where it would not be comparable with what is stored."""
         if changes := protocol.differences(self.protocol):

@@ -1,6 +1,6 @@
 """How an experiment is run: the protocol, and the built-in methods and classifiers under it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
@@ -58,7 +58,7 @@ class Protocol(BaseModel):
     @field_validator("exponents", mode="before")
     @classmethod
     def _from_text(cls, value: Any) -> Any:
-        return value.split(",") if isinstance(value, str) else value
+        return value.replace(",", " ").split() if isinstance(value, str) else value
 
     @field_validator("exponents")
     @classmethod
@@ -128,3 +128,13 @@ def preset(name: str) -> Protocol:
     if name not in PRESETS:
         raise unknown("protocol", name, PRESETS)
     return PRESETS[name]
+
+
+def parse_settings(settings: Iterable[str]) -> dict[str, str]:
+    """Turn texts such as "bins=5" into changes for ``Protocol.changed``."""
+    changes = {}
+    for setting in settings:
+        name, equals, changes[name.strip()] = setting.partition("=")
+        if not equals:
+            raise InputError(f"A setting is FIELD=VALUE, such as bins=5; got {setting!r}.")
+    return changes

@@ -48,6 +48,11 @@ def recorded_runs() -> list[str]:
     return sorted(path.parent.relative_to(RUNS).as_posix() for path in RUNS.rglob("manifest.json"))
 
 
+def run_names(text: str) -> list[str]:
+    """The runs in a list with commas between. A folder may have a comma in its name."""
+    return [text] if Path(text).is_dir() else [name.strip() for name in text.split(",")]
+
+
 def locate(run: str | Path) -> Path:
     """The folder of a run. A recorded run's name wins over a folder of that name; write ./name for that."""
     if isinstance(run, str) and run in recorded_runs():

@@ -72,7 +72,7 @@ def _verify_dataset(
     run: Run, key: str, rows: pd.DataFrame, data_dir: str | Path | None, verdict: Verdict
 ) -> None:
     record = run.manifest.datasets[key]
-    source = key if record.origin in ("embedded", "mirror", "OpenML") else record.origin
+    source = run.manifest.source_of(key)
     table = prepared(load_table(source, data_dir, record.target, **record.reading), run.protocol)
     same_data, folds = table.fingerprint() == record.sha256, folds_of(table, run.protocol)
     picks = run.selections[run.selections["dataset"] == key].set_index(["fold", "method", "exponent"])[

@@ -13,7 +13,7 @@ from sklearn.metrics import mutual_info_score
 from sklearn.preprocessing import KBinsDiscretizer, scale
 
 import fslib
-from fslib.selectors.core.counting import BinnedTable
+from fslib.selectors.core.table import BinnedTable
 
 WINE = load_wine(return_X_y=True)
 

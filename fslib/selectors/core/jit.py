@@ -36,7 +36,10 @@ def _pool(threads: int, pid: int) -> ThreadPoolExecutor:
 
 def in_parts(work: Callable[[int, int], object], count: int, n_jobs: int | None) -> None:
     """Call ``work(start, stop)`` on parts that cover ``range(count)``, one part a thread."""
-    parts = 1 if n_jobs is None else max(min(effective_n_jobs(n_jobs), count), 1)
+    if n_jobs is None:
+        work(0, count)
+        return
+    parts = max(min(effective_n_jobs(n_jobs), count), 1)
     edges = [count * part // parts for part in range(parts + 1)]
     others = [_pool(parts - 1, getpid()).submit(work, *edges[i : i + 2]) for i in range(1, parts)]
     work(edges[0], edges[1])

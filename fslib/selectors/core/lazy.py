@@ -7,7 +7,7 @@ two picks at once where the table of all four variables is small.
 
 import numpy as np
 
-from fslib.selectors.core.counting import BinnedTable
+from fslib.selectors.core.table import BinnedTable
 from fslib.selectors.core.jit import compiled
 
 _MARGIN = 1e-12  # a column this close to the best ties with it

@@ -1,0 +1,91 @@
+"""Record the selection times that the runtime chapter shows, in book/runs/timings.json.
+
+    python benchmarks/timings.py [CAP_SECONDS]
+
+Both libraries run what the thesis ran, on ten-bin codes, for the square root of the columns: on generated
+tables that grow to 10,000 x 1,000, and on the first training fold of each of the study's datasets.
+"""
+
+import json
+import multiprocessing
+import signal
+import sys
+from functools import partial
+
+from common import binned, generated, timed
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from fslib.analysis.runtime import TIMINGS
+from fslib.data import expand, load_table
+from fslib.study.fold import folds_of
+from fslib.study.manifest import hardware, versions
+from fslib.study.protocol import PRESETS, THESIS_METHODS
+from fslib.study.reference import skfeature_order
+
+THESIS = PRESETS["thesis"]
+
+
+def tables():
+    X, y = generated(10_000, 1_000)
+    for rows in 50, 100, 200, 400, 1_000, 2_000, 4_000, 10_000:
+        yield "rows", "", binned(X[:rows]), y[:rows]
+    for columns in 4, 8, 16, 32, 100, 300, 1_000:
+        yield "columns", "", binned(X[:, :columns]), y
+    for table in sorted(map(load_table, expand("study")), key=lambda table: table.X.size):
+        train = folds_of(table, THESIS)[0].train
+        yield "datasets", table.key, binned(table.X)[train], table.y[train]
+
+
+def fit(library, method, X, y, k):
+    if library == "skfeature":
+        return skfeature_order(method, X, y, k)
+    return THESIS.selector(method, len(X), 0).set_params(n_features_to_select=k).fit(X, y)
+
+
+def capped(call, warm_up, cap):
+    """CPU seconds, or None if the call used more than the cap. A child runs it, so that it can be stopped."""
+
+    def child():
+        warm_up()  # a new process pays for its first touch of each page
+        signal.setitimer(signal.ITIMER_PROF, cap)
+        seconds.value = timed(call, budget=0.05)[0]
+
+    context = multiprocessing.get_context("fork")
+    seconds = context.Value("d")
+    process = context.Process(target=child)
+    process.start()
+    process.join()
+    if process.exitcode not in (0, -signal.SIGPROF):
+        raise RuntimeError(f"{call.args[:2]} failed")
+    return None if process.exitcode else seconds.value
+
+
+def main(cap):
+    pairs = [(library, method) for library in ("fslib", "skfeature") for method in THESIS_METHODS]
+    X, y = generated(40, 20)
+    warm_ups = {pair: partial(fit, *pair, binned(X[:12, :6]), y[:12], 1) for pair in pairs}
+    for pair in pairs:
+        fit(*pair, binned(X), y, 3)  # import and compile before forking
+    rows, too_large = [], {pair: [] for pair in pairs}
+    for series, dataset, X, y in tqdm(list(tables())):
+        (n, m), k = X.shape, round(X.shape[1] ** 0.5)
+        for pair in pairs:
+            # A generated series ends at its first stop. A dataset is not tried once a smaller one has stopped.
+            if any(stopped == series and n >= rows_ and m >= columns for stopped, rows_, columns in too_large[pair]):
+                seconds, tried = None, False
+            else:
+                limit = cap if pair[0] == "skfeature" else 0  # 0 sets no timer
+                seconds, tried = capped(partial(fit, *pair, X, y, k), warm_ups[pair], limit), True
+            if seconds is None:
+                too_large[pair].append((series, n, m))
+            shape = n, m, len(set(y)), k
+            rows.append([*pair, series, dataset, *shape, round(seconds or cap, 6), seconds is not None, tried])
+    columns = ["library", "method", "series", "dataset", *"nmck", "seconds", "finished", "tried"]
+    record = {"hardware": hardware(), "versions": versions(), "cap": cap, "columns": columns, "rows": rows}
+    TIMINGS.write_text(json.dumps(record).replace("], [", "],\n[") + "\n")
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        main(float(sys.argv[1]) if sys.argv[1:] else 10.0)

@@ -1,0 +1,85 @@
+"""What a report says besides the advice: suspicious columns, similar datasets, and code to paste."""
+
+import json
+import re
+from importlib import import_module
+from pprint import pformat
+
+import numpy as np
+import pandas as pd
+
+from fslib.advice.recommend import Advice
+from fslib.data import Table
+from fslib.data.meta import class_balance
+from fslib.study.protocol import PRESETS
+
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|key|row|no|nr)$)|[a-z]I[Dd]$")
+
+
+def _left_to_guess(values: np.ndarray, y: np.ndarray) -> float:
+    """The share of errors that remains when each row takes the class of the row before it in this column."""
+    shuffled = np.random.default_rng(0).permutation(len(y))  # or a file sorted by class would settle ties
+    labels = y[shuffled[np.argsort(values[shuffled], kind="stable")]]
+    by_chance = len(y) * (1 - np.sum((np.bincount(y) / len(y)) ** 2))
+    return max(np.count_nonzero(np.diff(labels)) - y.max(), 0) / by_chance
+
+
+def suspicious_columns(table: Table) -> list[str]:
+    """A warning for each column that looks like an identifier, or that all but gives the class."""
+    warnings = []
+    for name, values in zip(table.columns, table.X.T, strict=True):
+        if name not in table.categories and np.all(values == np.round(values)):
+            distinct = len(np.unique(values))
+            counts_up = distinct == len(values) and (np.ptp(values) < 2 * distinct or np.all(np.diff(values) > 0))
+            if counts_up or (_ID_NAME.search(name) and distinct > 10):
+                warnings.append(f"{name!r} looks like an identifier. Drop it, or make it the group column.")
+        if _left_to_guess(values, table.y) < 0.02:
+            warnings.append(f"{name!r} gives the class away. Drop it unless it is known before the class is.")
+    return warnings
+
+
+def similar_datasets(table: Table, datasets: pd.DataFrame, count: int = 3) -> pd.DataFrame:
+    """The nearest of a run's datasets, by standardised log shape and class balance."""
+    sizes = ["n_instances", "n_features", "n_classes"]
+    theirs = np.column_stack([np.log(datasets[sizes]), datasets["class_balance"]])
+    ours = [*np.log([*table.X.shape, len(table.classes)]), class_balance(table.y)]
+    spread = theirs.std(axis=0)
+    distance = np.linalg.norm((theirs - ours) / np.where(spread > 0, spread, 1), axis=1)
+    return datasets.assign(distance=distance).nsmallest(count, "distance")
+
+
+def pipeline_code(table: Table, advice: Advice, classifier: str) -> str:
+    """Source that defines ``pipeline``, for a DataFrame with the table's column names."""
+    numbers = [name for name in advice.columns if name not in table.categories]
+    categories = [name for name in advice.columns if name in table.categories]
+    if ":" in classifier:
+        module, _, name = classifier.partition(":")
+        imported = getattr(import_module(module), name)
+        model_import, model = f"from {module} import {name}", f"{name}()" if isinstance(imported, type) else name
+    else:
+        built = PRESETS["corrected"].classifier(classifier)
+        model_import = f"from {type(built).__module__.partition('._')[0]} import {type(built).__name__}"
+        model = repr(built)
+    return f"""from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+{model_import}
+
+numbers = {pformat(numbers, compact=True)}
+categories = {pformat(categories, compact=True)}
+scaled = make_pipeline(SimpleImputer(strategy="median"), StandardScaler())
+indicators = make_pipeline(
+    SimpleImputer(strategy="most_frequent"),
+    OneHotEncoder(drop="if_binary", handle_unknown="ignore", sparse_output=False),
+)
+pipeline = make_pipeline(
+    make_column_transformer((scaled, numbers), (indicators, categories)),
+    {model},
+)
+"""
+
+
+def as_json(advice: Advice, classifier: str, warnings: list[str]) -> str:
+    fields = {name: getattr(advice, name) for name in ("method", "columns", "score", "interval", "baseline", "notices")}
+    return json.dumps({"classifier": classifier, **fields, "warnings": warnings}, indent=2) + "\n"

@@ -1,0 +1,147 @@
+"""Figures that more than one chapter draws, or that take more than a few lines."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from fslib.analysis.names import colour, label, literal, marker
+from fslib.analysis.scores import Scores
+
+WIDTH = 7.6  # inches, which keeps the type legible at the width of a page
+INK, ACCENT = "#004488", "#BB5566"
+
+
+def panels(rows: int = 1, columns: int = 1, height: float = 3.2, **options: Any) -> tuple[Figure, np.ndarray]:
+    """A figure in the book's style, and its axes as a flat array. ``height`` is that of a row."""
+    style = {"axes.spines.top": False, "axes.spines.right": False, "grid.color": "#e8e8e8", "legend.frameon": False}
+    sns.set_theme("paper", "whitegrid", "colorblind", font="DejaVu Sans", rc=style)
+    figure, axes = plt.subplots(rows, columns, figsize=(WIDTH, rows * height), layout="constrained", squeeze=False, **options)
+    plt.close(figure)  # or a notebook would show it a second time
+    return figure, axes.ravel()
+
+
+def look(method: str) -> dict[str, Any]:
+    """A method's colour, marker and label, as arguments for ``plot``."""
+    return {"color": colour(method), "marker": marker(method), "markersize": 4.5, "label": literal(label(method))}
+
+
+def shared_legend(figure: Figure) -> None:
+    entries = {name: handle for ax in figure.axes for handle, name in zip(*ax.get_legend_handles_labels(), strict=True)}
+    figure.legend(entries.values(), entries, loc="outside upper center", ncols=len(entries) if len(entries) < 6 else 5)
+
+
+def by_size(scores: Scores, value: str, unit: str, split_tasks: bool = True) -> Figure:
+    """Each method's mean against the size exponent, in a panel for each classifier and task."""
+    tasks = scores.tasks if split_tasks else ["both"]
+    figure, axes = panels(len(tasks), len(scores.classifiers), 2.7, sharex=True, sharey="row")
+    grid = axes.reshape(len(tasks), -1)
+    for row, task in zip(grid, tasks, strict=True):
+        for ax, classifier in zip(row, scores.classifiers, strict=True):
+            rows = scores.only(classifier=classifier, task=task if split_tasks else scores.tasks).table
+            for method in scores.methods:
+                ax.plot(rows[rows["method"] == method].groupby("exponent")[value].mean(), **look(method))
+            ax.axhline(0, color="black", linewidth=0.8)
+            ax.set(title=literal(label(classifier)) + (f", {task}" if split_tasks else ""), xticks=scores.exponents)
+        row[0].set_ylabel(unit)
+    figure.supxlabel("size exponent e, for $m^e$ of $m$ features", fontsize="medium")
+    shared_legend(figure)
+    return figure
+
+
+def intervals(ax: Axes, tests: pd.DataFrame, values: pd.DataFrame, unit: str) -> None:
+    """A row for each method: its datasets as faint dots, and their mean with its interval."""
+    for row, (method, test) in enumerate(tests.iterrows()):
+        spread = np.linspace(-0.22, 0.22, len(values))
+        ax.plot(values[method], row + spread, ".", color=colour(method), alpha=0.45, markersize=4)
+        ax.plot([test["low"], test["high"]], [row, row], color="black", linewidth=1.4)
+        ax.plot(test["mean"], row, **look(method) | {"markersize": 7, "markeredgecolor": "black"})
+    ax.axvline(0, color="black", linewidth=0.8)
+    ax.set_yticks(range(len(tests)), [literal(label(method)) for method in tests.index])
+    ax.set(xlabel=unit, ylim=(len(tests) - 0.5, -0.5))
+
+
+def heatmap(ax: Axes, table: pd.DataFrame, unit: str, digits: int | None = 2, **options: Any) -> None:
+    named = table.rename(index=lambda name: literal(label(name)), columns=lambda name: literal(label(name)))
+    numbers = {"annot": digits is not None, "fmt": f".{digits}f", "annot_kws": {"size": 8}}
+    sns.heatmap(named, ax=ax, **{"cmap": "Blues", "cbar_kws": {"label": unit}, **numbers, **options})
+    ax.set(xlabel="", ylabel="")
+    ax.grid(False)
+    ax.tick_params(axis="y", rotation=0)
+
+
+def critical_difference(ranks: pd.Series, pairs: pd.DataFrame) -> Figure:
+    """Methods by mean rank. A bar joins each longest stretch in which no pair differs."""
+    different = {frozenset(pair) for pair in pairs.index[pairs["verdict"] != "not different"]}
+    names, stretches = list(ranks.index), [(0, 0)]
+    for first in range(len(names)):
+        last = first
+        while last + 1 < len(names) and not any({name, names[last + 1]} in different for name in names[first : last + 1]):
+            last += 1
+        if last > max(first, stretches[-1][1]):
+            stretches.append((first, last))
+    figure, [ax] = panels(height=1.4 + 0.16 * (len(names) + len(stretches)))
+    for at, (method, rank) in enumerate(ranks.items()):
+        left = at < len(names) / 2
+        depth, side = len(stretches) + 2 * (at if left else len(names) - 1 - at) + 1, 0.8 if left else len(names) + 0.2
+        ax.plot([rank, rank, side], [0, depth, depth], color=colour(method))
+        ax.text(side, depth, f" {literal(label(method))} ({rank:.1f}) ", ha="right" if left else "left", va="center")
+    for depth, (first, last) in enumerate(stretches[1:], start=1):
+        ax.plot([ranks.iloc[first] - 0.04, ranks.iloc[last] + 0.04], [depth, depth], color="black", linewidth=3)
+    ax.set(xticks=range(1, len(names) + 1), yticks=[], xlabel="mean rank over datasets (1 is best)")
+    ax.set(xlim=(0.8, len(names) + 0.2), ylim=(len(stretches) + len(names) + 1.5, 0))
+    ax.xaxis.set(ticks_position="top", label_position="top")
+    ax.spines[["left", "bottom"]].set_visible(False)
+    ax.spines["top"].set_visible(True)
+    ax.grid(False)
+    return figure
+
+
+def decision_tree(ax: Axes, tree: Any, questions: Sequence[str]) -> None:
+    """Draw a fitted tree of yes-or-no questions from left to right, merging branches that agree."""
+    nodes, leaves = tree.tree_, [0]
+
+    def answers(node: int) -> set[str]:
+        if nodes.children_left[node] < 0:
+            return {tree.classes_[nodes.value[node].argmax()]}
+        return answers(nodes.children_left[node]) | answers(nodes.children_right[node])
+
+    def draw(node: int, depth: int) -> tuple[float, float]:
+        if len(found := answers(node)) == 1:
+            method, place = found.pop(), (3.0, float(leaves[0]))
+            text, edge, leaves[0] = literal(label(method)), colour(method), leaves[0] + 1
+        else:
+            children = [draw(child[node], depth + 1) for child in (nodes.children_right, nodes.children_left)]
+            text, edge, place = questions[nodes.feature[node]], "#999999", (depth, (children[0][1] + children[1][1]) / 2)
+            for answer, (x, y) in zip(("yes", "no"), children, strict=True):
+                ax.plot([depth, depth, x], [place[1], y, y], color="#999999", linewidth=0.8)
+                ax.text(depth + 0.4, y, answer, size=7, va="center", ha="left", bbox={"fc": "white", "lw": 0, "pad": 1})
+        box = {"boxstyle": "round,pad=0.2", "fc": "white", "ec": edge, "lw": 2 if place[0] == 3 else 0.8}
+        ax.text(*place, text, ha="center", va="center", size=7.5, bbox=box)
+        return place
+
+    draw(0, 0)
+    ax.set(xlim=(-0.45, 3.4), ylim=(leaves[0] - 0.4, -0.6))
+    ax.axis("off")
+
+
+def waterfall(steps: pd.DataFrame, unit: str) -> Figure:
+    """Bars from each level to the next, with the interval of the shift. The two ends show the level's."""
+    figure, axes = panels(1, steps["task"].nunique(), 4.2, sharey=True, sharex=True)
+    for ax, (task, rows) in zip(axes, steps.groupby("task"), strict=True):
+        end = rows.iloc[-1]
+        total = {"step": "end", "level": end["level"], "shift": end["level"], "low": end["level_low"], "high": end["level_high"]}
+        rows = pd.DataFrame([*rows.to_dict("records"), total])
+        start = rows["level"] - rows["shift"]
+        colours = ["#999999", *np.where(rows["shift"][1:-1] > 0, "#6699CC", ACCENT), "#999999"]
+        ax.barh(rows.index, rows["shift"], left=start, color=colours, linewidth=0)
+        ax.hlines(rows.index, start + rows["low"], start + rows["high"], color="black", linewidth=1)
+        ax.axvline(0, color="black", linewidth=0.8)
+        ax.set_yticks(rows.index, rows["step"])
+        ax.set(title=task, xlabel=unit, ylim=(len(rows) - 0.4, -0.6))
+    return figure

@@ -1,0 +1,121 @@
+"""Which method to use: winners, decision trees fitted to them, and the regret of following a rule."""
+
+from collections.abc import Callable
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn.tree import DecisionTreeClassifier
+
+from fslib.analysis.scores import Scores, need
+from fslib.data.meta import design_cell
+from fslib.data.published import published
+from fslib.errors import InputError, unknown
+from fslib.study.protocol import CLASSIFIERS
+
+FACTORS = ["features", "instances", "class_balance"]
+# Chosen on the corrected run of the study's datasets, before the validation datasets were run.
+ADVISED_METHOD = "jmi"
+ADVISED_EXPONENT = 0.9
+
+Rule = dict[tuple[str, str], str]  # (cell, classifier) -> method
+
+
+class Guideline(NamedTuple):
+    published: str | None  # None for a classifier that the thesis did not study
+    ours: str
+    n_features_to_select: int
+
+
+def guideline(
+    n_instances: int, n_features: int, n_classes: int = 2, class_balance: float = 1.0, classifier: str = "lda"
+) -> Guideline:
+    """The thesis's method for a dataset of this shape (its Tables 5.2 and 5.3), and ours with its size.
+
+    ``n_features`` leaves out the target, and ``class_balance`` is the classes' entropy over its maximum.
+    """
+    if classifier not in CLASSIFIERS:
+        raise unknown("classifier", classifier, CLASSIFIERS)
+    if min(n_instances, n_features, n_classes - 1) < 1 or not 0 <= class_balance <= 1 + 1e-9:
+        raise InputError("A dataset has rows, features, two or more classes, and a class balance from 0 to 1.")
+    cell = design_cell(n_classes, n_features, n_instances, class_balance)
+    return Guideline(published_rule().get((cell, classifier)), ADVISED_METHOD, round(n_features**ADVISED_EXPONENT))
+
+
+def published_rule() -> Rule:
+    rows = published("guidelines")
+    cells = (rows["task"] == "multiclass").astype(int).astype(str) + rows[FACTORS].astype(str).sum(axis=1)
+    return dict(zip(zip(cells, rows["classifier"], strict=True), rows["method"], strict=True))
+
+
+def by_pair(scores: Scores) -> pd.DataFrame:
+    """The difference from no selection, averaged over sizes: (dataset, cell, classifier) by methods."""
+    table = scores.table.assign(cell=scores.table["dataset"].map(scores.datasets["cell"]))
+    return table.pivot_table("difference", ["dataset", "cell", "classifier"], "method")[scores.methods]
+
+
+def winners(pairs: pd.DataFrame) -> pd.DataFrame:
+    """True for every method that is best for its row."""
+    return pairs.ge(pairs.max(axis=1) - 1e-9, axis=0)
+
+
+def fit_trees(pairs: pd.DataFrame) -> dict[tuple[str, str], DecisionTreeClassifier]:
+    """A tree for each task digit and classifier, from a cell's other digits to the winner.
+
+    Tied winners share a vote. Where votes tie, the better mean in the cell decides.
+    """
+    won = winners(pairs)
+    cell_rank = pairs.groupby(["cell", "classifier"]).transform("mean").rank(axis=1)
+    votes = (won.div(won.sum(axis=1), axis=0) * (1 + 1e-6 * cell_rank)).stack().rename("vote").reset_index()
+    trees = {}
+    for key, rows in votes[votes["vote"] > 0].groupby([votes["cell"].str[0], "classifier"]):
+        digits = [list(map(int, cell[1:])) for cell in rows["cell"]]
+        trees[key] = DecisionTreeClassifier(random_state=0).fit(digits, rows["method"].to_numpy(str), rows["vote"])
+    return trees
+
+
+def tree_rule(pairs: pd.DataFrame) -> Rule:
+    corners = list(product((0, 1), repeat=3))
+    return {
+        (task + "".join(map(str, corner)), classifier): str(method)
+        for (task, classifier), tree in fit_trees(pairs).items()
+        for corner, method in zip(corners, tree.predict(corners), strict=True)
+    }
+
+
+def agreement(ours: Rule, theirs: Rule) -> dict[str, float]:
+    """Entries in common, how many agree, how many would if ours were shuffled, and the p-value of that."""
+    shared = sorted(ours.keys() & theirs.keys())
+    need(shared, "the run has none of the thesis's classifiers")
+    first, second = (np.array([rule[key] for key in shared]) for rule in (ours, theirs))
+    shuffled = (np.random.default_rng(0).permuted(np.tile(first, (9999, 1)), axis=1) == second).sum(axis=1)
+    same = int((first == second).sum())
+    return {"entries": len(shared), "same": same, "chance": shuffled.mean(), "p": (1 + (shuffled >= same).sum()) / 10_000}
+
+
+def regrets(train: pd.DataFrame, test: pd.DataFrame, with_published: bool) -> pd.DataFrame:
+    """Points lost on each test row against its best method, by rules learnt from the training rows.
+
+    Where a rule has no entry, or names a method that was not run, the fixed method steps in.
+    """
+    methods = [method for method in test if method != "random" and method in train]
+    need(methods, "the runs have no method in common")
+    fixed = train[methods].mean().idxmax()
+
+    def follow(rule: Rule) -> list[float]:
+        chosen = [rule.get(key[1:], fixed) for key in test.index]
+        return [row[name if name in methods else fixed] for name, row in zip(chosen, test.to_dict("records"), strict=True)]
+
+    gains = {"published tables": follow(published_rule())} if with_published else {}
+    gains |= {"refitted trees": follow(tree_rule(train[methods])), "one fixed method": test[fixed]}
+    gains |= {"random subsets": test["random"]} if "random" in test else {}
+    return pd.DataFrame({**gains, "no selection": 0.0}, test.index).rsub(test[methods].max(axis=1), axis=0)
+
+
+def leave_family_out(scores: Scores, measure: Callable[[pd.DataFrame, pd.DataFrame], pd.DataFrame]) -> pd.DataFrame:
+    """``measure(train, test)`` with each family of related datasets as the test in turn."""
+    pairs = by_pair(scores)
+    family = pairs.index.get_level_values("dataset").map(scores.datasets["family"])
+    need(family.nunique() > 1, "it needs two or more unrelated datasets")
+    return pd.concat([measure(pairs[family != name], pairs[family == name]) for name in family.unique()])

@@ -1,0 +1,96 @@
+"""Tests whose unit is the dataset. Each takes a table of datasets by methods."""
+
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pingouin
+from scipy import stats
+
+from fslib.analysis.scores import Scores, need
+
+_DIGITS = 9  # differences smaller than this are rounding, and tie
+
+
+def bootstrap_interval(values: Any, alpha: float = 0.05) -> tuple[float, float]:
+    """A percentile interval for the mean, from resampled datasets."""
+    values = np.sort(np.asarray(values, dtype=float))
+    means = np.random.default_rng(0).choice(values, (5000, len(values))).mean(axis=1)
+    low, high = np.quantile(means, [alpha / 2, 1 - alpha / 2])
+    return float(low), float(high)
+
+
+def _wilcoxon(differences: pd.Series, alternative: str = "two-sided") -> float:
+    moved = differences.round(_DIGITS)[lambda values: values != 0]
+    # With tied ranks on a few datasets SciPy would enumerate signs, which takes seconds.
+    method = "exact" if moved.abs().is_unique and len(moved) <= 50 else "asymptotic"
+    return float(stats.wilcoxon(moved, alternative=alternative, method=method).pvalue) if len(moved) else 1.0
+
+
+def _holm(p_values: Any) -> np.ndarray:
+    return pingouin.multicomp(np.asarray(p_values, dtype=float), method="holm")[1]
+
+
+def against_zero(differences: pd.DataFrame, alpha: float = 0.05) -> pd.DataFrame:
+    """Wilcoxon's test of each column, Holm-adjusted as one family.
+
+    Columns: ``mean`` with its interval ``low`` to ``high``, ``median``, ``wins``, ``ties``, ``losses``,
+    the adjusted ``p``, and a ``verdict`` of "better", "worse" or "not different".
+    """
+    need(len(differences) > 1, "it needs at least two datasets")
+    rounded = differences.round(_DIGITS)
+    low, high = zip(*(bootstrap_interval(differences[name], alpha) for name in differences), strict=True)
+    table = pd.DataFrame({"mean": differences.mean(), "low": low, "high": high, "median": differences.median()})
+    table["wins"], table["ties"], table["losses"] = (rounded > 0).sum(), (rounded == 0).sum(), (rounded < 0).sum()
+    table["p"] = _holm([_wilcoxon(differences[name]) for name in differences])
+    upward = (np.sign(rounded) * rounded.abs().where(rounded != 0).rank()).sum() > 0
+    table["verdict"] = np.where(table["p"] >= alpha, "not different", np.where(upward, "better", "worse"))
+    return table
+
+
+def against_random(wide: pd.DataFrame, alpha: float = 0.05) -> pd.DataFrame:
+    need("random" in wide and wide.shape[1] > 1, "the run has no random subsets to compare with")
+    return against_zero(wide.drop(columns="random").sub(wide["random"], axis=0), alpha)
+
+
+def pairwise(wide: pd.DataFrame, alpha: float = 0.05) -> pd.DataFrame:
+    """``against_zero`` for the first less the second of every pair."""
+    need(wide.shape[1] > 1, "it needs at least two methods")
+    pairs = {(first, second): wide[first] - wide[second] for first, second in combinations(wide, 2)}
+    return against_zero(pd.DataFrame(pairs), alpha)
+
+
+def equivalence(differences: pd.DataFrame, margin: float, alpha: float = 0.05) -> pd.DataFrame:
+    """Two one-sided Wilcoxon tests against -margin and +margin, Holm-adjusted.
+
+    ``harmless``: the typical loss is shown to be under the margin. ``equivalent``: so is the gain.
+    """
+    need(len(differences) > 1, "it needs at least two datasets")
+    above = np.array([_wilcoxon(differences[name] + margin, "greater") for name in differences])
+    below = np.array([_wilcoxon(differences[name] - margin, "less") for name in differences])
+    table = pd.DataFrame({"p_harmless": _holm(above), "p_equivalent": _holm(np.maximum(above, below))}, differences.columns)
+    return table.assign(harmless=table["p_harmless"] < alpha, equivalent=table["p_equivalent"] < alpha)
+
+
+def mean_ranks(wide: pd.DataFrame) -> pd.Series:
+    """1 is best."""
+    return wide.round(_DIGITS).rank(axis=1, ascending=False).mean().sort_values(kind="stable")
+
+
+def friedman(wide: pd.DataFrame) -> tuple[float, float]:
+    """Kendall's W, and the p-value."""
+    need(len(wide) > 1 and wide.shape[1] > 2, "it needs at least two datasets and three methods")
+    rounded = wide.round(_DIGITS).rename_axis(index=None, columns=None)
+    need((rounded.nunique(axis=1) > 1).any(), "the methods tie on every dataset")
+    result = pingouin.friedman(rounded).iloc[0]
+    return float(result["W"]), float(result["p_unc"])
+
+
+def between_tasks(scores: Scores, alpha: float = 0.05) -> tuple[pd.DataFrame, float]:
+    """``against_zero`` for each task's mean over methods, and Mann-Whitney's p between the tasks."""
+    values = scores.without_random().by_dataset(pooled=False).mean(axis=1)
+    tasks = dict(iter(values.groupby(scores.datasets["task"])))
+    need(len(tasks) == 2 and min(map(len, tasks.values())) > 1, "it needs two or more datasets of each task")
+    table = pd.concat([against_zero(each.to_frame(task), alpha) for task, each in tasks.items()])
+    return table, float(np.nan_to_num(stats.mannwhitneyu(*(each.round(_DIGITS) for each in tasks.values())).pvalue, nan=1))

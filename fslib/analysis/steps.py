@@ -1,0 +1,44 @@
+"""From one protocol to another, a field at a time."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from fslib.analysis.paired import bootstrap_interval
+from fslib.analysis.scores import Scores, need, scores_of
+
+STEP_NAMES = {
+    "gini_variant": "Gini without its ceiling",
+    "spec_variant": "SPEC in the right order",
+    "other_variants": "ReliefF, RFS and CFS as published",
+    "bins_from": "bins from training rows",
+    "leaks": "leaking columns dropped",
+    "split": "stratified, grouped folds",
+    "selector_input": "selectors see values",
+    "classifier_input": "classifiers see values",
+    "metric": "balanced accuracy",
+}
+
+
+def waterfall(path: Sequence[Scores], alpha: float = 0.05) -> pd.DataFrame:
+    """The mean relative change by task at each stage, and its paired ``shift`` from the stage before.
+
+    Only what all stages share is used. A last stage that also changes the metric is split in two.
+    """
+    stages = [(each, dict(each.run.protocol) | {"metric": each.metric}) for each in path]
+    if path[-1].metric != path[-2].metric:
+        stages.insert(-1, (scores_of(path[-1].run, path[-2].metric), stages[-1][1] | {"metric": path[-2].metric}))
+    shared = {name: set.intersection(*(set(each.table[name]) for each, _ in stages)) for name in ("dataset", "classifier", "method")}
+    need(all(shared.values()), "the runs have no dataset, classifier and method in common")
+    rows, before, settings = [], None, stages[0][1]
+    for stage, fields in stages:
+        changed = [STEP_NAMES.get(name, name) for name, value in fields.items() if settings[name] != value]
+        now = stage.only(**shared).by_dataset("change", pooled=False).mean(axis=1)
+        for task, values in now.groupby(stage.datasets["task"]):
+            shift = values if before is None else values - before[values.index]
+            step = "start" if before is None else ", ".join(changed) or "no change"
+            level = dict(zip(("level_low", "level_high"), bootstrap_interval(values, alpha), strict=True))
+            moved = dict(zip(("low", "high"), bootstrap_interval(shift, alpha), strict=True))
+            rows.append({"step": step, "task": task, "level": values.mean(), **level, "shift": shift.mean(), **moved})
+        before, settings = now, fields
+    return pd.DataFrame(rows)

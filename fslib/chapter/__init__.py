@@ -1,0 +1,1 @@
+"""What chapters use to open runs, and to put prose, tables and figures on the page."""

@@ -1,0 +1,57 @@
+"""Small tables made for teaching, and every term of a greedy method's choices on them."""
+
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fslib.selectors import CMIM, JMI, MRMR, conditional_mutual_information, mutual_information
+
+
+def eight_rows() -> tuple[pd.DataFrame, np.ndarray]:
+    """The class is A and (B or C). "copy" repeats A."""
+    a, b, c = np.array(list(product((0, 1), repeat=3))).T
+    return pd.DataFrame({"A": a, "copy": a, "B": b, "C": c}), a & (b | c)
+
+
+def xor_with_a_hint() -> tuple[pd.DataFrame, np.ndarray]:
+    """The class is A xor B. "hint" equals the class in six rows of eight, and "copy" repeats it."""
+    a, b, c = np.array(list(product((0, 1), repeat=3))).T
+    hint = (a ^ b) ^ (a & c)
+    return pd.DataFrame({"A": a, "B": b, "hint": hint, "copy": hint}), a ^ b
+
+
+def hidden_pair(rows: int, noise: int, seed: int) -> tuple[pd.DataFrame, np.ndarray]:
+    """Two columns whose signs give the class only together, two weak ones, and noise."""
+    rng = np.random.default_rng(seed)
+    pair = rng.uniform(-1, 1, (rows, 2))
+    y = (pair.prod(axis=1) > 0).astype(int)
+    values = np.column_stack([pair, rng.normal(size=(rows, 2)) + y[:, None], rng.normal(size=(rows, noise))])
+    return pd.DataFrame(values, columns=["pair 1", "pair 2", "weak 1", "weak 2", *(f"noise {i + 1}" for i in range(noise))]), y
+
+
+def terms(method: str, X: pd.DataFrame, y: np.ndarray, picks: list[str]) -> pd.DataFrame:
+    """For each column not yet picked, the terms of its criterion and their result J."""
+    rest = X.drop(columns=picks)
+    relevance = rest.apply(mutual_information, y=y)
+    if not picks:
+        return pd.DataFrame({"I(X;Y)": relevance, "J": relevance})
+    if method == "mRMR":
+        overlap = pd.DataFrame({f"I(X;{pick})": rest.apply(mutual_information, y=X[pick]) for pick in picks})
+        return pd.concat([relevance.rename("I(X;Y)"), overlap], axis=1).assign(J=relevance - overlap.mean(axis=1))
+    gains = pd.DataFrame({f"I(Y;X|{pick})": rest.apply(conditional_mutual_information, y=y, given=X[pick]) for pick in picks})
+    return gains.assign(J=gains.min(axis=1) if method == "CMIM" else gains.sum(axis=1))
+
+
+def stepper_data() -> dict[str, Any]:
+    """Each table with each method's steps. The picks are the selectors' own."""
+    data = {}
+    for title, (X, y) in {"a duplicate column": eight_rows(), "XOR and a duplicate": xor_with_a_hint()}.items():
+        methods = {}
+        for name, kind in {"mRMR": MRMR, "JMI": JMI, "CMIM": CMIM}.items():
+            order = list(X.columns[kind(X.shape[1] - 1).fit(X, y).order_])
+            tables = [terms(name, X, y, order[:at]).round(3) for at in range(len(order))]
+            methods[name] = [{"pick": pick, **each.to_dict("split")} for pick, each in zip(order, tables, strict=True)]
+        data[title] = {"table": X.assign(Y=y).to_dict("split"), "methods": methods}
+    return data

@@ -1,0 +1,61 @@
+"""The types of the chapters' parameters. The build checks values against them before anything runs."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field
+
+from fslib.data.load import check_exists, expand
+from fslib.study.plugins import resolve_classifiers, resolve_methods
+from fslib.study.protocol import CLASSIFIERS, PRESETS, SELECTORS, Protocol, parse_settings
+from fslib.study.run import locate, run_names
+
+
+def _checked(check: Callable[[Any], object]) -> AfterValidator:
+    def validate(value: object) -> object:
+        check(value)
+        return value
+
+    return AfterValidator(validate)
+
+
+Probability = Annotated[float, Field(gt=0, lt=1)]
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Seed = Annotated[int, Field(ge=0, le=999_999)]
+Bins = Annotated[int, Field(ge=2, le=255)]
+Count = Annotated[int, Field(ge=1)]
+Several = Annotated[int, Field(ge=2)]
+FactorBins = Annotated[int, Field(ge=2, le=4)]
+SearchWidth = Annotated[int, Field(ge=4, le=14)]
+Rows = Annotated[int, Field(ge=100)]
+Cell = Annotated[str, Field(pattern="^[01][0-3]{3}$", description="four digits, such as 0011")]
+Metric = Literal["protocol", "accuracy", "balanced_accuracy"]
+
+RunName = Annotated[
+    str,
+    _checked(lambda value: [locate(name) for name in run_names(value)]),
+    Field(description="a recorded run's name or a folder; several, with commas between, are joined"),
+]
+Dataset = Annotated[str, _checked(check_exists), Field(description="an embedded name, an OpenML id or a path")]
+Datasets = list[
+    Annotated[
+        str,
+        _checked(lambda value: [check_exists(name) for name in expand([value])]),
+        Field(description="an embedded name, an OpenML id, a path or a suite"),
+    ]
+]
+Method = Annotated[
+    str, _checked(lambda value: resolve_methods([value])), Field(description=f"{', '.join(SELECTORS)} or module:Name")
+]
+Classifier = Annotated[
+    str,
+    _checked(lambda value: resolve_classifiers([value])),
+    Field(description=f"{', '.join(CLASSIFIERS)} or module:Name"),
+]
+Settings = list[
+    Annotated[
+        str,
+        _checked(lambda value: PRESETS["corrected"].changed(parse_settings([value]))),
+        Field(description=f"FIELD=VALUE, for a field among {', '.join(Protocol.model_fields)}"),
+    ]
+]

@@ -1,0 +1,1 @@
+"""Chapters -> executed notebooks -> a site. Nothing here knows about feature selection."""

@@ -1,0 +1,120 @@
+"""An executed notebook -> a page.
+
+Cell tags: ``lesson`` shows its code, ``exercise`` is boxed, ``solution`` is folded away, and ``check``
+is for students' notebooks. Other code is folded if it draws something, and hidden if it writes prose.
+An output with ``export`` metadata also fills each ``<!-- export: key -->`` in the book.
+"""
+
+import base64
+import hashlib
+import mimetypes
+import re
+from collections.abc import Collection
+from html import escape
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell, new_notebook
+
+from fslib.publish.chapters import Chapter, tags
+
+_EXPORT = re.compile(r"<!-- export: ([\w-]+) -->")
+_LINK = re.compile(r"\[([^\]]+)\]\(([\w-]+)\.(?:ipynb|md)(?:#[\w-]*)?\)")
+_EMBEDDED = re.compile(r'(?<=src=")data:([\w/]+);base64,([\w+/=]+)|(?<=href=")data:([\w/]+);base64,([\w+/=]+)')
+
+
+def _raw(html: str) -> str:
+    """HTML that Markdown leaves alone. It is put on one line, so that no text in it can close the fence."""
+    return "```{raw} html\n" + " ".join(html.splitlines()) + "\n```"
+
+
+def unlink(markdown: str, pages: Collection[str]) -> str:
+    """Turn links to any other page into text."""
+    return _LINK.sub(lambda link: link[0] if link[2] in pages else link[1], markdown)
+
+
+def fill(markdown: str, exports: dict[str, str]) -> str:
+    absent = "<p><em>This comes from a chapter that was not built.</em></p>"
+    return _EXPORT.sub(lambda place: _raw(exports.get(place[1], absent)), markdown)
+
+
+def _html_outputs(notebook: NotebookNode) -> list[NotebookNode]:
+    return [out for cell in notebook.cells for out in cell.get("outputs", []) if "text/html" in out.get("data", {})]
+
+
+def detach_files(notebook: NotebookNode, name: str, site: Path) -> None:
+    """Write embedded figures and downloads under ``files/``, and link to them."""
+
+    def save(found: re.Match[str]) -> str:
+        kind, data = filter(None, found.groups())
+        file = Path("files", f"{name}-{hashlib.sha256(data.encode()).hexdigest()[:8]}{mimetypes.guess_extension(kind)}")
+        (site / file).write_bytes(base64.b64decode(data))
+        return file.as_posix()
+
+    for output in _html_outputs(notebook):
+        output.data["text/html"] = _EMBEDDED.sub(save, output.data["text/html"])
+
+
+def exports_of(notebook: NotebookNode) -> dict[str, str]:
+    return {out.metadata["export"]: out.data["text/html"] for out in _html_outputs(notebook) if "export" in out.metadata}
+
+
+def _parameter_table(chapter: Chapter, values: dict[str, Any]) -> str:
+    def shown(value: Any) -> str:
+        return escape(", ".join(map(str, value)) if isinstance(value, list) else str(value)) or "(not set)"
+
+    rows = "".join(
+        f"<tr><td><code>{name}</code></td><td>{shown(values.get(name, each.default))}</td>"
+        f"<td>{escape(each.meaning)}</td></tr>"
+        for name, each in chapter.parameters.items()
+    )
+    changed = "; ".join(f"{name} = {shown(value)}" for name, value in values.items()) or "the defaults"
+    return (
+        f'<details class="parameters"><summary>Parameters of this page: {changed}</summary>'
+        f"<table><tr><th>Name</th><th>Value</th><th>Meaning</th></tr>{rows}</table>"
+        f"<p>Change one with <code>fslib build {chapter.name} -p NAME VALUE</code>, or "
+        f'<a href="files/{chapter.name}.ipynb" download>download the notebook</a>.</p></details>'
+    )
+
+
+def _code_cell(cell: NotebookNode, moved: Collection[str]) -> NotebookNode:
+    shown = {"lesson", "solution"} & set(tags(cell))
+    draws = re.search(r"\b(show|table)\(", cell.source)
+    cell.metadata = NotebookNode(tags=[] if shown else ["hide-input" if draws else "remove-input"])
+    # Warnings carry paths, and belong in the build's log.
+    cell.outputs = [
+        out
+        for out in cell.outputs
+        if out.get("name") != "stderr" and out.get("metadata", {}).get("export") not in moved
+    ]
+    return cell
+
+
+def to_page(
+    notebook: NotebookNode, chapter: Chapter, values: dict[str, Any], pages: Collection[str], solutions: bool
+) -> NotebookNode:
+    exports = exports_of(notebook)
+    moved = {key for cell in notebook.cells if cell.cell_type == "markdown" for key in _EXPORT.findall(cell.source)}
+    cells, exercises = [], 0
+    for is_solution, run in groupby(notebook.cells, lambda cell: "solution" in tags(cell)):
+        part = []
+        for cell in run:
+            if "parameters" in tags(cell):
+                part.append(new_markdown_cell(_raw(_parameter_table(chapter, values))))
+            elif cell.cell_type == "markdown":
+                text = fill(unlink(cell.source, pages), exports)
+                if "exercise" in tags(cell):
+                    exercises += 1
+                    text = f":::{{admonition}} Exercise {exercises}\n:class: exercise\n{text}\n:::"
+                part.append(new_markdown_cell(text))
+            elif not {"injected-parameters", "check"} & set(tags(cell)):
+                part.append(_code_cell(cell, moved))
+        if not is_solution:
+            cells += part
+        elif solutions:
+            opening = _raw('<details class="solution"><summary>Solution</summary>')
+            cells += [new_markdown_cell(opening), *part, new_markdown_cell(_raw("</details>"))]
+    language = {"name": "python", "pygments_lexer": "python3", "file_extension": ".py"}
+    return new_notebook(cells=cells, metadata={"kernelspec": notebook.metadata.kernelspec, "language_info": language})

@@ -1,0 +1,124 @@
+"""Wrapper selection: search for the subset on which an estimator cross-validates best."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from joblib import Parallel, delayed
+from sklearn.base import MetaEstimatorMixin, clone, is_classifier
+from sklearn.metrics import check_scoring
+from sklearn.model_selection import check_cv
+from sklearn.pipeline import Pipeline
+from sklearn.utils import Tags, get_tags
+from sklearn.utils.validation import validate_data
+
+from fslib.selectors.base import Selector, check_choice
+from fslib.selectors.strategies import STRATEGIES, Search, Subset
+
+
+def _cross_validate(estimator: Any, scorer: Any, X: np.ndarray, y: Any, splits: list[Any]) -> float:
+    scores = []
+    for train, test in splits:
+        y_train, y_test = (None, None) if y is None else (y[train], y[test])
+        scores.append(scorer(clone(estimator).fit(X[train], y_train), X[test], y_test))
+    return float(np.mean(scores))
+
+
+class SequentialSearch(MetaEstimatorMixin, Selector):
+    """Add or remove one column at a time, by an estimator's cross-validated score.
+
+    Parameters
+    ----------
+    estimator : estimator
+        Any scikit-learn estimator or pipeline.
+    n_features_to_select : int or None
+        The size at which the search ends. None keeps half.
+    strategy : str
+        "forward", "backward", "bidirectional", "floating-forward" or "floating-backward".
+    cv, scoring
+        As in ``cross_val_score``. The rows are split once, so that all subsets meet the same folds.
+    forced : sequence of int or str
+        Columns that every subset holds. They count toward the size.
+    n_jobs : int or None
+        Processes that score a step's candidates.
+
+    Attributes
+    ----------
+    history_ : list of dict
+        Every step: its ``action`` ("start", "add" or "remove"), ``feature``, ``subset`` and ``score``.
+    best_by_size_ : dict
+        The best step at each size.
+    evaluated_ : dict
+        The score of every subset tried. None is scored twice.
+    score_ : float
+        The chosen subset's score. It was chosen for that score, so it overstates new data's.
+    order_, scores_
+        The chosen columns as they entered, and the score then; NaN for one that was always in.
+    """
+
+    needs_labels = False
+    nested = False
+
+    def __init__(
+        self,
+        estimator: Any,
+        n_features_to_select: int | None = None,
+        *,
+        strategy: str = "forward",
+        cv: Any = 5,
+        scoring: Any = None,
+        forced: Sequence[int | str] = (),
+        n_jobs: int | None = None,
+    ) -> None:
+        self.estimator = estimator
+        self.n_features_to_select = n_features_to_select
+        self.strategy = strategy
+        self.cv = cv
+        self.scoring = scoring
+        self.forced = forced
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
+        """Search. ``groups`` goes to the splitter."""
+        check_choice("strategy", self.strategy, tuple(STRATEGIES))
+        X = validate_data(self, X, ensure_all_finite="allow-nan" if get_tags(self).input_tags.allow_nan else True)
+        y = None if y is None else np.asarray(y)
+        k, forced = self._size(X.shape[1]), self._forced_positions()
+        if len(forced) > k:
+            raise ValueError(f"forced has {len(forced)} columns, more than n_features_to_select={k}.")
+        splits = list(check_cv(self.cv, y, classifier=is_classifier(self.estimator)).split(X, y, groups))
+        scorer = check_scoring(self.estimator, self.scoring)
+        with Parallel(self.n_jobs) as parallel:
+
+            def score(subsets: list[Subset]) -> list[float]:
+                work = delayed(_cross_validate)
+                return parallel(work(self.estimator, scorer, X[:, each], y, splits) for each in subsets)
+
+            search = Search(score, X.shape[1], forced)
+            STRATEGIES[self.strategy](search, k)
+        self.history_, self.best_by_size_, self.evaluated_ = search.history, search.best_by_size, search.scores
+        chosen = search.best_by_size[k]
+        self.score_, self.scores_ = chosen["score"], np.full(X.shape[1], np.nan)
+        if np.isnan(self.score_):
+            raise ValueError("The scores are NaN. Check that scoring is defined on every fold of cv.")
+        entered = dict.fromkeys(chosen["subset"], -1)
+        for at, step in enumerate(search.history[: search.history.index(chosen) + 1]):
+            if step["action"] == "add" and step["feature"] in entered:
+                entered[step["feature"]], self.scores_[step["feature"]] = at, step["score"]
+        self.order_ = np.array(sorted(entered, key=entered.__getitem__))
+        return self
+
+    def _forced_positions(self) -> Subset:
+        position: dict[Any, int] = {at: at for at in range(self.n_features_in_)}
+        position |= {name: at for at, name in enumerate(getattr(self, "feature_names_in_", ()))}
+        if strangers := [column for column in self.forced if column not in position]:
+            raise ValueError(f"forced has columns that X lacks: {strangers}.")
+        return tuple(sorted({position[column] for column in self.forced}))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        # A pipeline does not pass on that one of its steps imputes.
+        steps = [step for _, step in self.estimator.steps] if isinstance(self.estimator, Pipeline) else []
+        parts = [part for part in (self.estimator, *steps) if hasattr(part, "__sklearn_tags__")]
+        tags.input_tags.allow_nan = any(get_tags(part).input_tags.allow_nan for part in parts)
+        return tags

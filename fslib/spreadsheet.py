@@ -1,0 +1,15 @@
+"""CSV that a spreadsheet opens as data."""
+
+from typing import Any
+
+import pandas as pd
+
+
+def _as_text(value: Any) -> Any:
+    is_formula = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
+    return f"'{value}" if is_formula else value
+
+
+def to_csv(frame: pd.DataFrame) -> str:
+    """Text that would be taken for a formula gets a leading apostrophe."""
+    return frame.rename(columns=_as_text).map(_as_text).to_csv(index=False, float_format="%.6g", lineterminator="\n")
