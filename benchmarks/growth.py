@@ -1,6 +1,6 @@
 """fslib alone: the counting rate, a second thread, and time and memory as a table grows.
 
-    python benchmarks/growth.py
+python benchmarks/growth.py
 """
 
 import time
@@ -19,16 +19,24 @@ def counting_rate(X, y):
     table = BinnedTable(X, y, 10)
     table.picks.append(0)
     for measure in table.redundancy, table.conditional_relevance:
-        yield {"measure": measure.__name__, "ns per row and column pair": timed(measure, 0.5)[0] / X.size * 1e9}
+        yield {
+            "measure": measure.__name__,
+            "ns per row and column pair": timed(measure, 0.5)[0] / X.size * 1e9,
+        }
 
 
 def second_thread(X, y):
     for kind in fslib.JMI, fslib.MRMR, fslib.CFS, fslib.CMIM, fslib.ReliefF:
         kind(3).fit(X[:50], y[:50])
         (one, first), (two, second) = (
-            timed(lambda kind=kind, jobs=jobs: kind(100, n_jobs=jobs).fit(X, y), 1.5, time.perf_counter) for jobs in (1, 2)
+            timed(lambda kind=kind, jobs=jobs: kind(100, n_jobs=jobs).fit(X, y), 1.5, time.perf_counter)
+            for jobs in (1, 2)
         )
-        yield {"method": kind.__name__, "gain in wall time": one / two, "same picks": np.array_equal(first.order_, second.order_)}
+        yield {
+            "method": kind.__name__,
+            "gain in wall time": one / two,
+            "same picks": np.array_equal(first.order_, second.order_),
+        }
 
 
 def cost(method, X, y, k):
@@ -44,11 +52,19 @@ def cost(method, X, y, k):
 
 
 def growth():
-    shapes = {"2,000 x 100": (2_000, 100), "20,000 x 100": (20_000, 100), "2,000 x 1,000": (2_000, 1_000), "100 x 50,000": (100, 50_000)}
+    shapes = {
+        "2,000 x 100": (2_000, 100),
+        "20,000 x 100": (20_000, 100),
+        "2,000 x 1,000": (2_000, 1_000),
+        "100 x 50,000": (100, 50_000),
+    }
     tables = {name: generated(*shape) for name, shape in shapes.items()}
     for method in (*THESIS_METHODS, "laplacian", "clustering"):
         costs = {name: cost(method, *table, 50) for name, table in tables.items()}
-        yield {"method": method, **{name: f"{seconds:.3g} s, {peak:.0f} MB" for name, (seconds, peak) in costs.items()}}
+        yield {
+            "method": method,
+            **{name: f"{seconds:.3g} s, {peak:.0f} MB" for name, (seconds, peak) in costs.items()},
+        }
 
 
 if __name__ == "__main__":
@@ -57,5 +73,8 @@ if __name__ == "__main__":
         report("Counting at 10,000 x 1,000", counting_rate(binned(X), y))
         report("A second thread, k = 100", second_thread(X, y))
         X, y = generated(3_153, 970)
-        report("CFS at 3,153 x 970", [{"k": k or "all", "seconds": timed(lambda k=k: fslib.CFS(k).fit(X, y))[0]} for k in (488, None)])
+        report(
+            "CFS at 3,153 x 970",
+            [{"k": k or "all", "seconds": timed(lambda k=k: fslib.CFS(k).fit(X, y))[0]} for k in (488, None)],
+        )
         report("Growth, k = 50", growth())

@@ -71,8 +71,11 @@ def main(cap):
     for series, dataset, X, y in tqdm(list(tables())):
         (n, m), k = X.shape, round(X.shape[1] ** 0.5)
         for pair in pairs:
-            # A generated series ends at its first stop. A dataset is not tried once a smaller one has stopped.
-            if any(stopped == series and n >= rows_ and m >= columns for stopped, rows_, columns in too_large[pair]):
+            # A table is not tried once a smaller one in its series has been stopped.
+            if any(
+                stopped == series and n >= rows_ and m >= columns
+                for stopped, rows_, columns in too_large[pair]
+            ):
                 seconds, tried = None, False
             else:
                 limit = cap if pair[0] == "skfeature" else 0  # 0 sets no timer
@@ -80,7 +83,9 @@ def main(cap):
             if seconds is None:
                 too_large[pair].append((series, n, m))
             shape = n, m, len(set(y)), k
-            rows.append([*pair, series, dataset, *shape, round(seconds or cap, 6), seconds is not None, tried])
+            rows.append(
+                [*pair, series, dataset, *shape, round(seconds or cap, 6), seconds is not None, tried]
+            )
     columns = ["library", "method", "series", "dataset", *"nmck", "seconds", "finished", "tried"]
     record = {"hardware": hardware(), "versions": versions(), "cap": cap, "columns": columns, "rows": rows}
     TIMINGS.write_text(json.dumps(record).replace("], [", "],\n[") + "\n")

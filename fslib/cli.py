@@ -1,221 +1,197 @@
-"""The command line. Each command imports what it needs, so that ``--help`` is quick."""
+"""The command line. The heavier parts of fslib are imported by the command that needs them."""
 
 import json
 import logging
 import sys
 import warnings
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Any
 
-import typer
-from typer import Argument, Option
+import click
+from click import argument, option
 
+from fslib.atomic import write_atomically
 from fslib.errors import InputError, WorkError
 from fslib.sources import ROOT
 
-app = typer.Typer(
-    help="Feature selection: run a study, rank your own columns, build the book.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
 log = logging.getLogger("fslib")
+PATH = click.Path(path_type=Path)
+DATASETS_HELP = "OpenML ids, embedded names, paths or suites, with commas between."
+CLASSIFIER_HELP = "nb, knn, lda, mlp, tree or module:Name."
 
-DataDir = Annotated[
-    Path | None, Option(envvar="FSLIB_DATA_DIR", help="A mirror folder, tried before OpenML.")
-]
-Datasets = Annotated[str, Option(help="OpenML ids, embedded names, paths or suites, with commas between.")]
-Target = Annotated[str, Option(help="The class column.")]
-Drop = Annotated[str, Option(help="Columns to leave out, with commas between.")]
-Sep = Annotated[str | None, Option(help="The separator of a text file: one character, or 'tab'.")]
-Encoding = Annotated[str | None, Option(help="The encoding of a text file that is not Unicode or Western.")]
-Decimal = Annotated[Literal[".", ","] | None, Option(help="The decimal mark, '.' or ',', where a file leaves it open.")]
+data_dir = option(
+    "--data-dir", type=PATH, envvar="FSLIB_DATA_DIR", help="A mirror folder, tried before OpenML."
+)
+target = option("--target", required=True, metavar="COLUMN", help="The class column.")
+drop = option("--drop", default="", metavar="A,B", help="Columns to leave out.")
 
 
-def _given(**options: object) -> dict[str, object]:
+def reading(command: Callable[..., None]) -> Callable[..., None]:
+    for name, settings in {
+        "--decimal": {
+            "type": click.Choice([".", ","]),
+            "help": "The decimal mark, where a file leaves it open.",
+        },
+        "--encoding": {"help": "The encoding of a text file that is neither Unicode nor Western."},
+        "--sep": {"help": "The separator of a text file: one character, or 'tab'."},
+    }.items():
+        command = option(name, **settings)(command)  # type: ignore[arg-type]
+    return command
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value}
 
 
+@click.group(context_settings={"show_default": True, "help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="fslib")
+def app() -> None:
+    """Feature selection: rank your own columns, run a study, build the book."""
+
+
 @app.command()
-def run(
-    out: Annotated[Path, Option(help="The run's folder. An existing run there is resumed or extended.")],
-    protocol: Annotated[str, Option(help="corrected or thesis.")] = "corrected",
-    set_: Annotated[
-        list[str] | None, Option("--set", metavar="FIELD=VALUE", help="Change the protocol.")
-    ] = None,
-    datasets: Datasets = "embedded",
-    methods: Annotated[str | None, Option(help="Names or module:Name. [default: the thesis's eight]")] = None,
-    classifiers: Annotated[str, Option(help="nb, knn, lda, mlp, tree or module:Name.")] = "nb,knn,lda,mlp",
-    target: Annotated[str | None, Option(help="The class column of a file. [default: the last]")] = None,
-    jobs: Annotated[int, Option(help="Worker processes; -1 is one a core.")] = -1,
-    scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Send the work to a Dask cluster.")
-    ] = None,
-    data_dir: DataDir = None,
-    sep: Sep = None,
-    encoding: Encoding = None,
-    decimal: Decimal = None,
-) -> None:
+@option(
+    "--out", type=PATH, required=True, help="The run's folder. A run that is there is resumed or extended."
+)
+@option("--protocol", default="corrected", help="corrected or thesis.")
+@option("--set", "settings", multiple=True, metavar="FIELD=VALUE", help="Change a field of the protocol.")
+@option("--datasets", default="embedded", help=DATASETS_HELP)
+@option("--methods", help="Names or module:Name. By default the thesis's eight, and random under corrected.")
+@option("--classifiers", default="nb,knn,lda,mlp", help=CLASSIFIER_HELP)
+@option("--target", metavar="COLUMN", help="The class column of a file. By default the last.")
+@option("--jobs", default=-1, help="Worker processes; -1 is one a core.")
+@option("--scheduler", metavar="ADDRESS", help="Send the work to a Dask cluster.")
+@data_dir
+@reading
+def run(out: Path, settings: tuple[str, ...], **options: Any) -> None:
     """Run every method and classifier on every dataset, and store the results."""
     from fslib.study.protocol import parse_settings
     from fslib.study.runner import run_study
 
-    finished = run_study(
-        out,
-        protocol=protocol,
-        settings=parse_settings(set_ or []),
-        datasets=datasets,
-        methods=methods,
-        classifiers=classifiers,
-        target=target,
-        reading=_given(sep=sep, encoding=encoding, decimal=decimal),
-        jobs=jobs,
-        scheduler=scheduler,
-        data_dir=data_dir,
-    )
+    how_to_read = _given({name: options.pop(name) for name in ("sep", "encoding", "decimal")})
+    try:
+        finished = run_study(out, settings=parse_settings(settings), reading=how_to_read, **options)
+    except KeyboardInterrupt:
+        log.warning("Interrupted. Finished work is kept: run the same command to go on.")
+        sys.exit(130)
     print(f"{out}: {len(finished.results):,} results on {len(finished.datasets)} dataset(s).")
 
 
 @app.command()
-def verify(
-    run: Annotated[str, Argument(help="A folder, or the name of a recorded run.")],
-    data_dir: DataDir = None,
-    sample: Annotated[int, Option(min=1, help="How many results to recompute.")] = 40,
-    seed: Annotated[int, Option(min=0, help="Which ones.")] = 0,
-) -> None:
-    """Recompute a sample of a run and compare. Exits 1 if anything differs."""
+@argument("run")
+@option("--sample", type=click.IntRange(1), default=40, help="How many results to recompute.")
+@option("--seed", type=click.IntRange(0), default=0, help="Which ones.")
+@data_dir
+def verify(run: str, **options: Any) -> None:
+    """Recompute a sample of a run, given by folder or name. Exits 1 if anything differs."""
     from fslib.study.run import load_run
     from fslib.study.verify import verify as check
 
-    verdict = check(load_run(run), data_dir, sample, seed)
-    print(
-        *verdict.notices,
-        *verdict.problems[:20],
-        sep="\n",
-        end="\n" * bool(verdict.notices or verdict.problems),
-    )
+    verdict = check(load_run(run), **options)
+    for line in *verdict.notices, *verdict.problems[:20]:
+        print(line)
     if verdict.problems:
         raise WorkError(f"{run} failed {len(verdict.problems)} check(s).")
     print(f"Every score fits its counts. Recomputed {verdict.recomputed}: no difference on unchanged data.")
 
 
 @app.command()
-def fetch(datasets: Datasets = "published", data_dir: DataDir = None) -> None:
+@option("--datasets", default="published", help="OpenML ids or suites, with commas between.")
+@data_dir
+def fetch(datasets: str, data_dir: Path | None) -> None:
     """Fill a mirror folder from OpenML. Sound files are left alone."""
-    from fslib.data import load
+    from fslib.data.load import fill_mirror
 
     if data_dir is None:
         raise InputError("Name the mirror folder with --data-dir or FSLIB_DATA_DIR.")
-    names = load.expand(datasets)
-    if private := [name for name in names if not load.is_public(name)]:
-        raise InputError(f"Not on OpenML: {', '.join(private)}. Give OpenML ids or a suite.")
-    failures = []
-    for name in names:
-        try:
-            log.warning("%s: %s", name, "fetched" if load.fetch(name, data_dir) else "already there")
-        except InputError as error:
-            failures.append(str(error))
-            if len(failures) == 3:  # an outage would cost a timeout for each dataset
-                break
-    if failures:
-        raise InputError("\n".join(failures))
+    fill_mirror(datasets, data_dir)
 
 
 @app.command()
-def catalogue(
-    source: Annotated[str, Argument(help="A CSV of OpenML's dataset listing, or 'openml' for today's.")],
-    out: Annotated[Path, Option(help="The JSON file to write.")],
-) -> None:
-    """Summarise OpenML's catalogue for the datasets chapter."""
-    from fslib.atomic import write_atomically
+@argument("source")
+@option("--out", type=PATH, required=True, help="The JSON file to write.")
+def catalogue(source: str, out: Path) -> None:
+    """Summarise a CSV of OpenML's listing, or with 'openml' today's, for the datasets chapter."""
     from fslib.data.catalogue import DEFAULTS, summary_for
 
     write_atomically(out, json.dumps(summary_for(source, DEFAULTS)).encode() + b"\n")
 
 
 @app.command()
-def select(
-    file: Path,
-    target: Target,
-    method: Annotated[str, Option(help="A method's name, or module:Name.")] = "mrmr",
-    k: Annotated[int | None, Option("-k", min=1, help="How many. [default: sqrt(columns), at least 10]")] = None,
-    drop: Drop = "",
-    sep: Sep = None,
-    encoding: Encoding = None,
-    decimal: Decimal = None,
-) -> None:
+@argument("file", type=PATH)
+@target
+@option("--method", default="jmi", help="A method's name, or module:Name.")
+@option("-k", type=click.IntRange(1), help="How many. By default the root of the columns, but at least 10.")
+@drop
+@reading
+def select(file: Path, method: str, k: int | None, drop: str, **options: Any) -> None:
     """Print a file's best columns as CSV: rank, feature, score."""
     from fslib.advice.ranking import rank_columns
     from fslib.data.reader import read_table
     from fslib.spreadsheet import to_csv
 
-    dropped = [name for name in drop.split(",") if name]
-    table = read_table(file, target, drop=dropped, sep=sep, encoding=encoding, decimal=decimal)
+    table = read_table(file, drop=[name for name in drop.split(",") if name], **options)
     for notice in table.notices:
         log.warning(notice)
     print(to_csv(rank_columns(table, method, k)), end="")
 
 
 @app.command()
-def report(
-    file: Path,
-    target: Target,
-    out: Annotated[Path, Option(help="Gets html/your-data.html and advice.json.")],
-    classifier: Annotated[str, Option(help="nb, knn, lda, mlp, tree or module:Name.")] = "lda",
-    drop: Drop = "",
-    group: Annotated[str, Option(help="A column whose rows must stay in one fold, such as a patient.")] = "",
-    sep: Sep = None,
-    encoding: Encoding = None,
-    decimal: Decimal = None,
-) -> None:
-    """Advise on a file: build the your-data chapter on it."""
-    from fslib.atomic import write_atomically
+@argument("file", type=PATH)
+@target
+@option("--out", type=PATH, required=True, help="Gets html/your-data.html and advice.json.")
+@option("--classifier", default="lda", help=CLASSIFIER_HELP)
+@option(
+    "--group", metavar="COLUMN", help="Rows with the same value here, such as a patient, stay in one fold."
+)
+@drop
+@reading
+def report(file: Path, out: Path, **options: Any) -> None:
+    """Advise on a file, by building the your-data chapter on it."""
     from fslib.publish.site import build as build_site
 
-    values = _given(classifier=classifier, drop=drop, group=group, sep=sep, encoding=encoding, decimal=decimal)
-    # As a path, even if the file is called 61 or wine.
-    data = str(file) if file.suffix or file.is_absolute() else f"./{file}"
-    site = build_site(ROOT, out, ["your-data"], {"data": data, "target": target, **values}).parent
+    data = str(file) if file.suffix or file.is_absolute() else f"./{file}"  # even if it is called 61 or wine
+    site = build_site(ROOT, out, ["your-data"], {"data": data, **_given(options)}).parent
     write_atomically(out / "advice.json", next(site.glob("files/your-data-*.json")).read_bytes())
     print(site / "your-data.html")
 
 
 @app.command()
-def build(
-    chapters: Annotated[list[str] | None, Argument(help="Chapters to build. [default: all]")] = None,
-    parameter: Annotated[
-        list[str] | None,
-        Option("-p", "--parameter", click_type=(str, str), metavar="NAME VALUE", help="See `fslib params`."),
-    ] = None,
-    file: Annotated[Path | None, Option("-f", "--file", help="A YAML file of parameters; -p wins.")] = None,
-    out: Annotated[Path, Option(help="The site goes in its html folder.")] = Path("_build"),
-    solutions: Annotated[bool, Option(help="Show the exercises' solutions.")] = True,
-) -> None:
-    """Run the chapters and build the site."""
+@argument("chapters", nargs=-1)
+@option(
+    "-p", "--parameter", "pairs", nargs=2, multiple=True, metavar="NAME VALUE", help="See `fslib params`."
+)
+@option("-f", "--file", type=PATH, help="A YAML file of parameters. -p overrides it.")
+@option("--out", type=PATH, default="_build", help="The site goes in its html folder.")
+@option("--solutions/--no-solutions", default=True, help="Show the exercises' solutions.")
+def build(chapters: tuple[str, ...], pairs: Any, file: Path | None, out: Path, solutions: bool) -> None:
+    """Run the named chapters, or all, and build the site."""
     from fslib.publish.chapters import read_values
     from fslib.publish.site import build as build_site
 
-    values = (read_values(file) if file else {}) | {name: value for name, value in parameter or []}
-    print(build_site(ROOT, out, chapters or [], values, solutions))
+    print(build_site(ROOT, out, chapters, (read_values(file) if file else {}) | dict(pairs), solutions))
 
 
 @app.command()
-def params(chapter: Annotated[str | None, Argument(help="One chapter. [default: all]")] = None) -> None:
-    """List the chapters' parameters."""
+@argument("chapter", required=False)
+def params(chapter: str | None) -> None:
+    """List the parameters of a chapter, or of all."""
     from fslib.publish.chapters import find_chapters
 
     for each in find_chapters(ROOT, [chapter] if chapter else []):
         print(each.name)
         for name, parameter in each.parameters.items():
-            print(f"  {name} = {parameter.default!r}: {parameter.meaning}\n      {parameter.allowed}")
+            print(
+                f"  {name} = {parameter.default!r}\n      {parameter.meaning}.\n      Takes "
+                f"{parameter.allowed}."
+            )
 
 
 @app.command()
-def notebooks(
-    out: Annotated[Path, Option(help="The folder to write them in.")],
-    solutions: Annotated[bool, Option("--solutions", help="Write the teacher's copy.")] = False,
-) -> None:
+@option("--out", type=PATH, required=True, help="The folder to write them in.")
+@option("--solutions", is_flag=True, help="Write the teacher's copy.")
+def notebooks(out: Path, solutions: bool) -> None:
     """Write the chapters as .ipynb files for a class."""
     from fslib.publish.chapters import find_chapters
     from fslib.publish.course import write_notebooks
@@ -227,7 +203,7 @@ def notebooks(
 def _report_to_stderr() -> None:
     log.addHandler(logging.StreamHandler())
     log.propagate = False
-    warnings.showwarning = lambda message, *_, **__: log.warning("Warning: %s", message)  # type: ignore[assignment]
+    warnings.showwarning = lambda message, *_, **__: log.warning("Warning: %s", message)
 
 
 def main() -> None:

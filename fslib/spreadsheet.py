@@ -12,4 +12,8 @@ def _as_text(value: Any) -> Any:
 
 def to_csv(frame: pd.DataFrame) -> str:
     """Text that would be taken for a formula gets a leading apostrophe."""
-    return frame.rename(columns=_as_text).map(_as_text).to_csv(index=False, float_format="%.6g", lineterminator="\n")
+    return (
+        frame.rename(columns=_as_text)
+        .map(_as_text)
+        .to_csv(index=False, float_format="%.6g", lineterminator="\n")
+    )

@@ -25,7 +25,11 @@ Choice = tuple[str, int]  # a method and a size
 def ladder(n_columns: int) -> list[int]:
     """1, 2, 3, 4, 6, 8, 11, ... below the number of columns; sparser for a wide table."""
     steps = min(round(2 * np.log2(n_columns)), 16)
-    return [k for k in np.unique(np.geomspace(1, n_columns, steps + 1).round().astype(int)).tolist() if k < n_columns]
+    return [
+        k
+        for k in np.unique(np.geomspace(1, n_columns, steps + 1).round().astype(int)).tolist()
+        if k < n_columns
+    ]
 
 
 def greedy_limit(n_columns: int) -> int:
@@ -54,9 +58,13 @@ class Candidates:
         picks = {(BASELINE, width): list(range(width))}
         encoded = {False: encode(self.table, train)}
         bins = protocol.n_bins(int(train.sum()))
-        encoded[True] = encode(self.table, train, max_levels=bins) if self.table.categories else encoded[False]
+        encoded[True] = (
+            encode(self.table, train, max_levels=bins) if self.table.categories else encoded[False]
+        )
         for method, plugin in self.methods.items():
-            selector = plugin.build(self.seed) if plugin else protocol.selector(method, int(train.sum()), self.seed)
+            selector = (
+                plugin.build(self.seed) if plugin else protocol.selector(method, int(train.sum()), self.seed)
+            )
             limit = greedy_limit(width) if isinstance(selector, GreedySelector) else width
             sizes = [k for k in ladder(width) if k <= limit and only in (None, (method, k))]
             if sizes:
@@ -81,5 +89,9 @@ class Candidates:
     def _fit_and_predict(self, X: np.ndarray, y: np.ndarray, X_test: np.ndarray) -> np.ndarray:
         # Some classifiers raise where no column varies within any class, and a tree needs no variance.
         first_of_class = np.unique(y, return_index=True)[1][np.unique(y, return_inverse=True)[1]]
-        model = DecisionTreeClassifier(random_state=0) if (X == X[first_of_class]).all() else clone(self.classifier)
+        model = (
+            DecisionTreeClassifier(random_state=0)
+            if (X[first_of_class] == X).all()
+            else clone(self.classifier)
+        )
         return model.fit(X, y).predict(X_test)

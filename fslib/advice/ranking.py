@@ -17,7 +17,7 @@ log = logging.getLogger("fslib")
 
 
 def rank_columns(table: Table, method: str, k: int | None) -> pd.DataFrame:
-    """The rank, feature and score of the first k picks: by default, the square root of all, but ten or more."""
+    """The first k picks with their scores. By default k is the root of the columns, but ten or more."""
     width = len(table.columns)
     if k and k > width:
         log.warning("Asked for %d columns of %d: all are ranked.", k, width)

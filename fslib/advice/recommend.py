@@ -13,13 +13,14 @@ from fslib.data import Table
 from fslib.data.columns import Sheet, to_table
 from fslib.errors import InputError
 from fslib.study.fold import BASELINE, quietly_on_one_thread
-from fslib.study.plugins import Choices, resolve_classifiers, resolve_methods
-from fslib.study.protocol import PRESETS, THESIS_METHODS
+from fslib.study.plugins import Choices, build_classifier, resolve_methods
+from fslib.study.protocol import THESIS_METHODS
 from fslib.study.scoring import balanced_accuracy, confusion_counts
 from fslib.study.splits import assign_folds
 
 FOLDS = 5
 MIN_ROWS = 15
+RFS_COLUMNS = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,13 +91,22 @@ def recommend(
     extras = {"y": y} if groups is None else {"groups": groups, "y": y}
     for name, values in extras.items():
         if np.shape(values) != (len(frame),):
-            raise InputError(f"{name} needs one value for each of X's {len(frame)} rows; its shape is {np.shape(values)}.")
-    features, labels = Sheet.from_frame(frame), Sheet.from_frame(pd.DataFrame({n: list(v) for n, v in extras.items()}))
+            raise InputError(
+                f"{name} needs one value for each of X's {len(frame)} rows; its shape is {np.shape(values)}."
+            )
+    features, labels = (
+        Sheet.from_frame(frame),
+        Sheet.from_frame(pd.DataFrame({n: list(v) for n, v in extras.items()})),
+    )
     sheet = Sheet([*features.names, *(f"<{name}>" for name in extras)], features.cells + labels.cells)
     table = to_table(sheet, group=None if groups is None else "<groups>")
     advice = advise(table, classifier, methods, max_rows, random_state, n_jobs)
     original = dict(zip(features.names, frame.columns, strict=True))
-    return replace(advice, columns=[original[name] for name in advice.columns], stability=advice.stability.rename(original))
+    return replace(
+        advice,
+        columns=[original[name] for name in advice.columns],
+        stability=advice.stability.rename(original),
+    )
 
 
 def advise(
@@ -108,10 +118,11 @@ def advise(
     n_jobs: int = -1,
 ) -> Advice:
     """``recommend``, for a Table."""
-    [(name, plugin)] = resolve_classifiers([classifier]).items()
-    model = plugin.build(seed) if plugin else PRESETS["corrected"].classifier(name)
-    selectors = resolve_methods(methods)
+    model, selectors = build_classifier(classifier, seed), resolve_methods(methods)
     table, notices = _manageable(table, list(selectors), max_rows, seed)
+    if len(table.columns) > RFS_COLUMNS and selectors.keys() > {"rfs"}:
+        del selectors["rfs"]
+        notices.append(f"RFS was not tried: it is slow on more than {RFS_COLUMNS:,} columns.")
     candidates, y = Candidates(table, selectors, model, seed), table.y
     outer = assign_folds(y, FOLDS, seed, groups=table.groups)
     # The choice is made within each outer training set, for the score, and then on all rows.
@@ -137,7 +148,9 @@ def advise(
         interval=_interval(table, chosen, seed),
         baseline=balanced_accuracy(confusion_counts(y, everything, len(table.classes))),
         curves=curves[-1],
-        stability=pd.Series(np.bincount(picked, minlength=len(table.columns)) / len(trials[-1]), table.columns),
+        stability=pd.Series(
+            np.bincount(picked, minlength=len(table.columns)) / len(trials[-1]), table.columns
+        ),
         notices=notices,
     )
 

@@ -30,7 +30,9 @@ def suspicious_columns(table: Table) -> list[str]:
     for name, values in zip(table.columns, table.X.T, strict=True):
         if name not in table.categories and np.all(values == np.round(values)):
             distinct = len(np.unique(values))
-            counts_up = distinct == len(values) and (np.ptp(values) < 2 * distinct or np.all(np.diff(values) > 0))
+            counts_up = distinct == len(values) and (
+                np.ptp(values) < 2 * distinct or np.all(np.diff(values) > 0)
+            )
             if counts_up or (_ID_NAME.search(name) and distinct > 10):
                 warnings.append(f"{name!r} looks like an identifier. Drop it, or make it the group column.")
         if _left_to_guess(values, table.y) < 0.02:
@@ -55,7 +57,10 @@ def pipeline_code(table: Table, advice: Advice, classifier: str) -> str:
     if ":" in classifier:
         module, _, name = classifier.partition(":")
         imported = getattr(import_module(module), name)
-        model_import, model = f"from {module} import {name}", f"{name}()" if isinstance(imported, type) else name
+        model_import, model = (
+            f"from {module} import {name}",
+            f"{name}()" if isinstance(imported, type) else name,
+        )
     else:
         built = PRESETS["corrected"].classifier(classifier)
         model_import = f"from {type(built).__module__.partition('._')[0]} import {type(built).__name__}"
@@ -81,5 +86,8 @@ pipeline = make_pipeline(
 
 
 def as_json(advice: Advice, classifier: str, warnings: list[str]) -> str:
-    fields = {name: getattr(advice, name) for name in ("method", "columns", "score", "interval", "baseline", "notices")}
+    fields = {
+        name: getattr(advice, name)
+        for name in ("method", "columns", "score", "interval", "baseline", "notices")
+    }
     return json.dumps({"classifier": classifier, **fields, "warnings": warnings}, indent=2) + "\n"

@@ -3,13 +3,14 @@
 A claim has one or more conditions. It is reproduced if all hold, partly if some do, and not if none does.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
-from fslib.analysis import guidelines, runtime, thesis_tests
+from fslib.analysis import guidelines, metrics, runtime, thesis_tests
 from fslib.analysis.names import label, p_text, series
 from fslib.analysis.scores import Scores, Untestable, need
 from fslib.data.published import published
@@ -39,12 +40,16 @@ def _ordering(evidence: Evidence) -> Finding:
 def _follows_theory(evidence: Evidence) -> Finding:
     fits = runtime.power_laws(evidence.timings, ["operations"])
     follows = fits["r2"] >= 0.8
-    return f"it does for {series(fits['method'][follows])}; not for {series(fits['method'][~follows])}", list(follows)
+    return f"it does for {series(fits['method'][follows])}; not for {series(fits['method'][~follows])}", list(
+        follows
+    )
 
 
 def _overhead(evidence: Evidence) -> Finding:
     pays = runtime.payback(evidence.scores, evidence.timings, 0.5).groupby("classifier")["pays"].mean()
-    return "pays in " + series(f"{share:.0%} with {label(name)}" for name, share in pays.items()), list(pays < 0.5)
+    return "pays in " + series(f"{share:.0%} with {label(name)}" for name, share in pays.items()), list(
+        pays < 0.5
+    )
 
 
 def _lda_faster(evidence: Evidence) -> Finding:
@@ -53,7 +58,10 @@ def _lda_faster(evidence: Evidence) -> Finding:
 
 
 def _knn_peak(evidence: Evidence) -> Finding:
-    need(0.8 in evidence.scores.exponents and len(evidence.scores.exponents) > 1, "it needs 0.8 and another exponent")
+    need(
+        0.8 in evidence.scores.exponents and len(evidence.scores.exponents) > 1,
+        "it needs 0.8 and another exponent",
+    )
     savings = evidence.scores.only(classifier="knn").table.groupby("exponent")["fit_saving"].mean()
     return f"most at {savings.idxmax()}", [savings.idxmax() == 0.8]
 
@@ -91,7 +99,10 @@ def _never_spec(evidence: Evidence) -> Finding:
 
 def _claims() -> list[tuple[str, str, str, Callable[[Evidence], Finding]]]:
     """Each claim, its published value, its conditions in words, and its test."""
-    z, seconds = published("z-test").set_index("task"), published("runtime").set_index("method")["mean_seconds"]
+    z, seconds = (
+        published("z-test").set_index("task"),
+        published("runtime").set_index("method")["mean_seconds"],
+    )
     effects = [
         (
             f"ANOVA, {row.task}: {'an' if row.significant else 'no'} effect of the {row.effect}",
@@ -102,19 +113,69 @@ def _claims() -> list[tuple[str, str, str, Callable[[Evidence], Finding]]]:
         for row in published("anova").itertuples()
     ]
     return [
-        ("CFS is slowest, then RFS; Gini is fastest", f"{seconds['cfs']} s, {seconds['rfs']} s; {seconds['gini']} s", "each of the three places, by mean rank over datasets", _ordering),
-        ("Runtime follows theory", "for every method", "for each method, log operations explain 80% of log time", _follows_theory),
-        ("Selection costs more than it saves", "for most methods", "for each classifier, it pays in under half of the cases at exponent 0.5", _overhead),
-        ("LDA trains over 50% faster at exponent 0.5", "over 50% saved", "the mean saving exceeds 50%", _lda_faster),
-        ("KNN's training time gains most at exponent 0.8", "most at 0.8", "the mean saving is largest at 0.8", _knn_peak),
-        ("Binary tasks gain", f"{z.loc['binary', 'mean']:+.2%}", "the mean change is above zero", partial(_direction, "binary", 1)),
-        ("Multiclass tasks lose", f"{z.loc['multiclass', 'mean']:+.2%}", "the mean change is below zero", partial(_direction, "multiclass", -1)),
-        ("Binary fares better than multiclass", f"Z = {z['z'].iloc[0]:.2f}", "Z is positive, and p is under alpha", _tasks_differ),
+        (
+            "CFS is slowest, then RFS; Gini is fastest",
+            f"{seconds['cfs']} s, {seconds['rfs']} s; {seconds['gini']} s",
+            "each of the three places, by mean rank over datasets",
+            _ordering,
+        ),
+        (
+            "Runtime follows theory",
+            "for every method",
+            "for each method, log operations explain 80% of log time",
+            _follows_theory,
+        ),
+        (
+            "Selection costs more than it saves",
+            "for most methods",
+            "for each classifier, it pays in under half of the cases at exponent 0.5",
+            _overhead,
+        ),
+        (
+            "LDA trains over 50% faster at exponent 0.5",
+            "over 50% saved",
+            "the mean saving exceeds 50%",
+            _lda_faster,
+        ),
+        (
+            "KNN's training time gains most at exponent 0.8",
+            "most at 0.8",
+            "the mean saving is largest at 0.8",
+            _knn_peak,
+        ),
+        (
+            "Binary tasks gain",
+            f"{z.loc['binary', 'mean']:+.2%}",
+            "the mean change is above zero",
+            partial(_direction, "binary", 1),
+        ),
+        (
+            "Multiclass tasks lose",
+            f"{z.loc['multiclass', 'mean']:+.2%}",
+            "the mean change is below zero",
+            partial(_direction, "multiclass", -1),
+        ),
+        (
+            "Binary fares better than multiclass",
+            f"Z = {z['z'].iloc[0]:.2f}",
+            "Z is positive, and p is under alpha",
+            _tasks_differ,
+        ),
         *effects,
-        ("CFS and CMIM lose least on multiclass tasks", "CFS and CMIM", "each is among the best two", _lose_least),
-        ("No method is best everywhere", "no universal winner", "no method wins or ties on every dataset and classifier", _no_universal_winner),
+        (
+            "CFS and CMIM lose least on multiclass tasks",
+            "CFS and CMIM",
+            "each is among the best two",
+            _lose_least,
+        ),
+        (
+            "No method is best everywhere",
+            "no universal winner",
+            "no method wins or ties on every dataset and classifier",
+            _no_universal_winner,
+        ),
         ("SPEC is never recommended", "in 0 of 64 entries", "no refitted tree names it", _never_spec),
-    ]  # fmt: skip
+    ]
 
 
 def verdict(conditions: list[bool]) -> str:
@@ -124,11 +185,64 @@ def verdict(conditions: list[bool]) -> str:
 def scorecard(scores: Scores, timings: pd.DataFrame, alpha: float = 0.05) -> pd.DataFrame:
     """A row for each claim: ``published``, ``ours``, ``verdict`` and ``rule``."""
     scores = scores.without_random()
-    timed = timings[timings["dataset"].isin(scores.datasets.index) & timings["method"].isin(set(scores.methods) & set(THESIS_METHODS))]
+    timed = timings[
+        timings["dataset"].isin(scores.datasets.index)
+        & timings["method"].isin(set(scores.methods) & set(THESIS_METHODS))
+    ]
+    return _judged(_claims(), Evidence(scores, timed, alpha))
+
+
+def _consistent(scores: Scores) -> Finding:
+    printed = metrics.with_f_ceiling(published("clustering"))
+    return f"{printed['impossible'].sum()} of {len(printed)} rows break the bound", list(
+        ~printed["impossible"]
+    )
+
+
+def _near_table_2(measure: str, scores: Scores) -> Finding:
+    need("clustering" in scores.methods, "the run has no feature clustering")
+    ours = metrics.measures(scores).query("method == 'clustering' and exponent == @scores.exponents[0]")
+    both = ours.merge(published("clustering"), on=["dataset", "classifier"])
+    need(len(both), "the run has none of the paper's datasets and classifiers")
+    near = (both[f"{measure}_x"] - both[f"{measure}_y"]).abs() <= 0.05
+    return f"{near.sum()} of {len(near)} are near", list(near)
+
+
+def _effective(scores: Scores) -> Finding:
+    gains = scores.only(method="clustering", exponent=scores.exponents[0]).by_dataset()["clustering"]
+    return f"{gains.min():+.1f} to {gains.max():+.1f} points against all features", list(gains > -2)
+
+
+def clustering_scorecard(scores: Scores) -> pd.DataFrame:
+    """The same for Vandana and Chikkamannur."""
+    titles = dict(zip(metrics.MEASURES, ("Precision", "Recall", "F-measure", "ROC area"), strict=True))
+    near = "each of our values is within 0.05"
+    claims = [
+        (
+            "The results are consistent",
+            "Table 2",
+            "in each row, F is at most the mean of P and R",
+            _consistent,
+        ),
+        *(
+            (f"{title} is as printed", "Table 2", near, partial(_near_table_2, name))
+            for name, title in titles.items()
+        ),
+        (
+            "Fewer features are effective",
+            "its conclusion",
+            "on each dataset, the loss is under 2 points",
+            _effective,
+        ),
+    ]
+    return _judged(claims, scores)
+
+
+def _judged(claims: Sequence[tuple[str, str, str, Callable[[Any], Finding]]], evidence: Any) -> pd.DataFrame:
     rows = {}
-    for claim, printed, rule, test in _claims():
+    for claim, printed, rule, test in claims:
         try:
-            ours, conditions = test(Evidence(scores, timed, alpha))
+            ours, conditions = test(evidence)
             outcome = verdict(conditions)
         except Untestable as reason:
             ours, outcome = str(reason), "not testable"

@@ -19,21 +19,39 @@ INK, ACCENT = "#004488", "#BB5566"
 
 def panels(rows: int = 1, columns: int = 1, height: float = 3.2, **options: Any) -> tuple[Figure, np.ndarray]:
     """A figure in the book's style, and its axes as a flat array. ``height`` is that of a row."""
-    style = {"axes.spines.top": False, "axes.spines.right": False, "grid.color": "#e8e8e8", "legend.frameon": False}
+    style = {
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "grid.color": "#e8e8e8",
+        "legend.frameon": False,
+    }
     sns.set_theme("paper", "whitegrid", "colorblind", font="DejaVu Sans", rc=style)
-    figure, axes = plt.subplots(rows, columns, figsize=(WIDTH, rows * height), layout="constrained", squeeze=False, **options)
+    figure, axes = plt.subplots(
+        rows, columns, figsize=(WIDTH, rows * height), layout="constrained", squeeze=False, **options
+    )
     plt.close(figure)  # or a notebook would show it a second time
     return figure, axes.ravel()
 
 
 def look(method: str) -> dict[str, Any]:
     """A method's colour, marker and label, as arguments for ``plot``."""
-    return {"color": colour(method), "marker": marker(method), "markersize": 4.5, "label": literal(label(method))}
+    return {
+        "color": colour(method),
+        "marker": marker(method),
+        "markersize": 4.5,
+        "label": literal(label(method)),
+    }
 
 
 def shared_legend(figure: Figure) -> None:
-    entries = {name: handle for ax in figure.axes for handle, name in zip(*ax.get_legend_handles_labels(), strict=True)}
-    figure.legend(entries.values(), entries, loc="outside upper center", ncols=len(entries) if len(entries) < 6 else 5)
+    entries = {
+        name: handle
+        for ax in figure.axes
+        for handle, name in zip(*ax.get_legend_handles_labels(), strict=True)
+    }
+    figure.legend(
+        entries.values(), entries, loc="outside upper center", ncols=len(entries) if len(entries) < 6 else 5
+    )
 
 
 def by_size(scores: Scores, value: str, unit: str, split_tasks: bool = True) -> Figure:
@@ -47,7 +65,10 @@ def by_size(scores: Scores, value: str, unit: str, split_tasks: bool = True) -> 
             for method in scores.methods:
                 ax.plot(rows[rows["method"] == method].groupby("exponent")[value].mean(), **look(method))
             ax.axhline(0, color="black", linewidth=0.8)
-            ax.set(title=literal(label(classifier)) + (f", {task}" if split_tasks else ""), xticks=scores.exponents)
+            ax.set(
+                title=literal(label(classifier)) + (f", {task}" if split_tasks else ""),
+                xticks=scores.exponents,
+            )
         row[0].set_ylabel(unit)
     figure.supxlabel("size exponent e, for $m^e$ of $m$ features", fontsize="medium")
     shared_legend(figure)
@@ -81,18 +102,31 @@ def critical_difference(ranks: pd.Series, pairs: pd.DataFrame) -> Figure:
     names, stretches = list(ranks.index), [(0, 0)]
     for first in range(len(names)):
         last = first
-        while last + 1 < len(names) and not any({name, names[last + 1]} in different for name in names[first : last + 1]):
+        while last + 1 < len(names) and not any(
+            {name, names[last + 1]} in different for name in names[first : last + 1]
+        ):
             last += 1
         if last > max(first, stretches[-1][1]):
             stretches.append((first, last))
     figure, [ax] = panels(height=1.4 + 0.16 * (len(names) + len(stretches)))
     for at, (method, rank) in enumerate(ranks.items()):
         left = at < len(names) / 2
-        depth, side = len(stretches) + 2 * (at if left else len(names) - 1 - at) + 1, 0.8 if left else len(names) + 0.2
+        depth, side = (
+            len(stretches) + 2 * (at if left else len(names) - 1 - at) + 1,
+            0.8 if left else len(names) + 0.2,
+        )
         ax.plot([rank, rank, side], [0, depth, depth], color=colour(method))
-        ax.text(side, depth, f" {literal(label(method))} ({rank:.1f}) ", ha="right" if left else "left", va="center")
+        ax.text(
+            side,
+            depth,
+            f" {literal(label(method))} ({rank:.1f}) ",
+            ha="right" if left else "left",
+            va="center",
+        )
     for depth, (first, last) in enumerate(stretches[1:], start=1):
-        ax.plot([ranks.iloc[first] - 0.04, ranks.iloc[last] + 0.04], [depth, depth], color="black", linewidth=3)
+        ax.plot(
+            [ranks.iloc[first] - 0.04, ranks.iloc[last] + 0.04], [depth, depth], color="black", linewidth=3
+        )
     ax.set(xticks=range(1, len(names) + 1), yticks=[], xlabel="mean rank over datasets (1 is best)")
     ax.set(xlim=(0.8, len(names) + 0.2), ylim=(len(stretches) + len(names) + 1.5, 0))
     ax.xaxis.set(ticks_position="top", label_position="top")
@@ -117,10 +151,22 @@ def decision_tree(ax: Axes, tree: Any, questions: Sequence[str]) -> None:
             text, edge, leaves[0] = literal(label(method)), colour(method), leaves[0] + 1
         else:
             children = [draw(child[node], depth + 1) for child in (nodes.children_right, nodes.children_left)]
-            text, edge, place = questions[nodes.feature[node]], "#999999", (depth, (children[0][1] + children[1][1]) / 2)
+            text, edge, place = (
+                questions[nodes.feature[node]],
+                "#999999",
+                (depth, (children[0][1] + children[1][1]) / 2),
+            )
             for answer, (x, y) in zip(("yes", "no"), children, strict=True):
                 ax.plot([depth, depth, x], [place[1], y, y], color="#999999", linewidth=0.8)
-                ax.text(depth + 0.4, y, answer, size=7, va="center", ha="left", bbox={"fc": "white", "lw": 0, "pad": 1})
+                ax.text(
+                    depth + 0.4,
+                    y,
+                    answer,
+                    size=7,
+                    va="center",
+                    ha="left",
+                    bbox={"fc": "white", "lw": 0, "pad": 1},
+                )
         box = {"boxstyle": "round,pad=0.2", "fc": "white", "ec": edge, "lw": 2 if place[0] == 3 else 0.8}
         ax.text(*place, text, ha="center", va="center", size=7.5, bbox=box)
         return place
@@ -135,7 +181,13 @@ def waterfall(steps: pd.DataFrame, unit: str) -> Figure:
     figure, axes = panels(1, steps["task"].nunique(), 4.2, sharey=True, sharex=True)
     for ax, (task, rows) in zip(axes, steps.groupby("task"), strict=True):
         end = rows.iloc[-1]
-        total = {"step": "end", "level": end["level"], "shift": end["level"], "low": end["level_low"], "high": end["level_high"]}
+        total = {
+            "step": "end",
+            "level": end["level"],
+            "shift": end["level"],
+            "low": end["level_low"],
+            "high": end["level_high"],
+        }
         rows = pd.DataFrame([*rows.to_dict("records"), total])
         start = rows["level"] - rows["shift"]
         colours = ["#999999", *np.where(rows["shift"][1:-1] > 0, "#6699CC", ACCENT), "#999999"]
@@ -145,3 +197,20 @@ def waterfall(steps: pd.DataFrame, unit: str) -> Figure:
         ax.set_yticks(rows.index, rows["step"])
         ax.set(title=task, xlabel=unit, ylim=(len(rows) - 0.4, -0.6))
     return figure
+
+
+def flow_chart(
+    ax: Axes, boxes: dict[str, tuple[float, float]], arrows: list[tuple[int, int]], title: str
+) -> None:
+    """Boxes at the given places, and arrows between them by position in that list."""
+    style = {"boxstyle": "round,pad=0.35", "fc": "#E8F0F8", "ec": INK}
+    drawn = [
+        ax.text(*place, text, ha="center", va="center", size=8.5, bbox=style) for text, place in boxes.items()
+    ]
+    for start, end in arrows:
+        ends = {"patchA": drawn[start].get_bbox_patch(), "patchB": drawn[end].get_bbox_patch()}
+        arrow = {"arrowstyle": "->", "color": "black", **ends}
+        ax.annotate("", drawn[end].get_position(), drawn[start].get_position(), arrowprops=arrow)
+    ax.set(xlim=(-0.5, 4.5), ylim=(1.4, -0.4))
+    ax.set_title(title, loc="left", weight="bold")
+    ax.axis("off")

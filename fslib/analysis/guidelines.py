@@ -38,9 +38,13 @@ def guideline(
     if classifier not in CLASSIFIERS:
         raise unknown("classifier", classifier, CLASSIFIERS)
     if min(n_instances, n_features, n_classes - 1) < 1 or not 0 <= class_balance <= 1 + 1e-9:
-        raise InputError("A dataset has rows, features, two or more classes, and a class balance from 0 to 1.")
+        raise InputError(
+            "A dataset has rows, features, two or more classes, and a class balance from 0 to 1."
+        )
     cell = design_cell(n_classes, n_features, n_instances, class_balance)
-    return Guideline(published_rule().get((cell, classifier)), ADVISED_METHOD, round(n_features**ADVISED_EXPONENT))
+    return Guideline(
+        published_rule().get((cell, classifier)), ADVISED_METHOD, round(n_features**ADVISED_EXPONENT)
+    )
 
 
 def published_rule() -> Rule:
@@ -71,7 +75,9 @@ def fit_trees(pairs: pd.DataFrame) -> dict[tuple[str, str], DecisionTreeClassifi
     trees = {}
     for key, rows in votes[votes["vote"] > 0].groupby([votes["cell"].str[0], "classifier"]):
         digits = [list(map(int, cell[1:])) for cell in rows["cell"]]
-        trees[key] = DecisionTreeClassifier(random_state=0).fit(digits, rows["method"].to_numpy(str), rows["vote"])
+        trees[key] = DecisionTreeClassifier(random_state=0).fit(
+            digits, rows["method"].to_numpy(str), rows["vote"]
+        )
     return trees
 
 
@@ -91,7 +97,23 @@ def agreement(ours: Rule, theirs: Rule) -> dict[str, float]:
     first, second = (np.array([rule[key] for key in shared]) for rule in (ours, theirs))
     shuffled = (np.random.default_rng(0).permuted(np.tile(first, (9999, 1)), axis=1) == second).sum(axis=1)
     same = int((first == second).sum())
-    return {"entries": len(shared), "same": same, "chance": shuffled.mean(), "p": (1 + (shuffled >= same).sum()) / 10_000}
+    return {
+        "entries": len(shared),
+        "same": same,
+        "chance": shuffled.mean(),
+        "p": (1 + (shuffled >= same).sum()) / 10_000,
+    }
+
+
+def _shared_methods(train: pd.DataFrame, test: pd.DataFrame) -> list[str]:
+    methods = [method for method in test if method != "random" and method in train]
+    need(methods, "the runs have no method in common, random subsets aside")
+    return methods
+
+
+def fixed_method(train: pd.DataFrame, test: pd.DataFrame) -> str:
+    """The best method on the training rows, among those that the test rows have."""
+    return train[_shared_methods(train, test)].mean().idxmax()
 
 
 def regrets(train: pd.DataFrame, test: pd.DataFrame, with_published: bool) -> pd.DataFrame:
@@ -99,13 +121,14 @@ def regrets(train: pd.DataFrame, test: pd.DataFrame, with_published: bool) -> pd
 
     Where a rule has no entry, or names a method that was not run, the fixed method steps in.
     """
-    methods = [method for method in test if method != "random" and method in train]
-    need(methods, "the runs have no method in common")
-    fixed = train[methods].mean().idxmax()
+    methods, fixed = _shared_methods(train, test), fixed_method(train, test)
 
     def follow(rule: Rule) -> list[float]:
         chosen = [rule.get(key[1:], fixed) for key in test.index]
-        return [row[name if name in methods else fixed] for name, row in zip(chosen, test.to_dict("records"), strict=True)]
+        return [
+            row[name if name in methods else fixed]
+            for name, row in zip(chosen, test.to_dict("records"), strict=True)
+        ]
 
     gains = {"published tables": follow(published_rule())} if with_published else {}
     gains |= {"refitted trees": follow(tree_rule(train[methods])), "one fixed method": test[fixed]}
@@ -113,7 +136,9 @@ def regrets(train: pd.DataFrame, test: pd.DataFrame, with_published: bool) -> pd
     return pd.DataFrame({**gains, "no selection": 0.0}, test.index).rsub(test[methods].max(axis=1), axis=0)
 
 
-def leave_family_out(scores: Scores, measure: Callable[[pd.DataFrame, pd.DataFrame], pd.DataFrame]) -> pd.DataFrame:
+def leave_family_out(
+    scores: Scores, measure: Callable[[pd.DataFrame, pd.DataFrame], pd.DataFrame]
+) -> pd.DataFrame:
     """``measure(train, test)`` with each family of related datasets as the test in turn."""
     pairs = by_pair(scores)
     family = pairs.index.get_level_values("dataset").map(scores.datasets["family"])

@@ -22,8 +22,14 @@ def measures(scores: Scores) -> pd.DataFrame:
     """A row for each cell of the run, the baseline included. ROC area is the mean over folds."""
     results = scores.run.results[scores.run.results["dataset"].isin(scores.datasets.index)]
     rows = [
-        {**dict(zip(CELL, key, strict=True)), **from_confusion(pooled_confusion(folds)), **folds[["roc_auc", "n_selected"]].mean()}
-        for key, folds in results[results["classifier"].isin(scores.classifiers)].dropna(subset="accuracy").groupby(CELL)
+        {
+            **dict(zip(CELL, key, strict=True)),
+            **from_confusion(pooled_confusion(folds)),
+            **folds[["roc_auc", "n_selected"]].mean(),
+        }
+        for key, folds in results[results["classifier"].isin(scores.classifiers)]
+        .dropna(subset="accuracy")
+        .groupby(CELL)
     ]
     return pd.DataFrame(rows)
 
@@ -31,4 +37,6 @@ def measures(scores: Scores) -> pd.DataFrame:
 def with_f_ceiling(printed: pd.DataFrame) -> pd.DataFrame:
     """A harmonic mean never exceeds the plain mean, class by class, and so under any averaging of classes."""
     ceiling = (printed["precision"] + printed["recall"]) / 2
-    return printed.assign(ceiling=ceiling, impossible=printed["f_measure"] > ceiling + 0.001)  # three decimals
+    return printed.assign(
+        ceiling=ceiling, impossible=printed["f_measure"] > ceiling + 0.001
+    )  # three decimals

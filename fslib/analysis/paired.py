@@ -41,8 +41,14 @@ def against_zero(differences: pd.DataFrame, alpha: float = 0.05) -> pd.DataFrame
     need(len(differences) > 1, "it needs at least two datasets")
     rounded = differences.round(_DIGITS)
     low, high = zip(*(bootstrap_interval(differences[name], alpha) for name in differences), strict=True)
-    table = pd.DataFrame({"mean": differences.mean(), "low": low, "high": high, "median": differences.median()})
-    table["wins"], table["ties"], table["losses"] = (rounded > 0).sum(), (rounded == 0).sum(), (rounded < 0).sum()
+    table = pd.DataFrame(
+        {"mean": differences.mean(), "low": low, "high": high, "median": differences.median()}
+    )
+    table["wins"], table["ties"], table["losses"] = (
+        (rounded > 0).sum(),
+        (rounded == 0).sum(),
+        (rounded < 0).sum(),
+    )
     table["p"] = _holm([_wilcoxon(differences[name]) for name in differences])
     upward = (np.sign(rounded) * rounded.abs().where(rounded != 0).rank()).sum() > 0
     table["verdict"] = np.where(table["p"] >= alpha, "not different", np.where(upward, "better", "worse"))
@@ -69,7 +75,9 @@ def equivalence(differences: pd.DataFrame, margin: float, alpha: float = 0.05) -
     need(len(differences) > 1, "it needs at least two datasets")
     above = np.array([_wilcoxon(differences[name] + margin, "greater") for name in differences])
     below = np.array([_wilcoxon(differences[name] - margin, "less") for name in differences])
-    table = pd.DataFrame({"p_harmless": _holm(above), "p_equivalent": _holm(np.maximum(above, below))}, differences.columns)
+    table = pd.DataFrame(
+        {"p_harmless": _holm(above), "p_equivalent": _holm(np.maximum(above, below))}, differences.columns
+    )
     return table.assign(harmless=table["p_harmless"] < alpha, equivalent=table["p_equivalent"] < alpha)
 
 
@@ -93,4 +101,6 @@ def between_tasks(scores: Scores, alpha: float = 0.05) -> tuple[pd.DataFrame, fl
     tasks = dict(iter(values.groupby(scores.datasets["task"])))
     need(len(tasks) == 2 and min(map(len, tasks.values())) > 1, "it needs two or more datasets of each task")
     table = pd.concat([against_zero(each.to_frame(task), alpha) for task, each in tasks.items()])
-    return table, float(np.nan_to_num(stats.mannwhitneyu(*(each.round(_DIGITS) for each in tasks.values())).pvalue, nan=1))
+    return table, float(
+        np.nan_to_num(stats.mannwhitneyu(*(each.round(_DIGITS) for each in tasks.values())).pvalue, nan=1)
+    )

@@ -17,7 +17,7 @@ def recorded_timings() -> tuple[pd.DataFrame, dict[str, Any]]:
     """The rows that ``benchmarks/timings.py`` recorded, and its hardware and cap.
 
     A row has ``library``, ``method``, ``series`` (rows, columns or datasets), ``dataset``, the shape
-    ``n``, ``m``, ``c`` and ``k``, ``seconds``, and ``finished``. An unfinished fit has the cap as its seconds.
+    ``n``, ``m``, ``c`` and ``k``, ``seconds``, and ``finished``. An unfinished fit took the cap.
     """
     recorded = json.loads(TIMINGS.read_bytes())
     return pd.DataFrame(recorded.pop("rows"), columns=recorded.pop("columns")), recorded
@@ -25,10 +25,14 @@ def recorded_timings() -> tuple[pd.DataFrame, dict[str, Any]]:
 
 def run_timings(scores: Scores, exponent: float) -> pd.DataFrame:
     """A run's selection times at one size, in the same form."""
-    rows = scores.only(exponent=exponent, classifier=scores.classifiers[0]).table.join(scores.datasets.drop(columns="task"), on="dataset")
+    rows = scores.only(exponent=exponent, classifier=scores.classifiers[0]).table.join(
+        scores.datasets.drop(columns="task"), on="dataset"
+    )
     training = rows["n_instances"] * (1 - 1 / scores.run.protocol.folds)
     shape = {"n": training, "m": rows["n_features"], "c": rows["n_classes"], "k": rows["n_selected"]}
-    return rows[["dataset", "method"]].assign(**shape, seconds=rows["select_seconds"].astype(float), finished=True)
+    return rows[["dataset", "method"]].assign(
+        **shape, seconds=rows["select_seconds"].astype(float), finished=True
+    )
 
 
 def operations(timings: pd.DataFrame) -> pd.Series:
@@ -41,7 +45,10 @@ def operations(timings: pd.DataFrame) -> pd.Series:
         **dict.fromkeys(["relieff", "spec"], n**2 * m),
         **dict.fromkeys(["cmim", "jmi", "mrmr"], k * m),
     }
-    return pd.Series(np.select([timings["method"] == name for name in counts], list(counts.values()), np.nan), timings.index)
+    return pd.Series(
+        np.select([timings["method"] == name for name in counts], list(counts.values()), np.nan),
+        timings.index,
+    )
 
 
 def power_laws(timings: pd.DataFrame, factors: list[str], alpha: float = 0.05) -> pd.DataFrame:
@@ -49,7 +56,9 @@ def power_laws(timings: pd.DataFrame, factors: list[str], alpha: float = 0.05) -
 
     A row for each method and factor: the ``exponent``, its interval ``low`` to ``high``, ``r2`` and ``fits``.
     """
-    usable = timings.assign(operations=operations(timings))[lambda rows: rows["finished"] & (rows["seconds"] > 0)]
+    usable = timings.assign(operations=operations(timings))[
+        lambda rows: rows["finished"] & (rows["seconds"] > 0)
+    ]
     found = []
     for method, rows in usable.dropna(subset=factors).groupby("method", sort=False):
         X = np.log(rows[factors].astype(float))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fslib.analysis.names import series
 from fslib.data.known import SAME_ROWS, known
 from fslib.errors import InputError
 from fslib.study.fold import BASELINE, OK
@@ -111,14 +112,21 @@ def _complete(run: Run) -> tuple[pd.DataFrame, list[str]]:
         notes.append(f"Left out because not every method was run with them: {', '.join(partial)}.")
         rows = rows[~rows["classifier"].isin(partial)]
     per_fold = (rows["method"].nunique() - 1) * len(run.protocol.exponents) + 1
-    counts = rows["dataset"].value_counts().reindex(run.datasets["dataset"], fill_value=0)
-    whole = counts == per_fold * run.protocol.folds * rows["classifier"].nunique()
+    counts = pd.crosstab(rows["dataset"], rows["classifier"]).reindex(run.datasets["dataset"], fill_value=0)
+    done = counts == per_fold * run.protocol.folds
+    # Losing a classifier that has hardly begun is better than losing most datasets.
+    if begun := list(done.columns[done.sum() < 0.5 * done.sum().max()]):
+        notes.append(f"Left out as unfinished on most datasets: {series(begun)}.")
+        rows = rows[~rows["classifier"].isin(begun)]
+    whole = done.drop(columns=begun).all(axis=1)
     if not whole.all():
         names = run.datasets["name"][~whole.to_numpy()]
         notes.append(f"Left out of every analysis for missing results: {', '.join(names)}.")
     rows = rows[rows["dataset"].isin(whole.index[whole])]
     if rows["method"].nunique() < 2:
-        raise InputError(" ".join(["No dataset in this run is complete. Finish it with `fslib run`.", *notes]))
+        raise InputError(
+            " ".join(["No dataset in this run is complete. Finish it with `fslib run`.", *notes])
+        )
     return rows, notes
 
 

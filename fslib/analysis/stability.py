@@ -21,25 +21,31 @@ def nogueira(subsets: Sequence[Collection[str]], n_features: int) -> float:
 def _picks(scores: Scores, exponent: float) -> pd.DataFrame:
     rows = scores.run.selections
     rows = rows[(rows["exponent"] == exponent) & rows["dataset"].isin(scores.datasets.index)]
-    return rows.pivot(index=["dataset", "fold"], columns="method", values="columns")[scores.methods].map(frozenset)
+    return rows.pivot(index=["dataset", "fold"], columns="method", values="columns")[scores.methods].map(
+        frozenset
+    )
 
 
 def stability(scores: Scores, exponent: float) -> pd.DataFrame:
     """Nogueira's index over folds: datasets by methods."""
     width = scores.datasets["n_features"]
     by_dataset = _picks(scores, exponent).groupby("dataset")
-    return pd.DataFrame({key: {name: nogueira(list(rows[name]), width[key]) for name in rows} for key, rows in by_dataset}).T
+    return pd.DataFrame(
+        {key: {name: nogueira(list(rows[name]), width[key]) for name in rows} for key, rows in by_dataset}
+    ).T
 
 
 def likeness(scores: Scores, exponent: float) -> pd.DataFrame:
-    """Methods by methods: the overlap of their picks on the same fold, where 0 is chance and 1 is the same."""
+    """Methods by methods, the overlap of their picks on the same fold: 0 by chance, 1 if the same."""
     picks = _picks(scores, exponent)
     width = picks.index.get_level_values("dataset").map(scores.datasets["n_features"]).to_numpy()
     alike = pd.DataFrame(1.0, scores.methods, scores.methods)
     for first, second in combinations(scores.methods, 2):
         a, b = picks[first].map(len), picks[second].map(len)
         shared, chance = picks[first].combine(picks[second], frozenset.intersection).map(len), a * b / width
-        alike.loc[first, second] = alike.loc[second, first] = ((shared - chance) / (np.minimum(a, b) - chance)).mean()
+        alike.loc[first, second] = alike.loc[second, first] = (
+            (shared - chance) / (np.minimum(a, b) - chance)
+        ).mean()
     return alike
 
 
@@ -47,7 +53,10 @@ def winner_changes(runs: Sequence[Scores]) -> pd.Series:
     """For each dataset and classifier, the share of pairs of runs that have no winner in common."""
     need(len(runs) > 1, "it needs runs under two or more seeds")
     first = runs[0].run.protocol
-    need(all(set(each.run.protocol.differences(first)) == {"seed"} for each in runs[1:]), "the runs differ in more than the seed")
+    need(
+        all(set(each.run.protocol.differences(first)) == {"seed"} for each in runs[1:]),
+        "the runs differ in more than the seed",
+    )
     tables = [by_pair(each.without_random()) for each in runs]
     rows = pd.concat(tables, axis=1, join="inner").index
     methods = [method for method in tables[0] if all(method in table for table in tables)]

@@ -27,8 +27,13 @@ def waterfall(path: Sequence[Scores], alpha: float = 0.05) -> pd.DataFrame:
     """
     stages = [(each, dict(each.run.protocol) | {"metric": each.metric}) for each in path]
     if path[-1].metric != path[-2].metric:
-        stages.insert(-1, (scores_of(path[-1].run, path[-2].metric), stages[-1][1] | {"metric": path[-2].metric}))
-    shared = {name: set.intersection(*(set(each.table[name]) for each, _ in stages)) for name in ("dataset", "classifier", "method")}
+        stages.insert(
+            -1, (scores_of(path[-1].run, path[-2].metric), stages[-1][1] | {"metric": path[-2].metric})
+        )
+    shared = {
+        name: set.intersection(*(set(each.table[name]) for each, _ in stages))
+        for name in ("dataset", "classifier", "method")
+    }
     need(all(shared.values()), "the runs have no dataset, classifier and method in common")
     rows, before, settings = [], None, stages[0][1]
     for stage, fields in stages:
@@ -39,6 +44,8 @@ def waterfall(path: Sequence[Scores], alpha: float = 0.05) -> pd.DataFrame:
             step = "start" if before is None else ", ".join(changed) or "no change"
             level = dict(zip(("level_low", "level_high"), bootstrap_interval(values, alpha), strict=True))
             moved = dict(zip(("low", "high"), bootstrap_interval(shift, alpha), strict=True))
-            rows.append({"step": step, "task": task, "level": values.mean(), **level, "shift": shift.mean(), **moved})
+            rows.append(
+                {"step": step, "task": task, "level": values.mean(), **level, "shift": shift.mean(), **moved}
+            )
         before, settings = now, fields
     return pd.DataFrame(rows)

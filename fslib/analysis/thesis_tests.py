@@ -34,7 +34,10 @@ def z_test(scores: Scores) -> tuple[pd.DataFrame, float, float]:
 def _task_points(scores: Scores, task: str) -> pd.DataFrame:
     need(task in scores.tasks, f"the run has no {task} dataset")
     data = points(scores.only(task=task))
-    need(data[["dataset", "method", "classifier"]].nunique().min() > 1, "it needs two or more datasets, methods and classifiers")
+    need(
+        data[["dataset", "method", "classifier"]].nunique().min() > 1,
+        "it needs two or more datasets, methods and classifiers",
+    )
     need(data.groupby(["method", "classifier"])["change"].std().max() > 0, "the results do not vary")
     return data
 
@@ -55,7 +58,9 @@ def assumptions(scores: Scores, task: str) -> dict[str, Any]:
     return {
         "normal_p": stats.shapiro(residual).pvalue,
         # With two values a cell, both are equally far from its median.
-        "equal_variance_p": stats.levene(*(cell for _, cell in cells)).pvalue if cells.size().min() > 2 else np.nan,
+        "equal_variance_p": stats.levene(*(cell for _, cell in cells)).pvalue
+        if cells.size().min() > 2
+        else np.nan,
         "dataset_share": residual.groupby(data["dataset"]).transform("mean").var() / residual.var(),
     }
 
@@ -64,6 +69,10 @@ def beside_published_bars(scores: Scores) -> pd.DataFrame:
     """Our mean change beside each bar in the author's charts that this run has."""
     keys = ["classifier", "task", "method", "exponent"]
     ours = scores.table.groupby(keys)["change"].mean().rename("ours").reset_index()
-    bars = published("accuracy-change").rename(columns={"accuracy_change_percent": "published"}).merge(ours, on=keys)
+    bars = (
+        published("accuracy-change")
+        .rename(columns={"accuracy_change_percent": "published"})
+        .merge(ours, on=keys)
+    )
     need(len(bars) > 2 and bars["ours"].std() > 0, "the run has too few of the published combinations")
     return bars

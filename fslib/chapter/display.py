@@ -56,7 +56,9 @@ def show(figure: Figure, caption: str, alt: str, export: str | None = None) -> N
     """A figure. The caption says what to see, and the alt text what is drawn."""
     png = BytesIO()
     figure.savefig(png, format="png", dpi=170)
-    image = f'<img src="{_embedded(png.getvalue(), "image/png")}" alt="{escape(alt)}" style="max-width: 100%">'
+    image = (
+        f'<img src="{_embedded(png.getvalue(), "image/png")}" alt="{escape(alt)}" style="max-width: 100%">'
+    )
     _emit(f"<figure>{image}<figcaption>{escape(caption)}</figcaption></figure>", export)
 
 
@@ -72,7 +74,9 @@ def _cell(value: Any, pattern: str) -> str:
     return format(value, pattern) if isinstance(value, Real) else str(value)
 
 
-def table(frame: pd.DataFrame, caption: str, digits: str = ".2f", formats: Mapping[str, str] | None = None) -> None:
+def table(
+    frame: pd.DataFrame, caption: str, digits: str = ".2f", formats: Mapping[str, str] | None = None
+) -> None:
     """A table with a link to its CSV. A named index is shown, and a column called p holds p-values."""
     frame = frame.reset_index(drop=frame.index.names == [None])
     patterns = {"p": "p", **(formats or {})}
@@ -84,15 +88,25 @@ def table(frame: pd.DataFrame, caption: str, digits: str = ".2f", formats: Mappi
         cells = [escape(_cell(value, patterns.get(name, digits))) for value in named]
         columns.append([f'<td style="text-align: {side}">{cell}</td>' for cell in cells])
     body = "".join(f"<tr>{''.join(row)}</tr>" for row in zip(*columns, strict=True))
-    grid = f'<div class="scroll" tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
+    grid = (
+        '<div class="scroll" '
+        f'tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
+    )
     if len(frame) > _FOLDED_ROWS:
         grid = f"<details><summary>Show {len(frame)} rows</summary>{grid}</details>"
-    _emit(f"<figure><figcaption>{escape(caption)} {_link('CSV', 'table.csv', to_csv(frame), 'text/csv')}</figcaption>{grid}</figure>")
+    _emit(
+        f"<figure><figcaption>{escape(caption)} "
+        f"{_link('CSV', 'table.csv', to_csv(frame), 'text/csv')}</figcaption>{grid}</figure>"
+    )
 
 
 def widget(kind: str, data: Any, export: str | None = None) -> None:
     """Data for one of the site's scripts, which replaces the placeholder text."""
-    _emit(f'<div class="{kind}" data-json="{escape(json.dumps(data))}">This part is interactive on the website.</div>', export)
+    _emit(
+        f'<div class="{kind}" data-json="{escape(json.dumps(data))}">This part is interactive on the '
+        "website.</div>",
+        export,
+    )
 
 
 def embed_page(html: str, title: str, height: int, export: str) -> None:

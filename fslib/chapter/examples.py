@@ -1,12 +1,17 @@
 """Small tables made for teaching, and every term of a greedy method's choices on them."""
 
+from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from fslib.advice.candidates import sample_rows
+from fslib.data import Table
+from fslib.errors import InputError
 from fslib.selectors import CMIM, JMI, MRMR, conditional_mutual_information, mutual_information
+from fslib.study.encoding import encode
 
 
 def eight_rows() -> tuple[pd.DataFrame, np.ndarray]:
@@ -28,7 +33,9 @@ def hidden_pair(rows: int, noise: int, seed: int) -> tuple[pd.DataFrame, np.ndar
     pair = rng.uniform(-1, 1, (rows, 2))
     y = (pair.prod(axis=1) > 0).astype(int)
     values = np.column_stack([pair, rng.normal(size=(rows, 2)) + y[:, None], rng.normal(size=(rows, noise))])
-    return pd.DataFrame(values, columns=["pair 1", "pair 2", "weak 1", "weak 2", *(f"noise {i + 1}" for i in range(noise))]), y
+    return pd.DataFrame(
+        values, columns=["pair 1", "pair 2", "weak 1", "weak 2", *(f"noise {i + 1}" for i in range(noise))]
+    ), y
 
 
 def terms(method: str, X: pd.DataFrame, y: np.ndarray, picks: list[str]) -> pd.DataFrame:
@@ -39,19 +46,62 @@ def terms(method: str, X: pd.DataFrame, y: np.ndarray, picks: list[str]) -> pd.D
         return pd.DataFrame({"I(X;Y)": relevance, "J": relevance})
     if method == "mRMR":
         overlap = pd.DataFrame({f"I(X;{pick})": rest.apply(mutual_information, y=X[pick]) for pick in picks})
-        return pd.concat([relevance.rename("I(X;Y)"), overlap], axis=1).assign(J=relevance - overlap.mean(axis=1))
-    gains = pd.DataFrame({f"I(Y;X|{pick})": rest.apply(conditional_mutual_information, y=y, given=X[pick]) for pick in picks})
+        return pd.concat([relevance.rename("I(X;Y)"), overlap], axis=1).assign(
+            J=relevance - overlap.mean(axis=1)
+        )
+    gains = pd.DataFrame(
+        {f"I(Y;X|{pick})": rest.apply(conditional_mutual_information, y=y, given=X[pick]) for pick in picks}
+    )
     return gains.assign(J=gains.min(axis=1) if method == "CMIM" else gains.sum(axis=1))
 
 
 def stepper_data() -> dict[str, Any]:
     """Each table with each method's steps. The picks are the selectors' own."""
     data = {}
-    for title, (X, y) in {"a duplicate column": eight_rows(), "XOR and a duplicate": xor_with_a_hint()}.items():
+    for title, (X, y) in {
+        "a duplicate column": eight_rows(),
+        "XOR and a duplicate": xor_with_a_hint(),
+    }.items():
         methods = {}
         for name, kind in {"mRMR": MRMR, "JMI": JMI, "CMIM": CMIM}.items():
             order = list(X.columns[kind(X.shape[1] - 1).fit(X, y).order_])
             tables = [terms(name, X, y, order[:at]).round(3) for at in range(len(order))]
-            methods[name] = [{"pick": pick, **each.to_dict("split")} for pick, each in zip(order, tables, strict=True)]
+            methods[name] = [
+                {"pick": pick, **each.to_dict("split")} for pick, each in zip(order, tables, strict=True)
+            ]
         data[title] = {"table": X.assign(Y=y).to_dict("split"), "methods": methods}
     return data
+
+
+def trap(seed: int, rows: int = 600) -> tuple[pd.DataFrame, np.ndarray]:
+    """Two columns whose sum gives the class, a decoy that beats either alone, and noise."""
+    rng = np.random.default_rng(seed)
+    y = np.arange(rows) % 2
+    signal, disturbance, noise = (
+        y + 0.3 * rng.normal(size=rows),
+        rng.normal(size=rows),
+        rng.normal(size=(3, rows)),
+    )
+    columns = {"plus": signal + disturbance, "minus": signal - disturbance, "decoy": signal + 0.7 * noise[0]}
+    return pd.DataFrame({**columns, "noise 1": noise[1], "noise 2": noise[2]}), y
+
+
+def search_table(table: Table, width: int, seed: int, rows: int = 600) -> tuple[pd.DataFrame, np.ndarray]:
+    """A part of a table small enough to search: the first numeric columns that vary, standardised."""
+    kept = np.flatnonzero(np.bincount(table.y)[table.y] >= 8)  # so that each class reaches every fold
+    kept = sample_rows(table.y, kept, rows, seed)
+    encoded = encode(table.without(table.categories), np.ones(len(table.y), bool))
+    X = pd.DataFrame(encoded.X[kept], columns=table.without(table.categories).columns)
+    X = X.loc[:, X.nunique() > 1].iloc[:, :width]
+    if X.shape[1] < 2 or len(set(table.y[kept])) < 2:
+        raise InputError(f"{table.name} needs two numeric columns, and two classes of eight rows or more.")
+    return X, table.y[kept]
+
+
+def small_samples(y: np.ndarray, repeats: int, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Training rows, a fifth of each class but at least four, and the other rows."""
+    rng = np.random.default_rng(seed)
+    for _ in range(repeats):
+        members = [rng.permutation(np.flatnonzero(y == label)) for label in np.unique(y)]
+        train = np.concatenate([rows[: max(len(rows) // 5, 4)] for rows in members])
+        yield train, np.setdiff1d(np.arange(len(y)), train)

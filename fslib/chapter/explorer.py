@@ -26,11 +26,27 @@ def explorer_page(runs: Sequence[Scores]) -> str:
     options["protocol"] = list(dict.fromkeys(each.run.protocol.name for each in runs))
     data = rows.assign(**{name: rows[name].map(options[name].index) for name in _CHOICES})
     menus = [
-        {"name": name, "value": 0, "bind": {"input": "select", "options": list(range(len(shown))), "labels": shown, "name": f"{name} "}}
+        {
+            "name": name,
+            "value": 0,
+            "bind": {
+                "input": "select",
+                "options": list(range(len(shown))),
+                "labels": shown,
+                "name": f"{name} ",
+            },
+        }
         for name, shown in options.items()
     ]
-    chosen = " && ".join(["datum.protocol == protocol", *(f"({name} == 0 || datum.{name} == {name})" for name in _CHOICES[1:])])
-    mean = {"aggregate": "mean", "field": "difference", "type": "quantitative", "title": "points gained over all features"}
+    chosen = " && ".join(
+        ["datum.protocol == protocol", *(f"({name} == 0 || datum.{name} == {name})" for name in _CHOICES[1:])]
+    )
+    mean = {
+        "aggregate": "mean",
+        "field": "difference",
+        "type": "quantitative",
+        "title": "points gained over all features",
+    }
     palette = {"domain": list(map(label, methods)), "range": list(map(colour, methods))}
     chart = {
         "width": "container",
@@ -40,9 +56,18 @@ def explorer_page(runs: Sequence[Scores]) -> str:
         "transform": [{"filter": chosen}],
         "mark": {"type": "line", "point": True},
         "encoding": {
-            "x": {"field": "exponent", "type": "ordinal", "title": "size exponent", "axis": {"labelAngle": 0}},
+            "x": {
+                "field": "exponent",
+                "type": "ordinal",
+                "title": "size exponent",
+                "axis": {"labelAngle": 0},
+            },
             "y": mean,
-            "color": {"field": "method", "scale": palette, "legend": {"orient": "top", "columns": 3, "title": None}},
+            "color": {
+                "field": "method",
+                "scale": palette,
+                "legend": {"orient": "top", "columns": 3, "title": None},
+            },
             "tooltip": [{"field": "method"}, {"field": "exponent"}, {**mean, "format": "+.2f"}],
         },
         "config": {"axis": {"labelFontSize": 12, "titleFontSize": 12}, "legend": {"labelFontSize": 12}},
@@ -52,6 +77,8 @@ def explorer_page(runs: Sequence[Scores]) -> str:
         '<!DOCTYPE html><html lang="en"><meta charset="utf-8"><title>Results explorer</title>'
         "<style>body{font:15px sans-serif;background:white;margin:8px} .vega-bind{margin:6px 0}"
         ".vega-bind-name{display:inline-block;width:6em} select{max-width:60%}</style>"
-        f'<main><div id="menus"></div><div id="chart" style="width:100%"></div></main><script>{vl_convert.javascript_bundle()}</script>'
-        f'<script>vegaEmbed("#chart", {spec}, {{actions: false, renderer: "svg", bind: "#menus"}})</script></html>'
+        '<main><div id="menus"></div><div id="chart" '
+        f'style="width:100%"></div></main><script>{vl_convert.javascript_bundle()}</script>'
+        f'<script>vegaEmbed("#chart", {spec}, '
+        f'{{actions: false, renderer: "svg", bind: "#menus"}})</script></html>'
     )

@@ -19,6 +19,16 @@ def _checked(check: Callable[[Any], object]) -> AfterValidator:
     return AfterValidator(validate)
 
 
+STEP_RUNS = [
+    "thesis",
+    *(
+        f"steps/{name}"
+        for name in ("1-gini", "2-spec", "3-others", "4-bins", "5-leaks", "6-folds", "7-values")
+    ),
+    "corrected",
+]
+SEED_RUNS = ["corrected", "seeds/2", "seeds/3"]
+
 Probability = Annotated[float, Field(gt=0, lt=1)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Seed = Annotated[int, Field(ge=0, le=999_999)]
@@ -36,7 +46,9 @@ RunName = Annotated[
     _checked(lambda value: [locate(name) for name in run_names(value)]),
     Field(description="a recorded run's name or a folder; several, with commas between, are joined"),
 ]
-Dataset = Annotated[str, _checked(check_exists), Field(description="an embedded name, an OpenML id or a path")]
+Dataset = Annotated[
+    str, _checked(check_exists), Field(description="an embedded name, an OpenML id or a path")
+]
 Datasets = list[
     Annotated[
         str,
@@ -45,7 +57,9 @@ Datasets = list[
     ]
 ]
 Method = Annotated[
-    str, _checked(lambda value: resolve_methods([value])), Field(description=f"{', '.join(SELECTORS)} or module:Name")
+    str,
+    _checked(lambda value: resolve_methods([value])),
+    Field(description=f"{', '.join(SELECTORS)} or module:Name"),
 ]
 Classifier = Annotated[
     str,

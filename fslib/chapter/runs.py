@@ -29,17 +29,28 @@ def open_scores(
 ) -> Scores:
     """An empty list means all that the run has. Anything it lacks is run, under ``_build/runs``."""
     stored = load_run(*run_names(run))
-    protocol = stored.protocol.changed(settings if isinstance(settings, Mapping) else parse_settings(settings))
+    protocol = stored.protocol.changed(
+        settings if isinstance(settings, Mapping) else parse_settings(settings)
+    )
     asked = {"dataset": expand(datasets), "method": list(methods), "classifier": list(classifiers)}
     held = {name: [each for each in stored.results[name].unique() if each != BASELINE] for name in asked}
     wanted = {name: asked[name] or held[name] for name in asked}
     if protocol != stored.protocol or any(set(wanted[name]) - set(held[name]) for name in asked):
-        sources = wanted["dataset"] if datasets else [stored.manifest.source_of(key) for key in wanted["dataset"]]
-        folder = LIVE_RUNS / hashlib.sha256(repr((protocol, wanted, _stamps(sources))).encode()).hexdigest()[:12]
+        sources = (
+            wanted["dataset"] if datasets else [stored.manifest.source_of(key) for key in wanted["dataset"]]
+        )
+        folder = (
+            LIVE_RUNS / hashlib.sha256(repr((protocol, wanted, _stamps(sources))).encode()).hexdigest()[:12]
+        )
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):  # chapters run side by side, and share the work
             stored = run_study(
-                folder, protocol=protocol, datasets=sources, methods=wanted["method"], classifiers=wanted["classifier"], progress=False
+                folder,
+                protocol=protocol,
+                datasets=sources,
+                methods=wanted["method"],
+                classifiers=wanted["classifier"],
+                progress=False,
             )
     else:
         stored = _part(stored, wanted)
@@ -54,22 +65,33 @@ def _stamps(sources: list[str]) -> list[int]:
 def _part(run: Run, wanted: dict[str, list[str]]) -> Run:
     rows = run.results[list(wanted)].isin({**wanted, "method": [*wanted["method"], BASELINE]}).all(axis=1)
     unfinished = ~run.datasets["dataset"].isin(run.results["dataset"])
-    return replace(run, results=run.results[rows], datasets=run.datasets[run.datasets["dataset"].isin(wanted["dataset"]) | unfinished])
+    return replace(
+        run,
+        results=run.results[rows],
+        datasets=run.datasets[run.datasets["dataset"].isin(wanted["dataset"]) | unfinished],
+    )
 
 
 def describe(scores: Scores) -> str:
     """What the results on a page rest on."""
     datasets, manifest = scores.datasets, scores.run.manifest
-    tasks = series(f"{number} {task}" for task, number in datasets["task"].value_counts().sort_index().items())
+    tasks = series(
+        f"{number} {task}" for task, number in datasets["task"].value_counts().sort_index().items()
+    )
     sentences = [
         f"These results use the protocol “{scores.run.protocol.name}”, scored by {label(scores.metric)} over "
         f"{manifest.protocol.folds} folds: {count(len(datasets), 'dataset')} ({tasks}), "
         f"{count(len(scores.methods), 'method')}, and {series(scores.classifiers)}."
     ]
     if datasets["stand_in"].any():
-        sentences.append(f"They include stand-ins for datasets of the thesis: {series(datasets['name'][datasets['stand_in']])}.")
+        sentences.append(
+            "They include stand-ins for datasets of the thesis: "
+            f"{series(datasets['name'][datasets['stand_in']])}."
+        )
     if len(manifest.hardware) > 1:
-        sentences.append(f"Timings come from different hardware, and are not comparable: {'; '.join(manifest.hardware)}.")
+        sentences.append(
+            f"Timings come from different hardware, and are not comparable: {'; '.join(manifest.hardware)}."
+        )
     return " ".join([*sentences, *scores.notes])
 
 

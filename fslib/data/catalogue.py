@@ -35,7 +35,9 @@ def read_catalogue(source: str) -> pd.DataFrame:
     try:
         listing = openml.listing() if source == "openml" else pd.read_csv(Path(source).expanduser())
         numbers = listing[list(_QUALITIES)].astype(float).rename(columns=_QUALITIES)
-        return numbers.assign(id=listing["did"], name=listing["name"], entropy=listing.get("ClassEntropy", np.nan))
+        return numbers.assign(
+            id=listing["did"], name=listing["name"], entropy=listing.get("ClassEntropy", np.nan)
+        )
     except InputError:
         raise
     except (OSError, ValueError, KeyError, EOFError) as error:
@@ -57,7 +59,8 @@ def eligible(rows: pd.DataFrame, settings: dict[str, int]) -> tuple[pd.DataFrame
         "listed": rows["id"].notna(),
         f"at most {settings['max_features']:,} columns": rows["features"] <= settings["max_features"],
         f"at most {settings['max_instances']:,} rows": rows["instances"] <= settings["max_instances"],
-        f"2 to {settings['max_classes']} classes": rows["classes"].between(2, settings["max_classes"]) & rows["largest"].notna(),
+        f"2 to {settings['max_classes']} classes": rows["classes"].between(2, settings["max_classes"])
+        & rows["largest"].notna(),
         "no missing values": rows["missing"] == 0,
         "numeric but for one target": rows["symbolic"] == 1,
     }
@@ -72,12 +75,17 @@ def _scheme(rows: pd.DataFrame, strategy: str, log: bool, bins: int, seed: int) 
     values = rows[list(FACTORS)].copy()
     if log:
         values[["features", "instances"]] = np.log(values[["features", "instances"]])
-    binner = KBinsDiscretizer(bins, encode="ordinal", strategy=strategy, quantile_method="averaged_inverted_cdf")
+    binner = KBinsDiscretizer(
+        bins, encode="ordinal", strategy=strategy, quantile_method="averaged_inverted_cdf"
+    )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about empty bins, which the summary shows
         codes = pd.DataFrame(binner.fit_transform(values).astype(int), rows.index, FACTORS)
     cell = (rows["classes"] > 2).astype(int).astype(str) + codes.astype(str).sum(axis=1)
-    ranges = {name: rows[name].groupby(codes[name]).agg(["min", "max", "size"]).to_dict("records") for name in FACTORS}
+    ranges = {
+        name: rows[name].groupby(codes[name]).agg(["min", "max", "size"]).to_dict("records")
+        for name in FACTORS
+    }
     every_cell = ["".join(digits) for digits in product("01", *["".join(map(str, range(bins)))] * 3)]
     rng = np.random.default_rng(seed)
     cells = {name: _cell(rows[cell == name], rng) for name in every_cell}
@@ -85,7 +93,7 @@ def _scheme(rows: pd.DataFrame, strategy: str, log: bool, bins: int, seed: int) 
 
 
 def _cell(rows: pd.DataFrame, rng: np.random.Generator) -> dict[str, Any]:
-    """How a cell's datasets spread over an 8 x 8 grid of log sizes, and a pick from each side of its diagonal."""
+    """A cell's counts on an 8 x 8 grid of log sizes, and a pick from each side of its diagonal."""
     if rows.empty:
         return {"count": 0, "picks": []}
     sizes = np.log10(rows[["features", "instances"]].to_numpy())
@@ -95,9 +103,22 @@ def _cell(rows: pd.DataFrame, rng: np.random.Generator) -> dict[str, Any]:
     picks = []
     for side, members in ("above", np.flatnonzero(above)), ("below", np.flatnonzero(~above)):
         for at in rng.permutation(members)[:1]:
-            picks.append({"side": side, "id": int(rows["id"].iloc[at]), "name": rows["name"].iloc[at], "square": square[at].tolist()})
+            picks.append(
+                {
+                    "side": side,
+                    "id": int(rows["id"].iloc[at]),
+                    "name": rows["name"].iloc[at],
+                    "square": square[at].tolist(),
+                }
+            )
     grid = np.histogram2d(*square.T, bins=8, range=[(0, 8)] * 2)[0].astype(int).tolist()
-    return {"count": len(rows), "picks": picks, "low": low.round(3).tolist(), "high": high.round(3).tolist(), "grid": grid}
+    return {
+        "count": len(rows),
+        "picks": picks,
+        "low": low.round(3).tolist(),
+        "high": high.round(3).tolist(),
+        "grid": grid,
+    }
 
 
 def summarise(rows: pd.DataFrame, settings: dict[str, int]) -> dict[str, Any]:
@@ -108,7 +129,10 @@ def summarise(rows: pd.DataFrame, settings: dict[str, int]) -> dict[str, Any]:
         edges = {"classes": np.arange(low - 0.5, high + 1), "balance": np.linspace(0, 1, 21)}.get(
             name, np.geomspace(0.99 * max(low, 1), 1.01 * high, 21)
         )
-        histograms[name] = {"counts": np.histogram(kept[name], edges)[0].tolist(), "edges": edges.round(3).tolist()}
+        histograms[name] = {
+            "counts": np.histogram(kept[name], edges)[0].tolist(),
+            "edges": edges.round(3).tolist(),
+        }
     schemes = product(("quantile", "uniform", "kmeans"), (False, True))
     return {
         "sha256": hashlib.sha256(rows.to_csv(index=False).encode()).hexdigest(),

@@ -1,6 +1,8 @@
 """A dataset's name -> its Table, from wherever it is."""
 
+import csv
 import gzip
+import logging
 import os
 import zlib
 from collections.abc import Iterable
@@ -19,6 +21,7 @@ from fslib.data.reader import read_table
 from fslib.data.table import Table
 from fslib.errors import InputError
 
+log = logging.getLogger("fslib")
 _MFEAT_PARTS = (12, 14, 16, 18, 20, 22)
 _JOINED_OR_ELSEWHERE = ("multiple-features", "colon")
 
@@ -84,8 +87,9 @@ def _read_mirror(path: Path) -> Table:
         text = gzip.decompress(path.read_bytes())
         if not text.endswith(b"\n"):
             raise EOFError("its last line is cut short")
-        return read_table(path, sep=",", encoding="utf-8", decimal=".")
-    except (OSError, EOFError, zlib.error, InputError) as error:
+        header = next(csv.reader([text.partition(b"\n")[0].decode()]))
+        return read_table(path, header[-1], sep=",", encoding="utf-8", decimal=".")
+    except (OSError, EOFError, zlib.error, ValueError, IndexError) as error:
         raise InputError(
             f"The mirror file {path} is damaged ({error}). Replace it with `fslib fetch`."
         ) from error
@@ -104,8 +108,24 @@ def _download(key: str) -> tuple[pd.DataFrame, str]:
     return pd.concat([*features, parts[0][0].iloc[:, -1]], axis=1), key
 
 
-def fetch(dataset: str, mirror: Path) -> bool:
-    """Put a dataset in the mirror unless a sound copy is there. Return whether it was downloaded."""
+def fill_mirror(datasets: str, mirror: Path) -> None:
+    """Download whatever the mirror lacks, or has damaged."""
+    names = expand(datasets)
+    if private := [name for name in names if not is_public(name)]:
+        raise InputError(f"Not on OpenML: {', '.join(private)}. Give OpenML ids or a suite.")
+    failures = []
+    for name in names:
+        try:
+            log.warning("%s: %s", name, "fetched" if _fetch(name, mirror) else "already there")
+        except InputError as error:
+            failures.append(str(error))
+            if len(failures) == 3:  # an outage would cost a timeout for each dataset
+                break
+    if failures:
+        raise InputError("\n".join(failures))
+
+
+def _fetch(dataset: str, mirror: Path) -> bool:
     path = mirror / f"{dataset}.csv.gz"
     try:
         _read_mirror(path)

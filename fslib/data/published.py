@@ -7,4 +7,7 @@ from fslib.sources import BOOK
 
 def published(name: str) -> pd.DataFrame:
     """A table from ``book/published``."""
-    return pd.read_csv(BOOK / "published" / f"{name}.csv", dtype=dict.fromkeys(["cell", "dataset", "openml_id", "table"], str))
+    return pd.read_csv(
+        BOOK / "published" / f"{name}.csv",
+        dtype=dict.fromkeys(["cell", "dataset", "openml_id", "table"], str),
+    )

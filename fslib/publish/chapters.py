@@ -34,7 +34,10 @@ class Parameter:
 
     def check(self, value: Any) -> Any:
         """The value in its declared type. Text is converted, and split at commas for a list."""
-        if isinstance(value, str) and list in (get_origin(self.annotation), get_origin(getattr(self.annotation, "__origin__", None))):
+        if isinstance(value, str) and list in (
+            get_origin(self.annotation),
+            get_origin(getattr(self.annotation, "__origin__", None)),
+        ):
             value = [item.strip() for item in value.split(",") if item.strip()]
         try:
             return TypeAdapter(self.annotation).validate_python(value)
@@ -76,7 +79,10 @@ class Chapter:
         found = {}
         for line in ast.parse(source).body:
             if isinstance(line, ast.AnnAssign):
-                name, meaning = ast.unparse(line.target), source.splitlines()[line.lineno - 1].partition("  # ")[2]
+                name, meaning = (
+                    ast.unparse(line.target),
+                    source.splitlines()[line.lineno - 1].partition("  # ")[2],
+                )
                 found[name] = Parameter(name, eval(ast.unparse(line.annotation), names), names[name], meaning)
         return found
 
@@ -110,9 +116,13 @@ def assign(chapters: list[Chapter], values: Mapping[str, Any]) -> dict[str, dict
     assigned: dict[str, dict[str, Any]] = {chapter.name: {} for chapter in chapters}
     for given in sorted(values, key=lambda given: "." in given):
         only, _, name = given.rpartition(".")
-        takers = [chapter for chapter in chapters if name in chapter.parameters and only in ("", chapter.name)]
+        takers = [
+            chapter for chapter in chapters if name in chapter.parameters and only in ("", chapter.name)
+        ]
         if not takers:
-            valid = dict.fromkeys(f"{c.name}.{each}" if only else each for c in chapters for each in c.parameters)
+            valid = dict.fromkeys(
+                f"{c.name}.{each}" if only else each for c in chapters for each in c.parameters
+            )
             raise unknown("parameter", given, valid)
         for chapter in takers:
             assigned[chapter.name][name] = chapter.parameters[name].check(values[given])

@@ -15,7 +15,9 @@ from fslib.publish.chapters import Chapter, tags
 from fslib.publish.pages import unlink
 
 
-def notebook_text(chapter: Chapter, siblings: Collection[str], solutions: bool, values: dict[str, Any]) -> str:
+def notebook_text(
+    chapter: Chapter, siblings: Collection[str], solutions: bool, values: dict[str, Any]
+) -> str:
     """The chapter for plain Jupyter. Without solutions, each check follows a cell to fill in."""
     notebook, exercises = chapter.notebook(), 0
     cells: list[NotebookNode] = []
@@ -26,7 +28,11 @@ def notebook_text(chapter: Chapter, siblings: Collection[str], solutions: bool, 
             answers = re.findall(r"check\(\s*(\w+)", cell.source)
             cells.append(new_code_cell("\n".join(f"{name} = None  # your answer" for name in answers)))
         if cell.cell_type == "markdown":
-            cell.source = re.sub(r"<!-- export: .*? -->", "*Run the notebook: its last section has this.*", unlink(cell.source, siblings))
+            cell.source = re.sub(
+                r"<!-- export: .*? -->",
+                "*Run the notebook: its last section has this.*",
+                unlink(cell.source, siblings),
+            )
         if "exercise" in tags(cell):
             exercises += 1
             cell.source = f"### Exercise {exercises}\n\n{cell.source}"
@@ -43,6 +49,8 @@ def write_notebooks(chapters: list[Chapter], out: Path, solutions: bool) -> None
     names = [chapter.name for chapter in chapters]
     texts = {out / f"{c.name}.ipynb": notebook_text(c, names, solutions, {}).encode() for c in chapters}
     if edited := [path.name for path, text in texts.items() if path.exists() and path.read_bytes() != text]:
-        raise InputError(f"{out} holds other versions of {', '.join(edited)}. Move them, or use another --out.")
+        raise InputError(
+            f"{out} holds other versions of {', '.join(edited)}. Move them, or use another --out."
+        )
     for path, text in texts.items():
         write_atomically(path, text)

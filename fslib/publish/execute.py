@@ -27,7 +27,9 @@ def execute(chapter: Chapter, values: dict[str, Any]) -> NotebookNode:
         source = Path(scratch) / "chapter.ipynb"
         nbformat.write(chapter.notebook(), source)
         # Without kernel_dirs, a user's own python3 kernel would replace this interpreter.
-        kernel = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+        kernel = AsyncKernelManager(
+            kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[])
+        )
         if os.name == "posix":
             kernel.transport, kernel.ip = "ipc", str(Path(scratch) / "kernel")
         try:

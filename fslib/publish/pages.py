@@ -1,8 +1,8 @@
 """An executed notebook -> a page.
 
 Cell tags: ``lesson`` shows its code, ``exercise`` is boxed, ``solution`` is folded away, and ``check``
-is for students' notebooks. Other code is folded if it draws something, and hidden if it writes prose.
-An output with ``export`` metadata also fills each ``<!-- export: key -->`` in the book.
+must say "Correct.", and is not shown. Other code is folded if it draws something, and hidden if it writes
+prose. An output with ``export`` metadata also fills each ``<!-- export: key -->`` in the book.
 """
 
 import base64
@@ -18,16 +18,28 @@ from typing import Any
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
 
+from fslib.errors import WorkError
 from fslib.publish.chapters import Chapter, tags
 
 _EXPORT = re.compile(r"<!-- export: ([\w-]+) -->")
 _LINK = re.compile(r"\[([^\]]+)\]\(([\w-]+)\.(?:ipynb|md)(?:#[\w-]*)?\)")
-_EMBEDDED = re.compile(r'(?<=src=")data:([\w/]+);base64,([\w+/=]+)|(?<=href=")data:([\w/]+);base64,([\w+/=]+)')
+_EMBEDDED = re.compile(
+    r'(?<=src=")data:([\w/]+);base64,([\w+/=]+)|(?<=href=")data:([\w/]+);base64,([\w+/=]+)'
+)
 
 
 def _raw(html: str) -> str:
     """HTML that Markdown leaves alone. It is put on one line, so that no text in it can close the fence."""
     return "```{raw} html\n" + " ".join(html.splitlines()) + "\n```"
+
+
+def document(name: str) -> str:
+    """A page's file name on the site. Sphinx has a search.html of its own."""
+    return "search-chapter" if name == "search" else name
+
+
+def site_links(markdown: str, pages: Collection[str]) -> str:
+    return unlink(markdown, pages).replace("](search.ipynb", f"]({document('search')}.ipynb")
 
 
 def unlink(markdown: str, pages: Collection[str]) -> str:
@@ -41,7 +53,12 @@ def fill(markdown: str, exports: dict[str, str]) -> str:
 
 
 def _html_outputs(notebook: NotebookNode) -> list[NotebookNode]:
-    return [out for cell in notebook.cells for out in cell.get("outputs", []) if "text/html" in out.get("data", {})]
+    return [
+        out
+        for cell in notebook.cells
+        for out in cell.get("outputs", [])
+        if "text/html" in out.get("data", {})
+    ]
 
 
 def detach_files(notebook: NotebookNode, name: str, site: Path) -> None:
@@ -49,7 +66,10 @@ def detach_files(notebook: NotebookNode, name: str, site: Path) -> None:
 
     def save(found: re.Match[str]) -> str:
         kind, data = filter(None, found.groups())
-        file = Path("files", f"{name}-{hashlib.sha256(data.encode()).hexdigest()[:8]}{mimetypes.guess_extension(kind)}")
+        file = Path(
+            "files",
+            f"{name}-{hashlib.sha256(data.encode()).hexdigest()[:8]}{mimetypes.guess_extension(kind)}",
+        )
         (site / file).write_bytes(base64.b64decode(data))
         return file.as_posix()
 
@@ -58,7 +78,11 @@ def detach_files(notebook: NotebookNode, name: str, site: Path) -> None:
 
 
 def exports_of(notebook: NotebookNode) -> dict[str, str]:
-    return {out.metadata["export"]: out.data["text/html"] for out in _html_outputs(notebook) if "export" in out.metadata}
+    return {
+        out.metadata["export"]: out.data["text/html"]
+        for out in _html_outputs(notebook)
+        if "export" in out.metadata
+    }
 
 
 def _parameter_table(chapter: Chapter, values: dict[str, Any]) -> str:
@@ -96,7 +120,9 @@ def to_page(
     notebook: NotebookNode, chapter: Chapter, values: dict[str, Any], pages: Collection[str], solutions: bool
 ) -> NotebookNode:
     exports = exports_of(notebook)
-    moved = {key for cell in notebook.cells if cell.cell_type == "markdown" for key in _EXPORT.findall(cell.source)}
+    moved = {
+        key for cell in notebook.cells if cell.cell_type == "markdown" for key in _EXPORT.findall(cell.source)
+    }
     cells, exercises = [], 0
     for is_solution, run in groupby(notebook.cells, lambda cell: "solution" in tags(cell)):
         part = []
@@ -104,12 +130,17 @@ def to_page(
             if "parameters" in tags(cell):
                 part.append(new_markdown_cell(_raw(_parameter_table(chapter, values))))
             elif cell.cell_type == "markdown":
-                text = fill(unlink(cell.source, pages), exports)
+                text = fill(site_links(cell.source, pages), exports)
                 if "exercise" in tags(cell):
                     exercises += 1
                     text = f":::{{admonition}} Exercise {exercises}\n:class: exercise\n{text}\n:::"
                 part.append(new_markdown_cell(text))
-            elif not {"injected-parameters", "check"} & set(tags(cell)):
+            elif "check" in tags(cell):
+                if "Correct." not in str(cell.outputs):
+                    raise WorkError(
+                        f"Chapter {chapter.name}: the solution to exercise {exercises} fails its check."
+                    )
+            elif "injected-parameters" not in tags(cell):
                 part.append(_code_cell(cell, moved))
         if not is_solution:
             cells += part
@@ -117,4 +148,6 @@ def to_page(
             opening = _raw('<details class="solution"><summary>Solution</summary>')
             cells += [new_markdown_cell(opening), *part, new_markdown_cell(_raw("</details>"))]
     language = {"name": "python", "pygments_lexer": "python3", "file_extension": ".py"}
-    return new_notebook(cells=cells, metadata={"kernelspec": notebook.metadata.kernelspec, "language_info": language})
+    return new_notebook(
+        cells=cells, metadata={"kernelspec": notebook.metadata.kernelspec, "language_info": language}
+    )

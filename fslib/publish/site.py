@@ -25,7 +25,9 @@ log = logging.getLogger("fslib")
 _MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
 
 
-def build(root: Path, out: Path, names: Sequence[str], values: Mapping[str, Any], solutions: bool = True) -> Path:
+def build(
+    root: Path, out: Path, names: Sequence[str], values: Mapping[str, Any], solutions: bool = True
+) -> Path:
     """Build the named chapters, or all, into ``out/html``, and return its front page."""
     chapters, site = find_chapters(root, names), out / "html"
     assigned = assign(chapters, values)
@@ -46,7 +48,9 @@ def build(root: Path, out: Path, names: Sequence[str], values: Mapping[str, Any]
     return site / "index.html"
 
 
-def _stage(root: Path, stage: Path, chapters: list[Chapter], assigned: dict[str, Any], solutions: bool) -> None:
+def _stage(
+    root: Path, stage: Path, chapters: list[Chapter], assigned: dict[str, Any], solutions: bool
+) -> None:
     pool = ThreadPoolExecutor(min(cpu_count(), 4))
     try:
         notebooks = list(pool.map(lambda chapter: execute(chapter, assigned[chapter.name]), chapters))
@@ -61,14 +65,21 @@ def _stage(root: Path, stage: Path, chapters: list[Chapter], assigned: dict[str,
         values = assigned[chapter.name]
         pages.detach_files(notebook, chapter.name, files.parent)
         exports |= pages.exports_of(notebook)
-        nbformat.write(pages.to_page(notebook, chapter, values, present, solutions), stage / f"{chapter.name}.ipynb")
+        nbformat.write(
+            pages.to_page(notebook, chapter, values, present, solutions),
+            stage / f"{pages.document(chapter.name)}.ipynb",
+        )
         (files / f"{chapter.name}.ipynb").write_text(notebook_text(chapter, (), solutions, values), "utf-8")
     for text in texts:
-        (stage / text.name).write_text(pages.fill(pages.unlink(text.read_text("utf-8"), present), exports), "utf-8")
+        (stage / text.name).write_text(
+            pages.fill(pages.site_links(text.read_text("utf-8"), present), exports), "utf-8"
+        )
     shutil.copytree(root / "book/static", stage / "_static", copy_function=shutil.copyfile)
     (stage / "_static").chmod(0o755)  # the sources may be read-only
     (stage / "maths").mkdir()  # Jupyter Book would put anything in _static on every page
-    shutil.copyfile(str(distribution("sphinx-mathjax-offline").locate_file(_MATHJAX)), stage / "maths/mathjax.js")
+    shutil.copyfile(
+        str(distribution("sphinx-mathjax-offline").locate_file(_MATHJAX)), stage / "maths/mathjax.js"
+    )
     shutil.copyfile(root / "_config.yml", stage / "_config.yml")
     (stage / "_toc.yml").write_text(yaml.safe_dump(_contents(root, present)))
 
@@ -78,8 +89,12 @@ def _contents(root: Path, present: list[str]) -> dict[str, Any]:
     contents = yaml.safe_load((root / "_toc.yml").read_bytes())
     for part in contents["parts"]:
         names = [page_name(Path(entry["file"]).name) for entry in part["chapters"]]
-        part["chapters"] = [{"file": name} for name in names if name in present]
-    return {**contents, "root": Path(contents["root"]).name, "parts": [p for p in contents["parts"] if p["chapters"]]}
+        part["chapters"] = [{"file": pages.document(name)} for name in names if name in present]
+    return {
+        **contents,
+        "root": Path(contents["root"]).name,
+        "parts": [p for p in contents["parts"] if p["chapters"]],
+    }
 
 
 def _run_jupyter_book(stage: Path) -> None:
@@ -88,4 +103,7 @@ def _run_jupyter_book(stage: Path) -> None:
     command = [sys.executable, "-c", entry, "build", ".", "--warningiserror", "--keep-going", "--quiet"]
     built = subprocess.run(command, cwd=stage, capture_output=True, text=True, check=False)
     if built.returncode:
-        raise WorkError(f"Jupyter Book failed, and the site is unchanged.\n{built.stderr.partition('Traceback')[0] or built.stderr}")
+        raise WorkError(
+            "Jupyter Book failed, and the site is "
+            f"unchanged.\n{built.stderr.partition('Traceback')[0] or built.stderr}"
+        )

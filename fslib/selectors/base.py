@@ -50,6 +50,15 @@ def constant_columns(X: np.ndarray) -> np.ndarray:
     return constant
 
 
+def _is_clean(X: Any, y: Any) -> bool:
+    """Whether scikit-learn's checks have nothing to do. On a small table they cost as much as a fit."""
+    if type(X) is not np.ndarray or type(y) is not np.ndarray or X.dtype != np.float64 or y.dtype.kind != "i":
+        return False
+    values = X.ravel(order="K")
+    with np.errstate(all="ignore"):
+        return X.ndim == 2 and X.size > 0 and y.shape == X.shape[:1] and bool(np.isfinite(values @ values))
+
+
 class Selector(SelectorMixin, BaseEstimator):
     """The base of every selector. A subclass implements ``select``.
 
@@ -86,7 +95,7 @@ class Selector(SelectorMixin, BaseEstimator):
         if y is None and not self.needs_labels:
             X = validate_data(self, X, dtype=[np.float64, np.float32])
         else:
-            X, y = validate_data(self, X, y, dtype=[np.float64, np.float32])
+            X, y = validate_data(self, X, y, dtype=[np.float64, np.float32], skip_check_array=_is_clean(X, y))
             y = self._class_codes(y)
         if not np.any(X[0] != X[-1]) and constant_columns(X).all():
             warnings.warn("Every column is constant, so the selection means nothing.", stacklevel=2)

@@ -2,8 +2,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fslib.selectors.core.table import BinnedTable
 from fslib.selectors.core.lazy import LazyMinimum
+from fslib.selectors.core.table import BinnedTable
 from fslib.selectors.greedy import GreedySelector
 
 

@@ -51,9 +51,9 @@ class GreedySelector(Selector):
     def _path(self, X: np.ndarray, y: np.ndarray) -> Iterator[tuple[int, float]]:
         table = BinnedTable(X, y, int(self.n_bins), self.n_jobs)
         held_back = self._held_back(X)
-        eligible = ~held_back
+        eligible, n_varying = ~held_back, np.count_nonzero(~held_back)
         for scores in islice(self.criterion(table), X.shape[1]):
-            if not eligible.any():
+            if len(table.picks) == n_varying:
                 eligible = held_back
             column = best(np.where(eligible, scores, -np.inf))
             yield column, float(scores[column])

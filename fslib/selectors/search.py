@@ -81,7 +81,9 @@ class SequentialSearch(MetaEstimatorMixin, Selector):
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         """Search. ``groups`` goes to the splitter."""
         check_choice("strategy", self.strategy, tuple(STRATEGIES))
-        X = validate_data(self, X, ensure_all_finite="allow-nan" if get_tags(self).input_tags.allow_nan else True)
+        X = validate_data(
+            self, X, ensure_all_finite="allow-nan" if get_tags(self).input_tags.allow_nan else True
+        )
         y = None if y is None else np.asarray(y)
         k, forced = self._size(X.shape[1]), self._forced_positions()
         if len(forced) > k:
@@ -96,7 +98,11 @@ class SequentialSearch(MetaEstimatorMixin, Selector):
 
             search = Search(score, X.shape[1], forced)
             STRATEGIES[self.strategy](search, k)
-        self.history_, self.best_by_size_, self.evaluated_ = search.history, search.best_by_size, search.scores
+        self.history_, self.best_by_size_, self.evaluated_ = (
+            search.history,
+            search.best_by_size,
+            search.scores,
+        )
         chosen = search.best_by_size[k]
         self.score_, self.scores_ = chosen["score"], np.full(X.shape[1], np.nan)
         if np.isnan(self.score_):

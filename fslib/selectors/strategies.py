@@ -15,7 +15,9 @@ Step = dict[str, Any]
 class Search:
     """Scores subsets, and remembers the steps taken. ``score`` takes a list of subsets."""
 
-    def __init__(self, score: Callable[[list[Subset]], list[float]], n_columns: int, forced: Subset = ()) -> None:
+    def __init__(
+        self, score: Callable[[list[Subset]], list[float]], n_columns: int, forced: Subset = ()
+    ) -> None:
         self._score, self.forced, self.everything = score, forced, tuple(range(n_columns))
         self.scores: dict[Subset, float] = {}
         self.history: list[Step] = []
@@ -28,12 +30,16 @@ class Search:
 
     def start(self, subset: Subset) -> Subset:
         if subset:
-            self.take({"action": "start", "feature": None, "subset": subset, "score": self._scored([subset])[0]})
+            self.take(
+                {"action": "start", "feature": None, "subset": subset, "score": self._scored([subset])[0]}
+            )
         return subset
 
     def best_move(self, subset: Subset, adding: bool, fixed: Iterable[int] = ()) -> Step:
         """The best addition or removal that leaves the fixed columns as they are."""
-        movable = sorted((set(self.everything) - set(subset) if adding else set(subset)) - {*fixed, *self.forced})
+        movable = sorted(
+            (set(self.everything) - set(subset) if adding else set(subset)) - {*fixed, *self.forced}
+        )
         subsets = [tuple(sorted(set(subset) ^ {column})) for column in movable]
         scores = self._scored(subsets)
         at = best(np.nan_to_num(scores, nan=-np.inf))
@@ -56,7 +62,7 @@ def _one_way(search: Search, k: int, *, adding: bool, floating: bool) -> None:
     while len(subset) != k:
         step = search.best_move(subset, adding)
         subset, newest = search.take(step), step["feature"]
-        # Step back while that raises the score and sets a record for its size. Records cannot repeat, so it ends.
+        # Step back while that raises the score and sets a record for its size, which cannot go on for ever.
         while floating and abs(len(subset) - len(origin)) > 2:
             back = search.best_move(subset, not adding, fixed=[newest])
             if not (back["score"] > search.scores[subset] + TIE and search.is_record(back)):

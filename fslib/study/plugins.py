@@ -18,7 +18,7 @@ from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 
 from fslib.errors import InputError, unknown
-from fslib.study.protocol import CLASSIFIERS, SELECTORS
+from fslib.study.protocol import CLASSIFIERS, PRESETS, SELECTORS
 
 Choices = str | Iterable[Any] | Mapping[str, Any]
 
@@ -41,6 +41,12 @@ def resolve_methods(methods: Choices) -> dict[str, Plugin | None]:
 
 def resolve_classifiers(classifiers: Choices) -> dict[str, Plugin | None]:
     return _resolve(classifiers, "classifier", CLASSIFIERS, "predict")
+
+
+def build_classifier(classifier: Any, seed: int) -> Any:
+    """One classifier, as the corrected protocol has it."""
+    [(name, plugin)] = resolve_classifiers([classifier]).items()
+    return plugin.build(seed) if plugin else PRESETS["corrected"].classifier(name)
 
 
 def _resolve(choices: Choices, kind: str, built_in: Collection[str], needs: str) -> dict[str, Plugin | None]:

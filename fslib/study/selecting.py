@@ -21,7 +21,9 @@ def _sized(selector: Any, k: int, n_columns: int) -> Any:
     offered: dict[str, float] = {"n_features_to_select": k, "k": k, "percentile": 100 * k / n_columns}
     if isinstance(selector, SelectFromModel):
         offered = {"max_features": k, "threshold": -np.inf}
-    return clone(selector).set_params(**{name: offered[name] for name in offered.keys() & selector.get_params()})
+    return clone(selector).set_params(
+        **{name: offered[name] for name in offered.keys() & selector.get_params()}
+    )
 
 
 def fit_to_size(selector: Any, X: np.ndarray, y: np.ndarray, source: np.ndarray, k: int) -> Picks:
@@ -44,7 +46,13 @@ def fit_to_size(selector: Any, X: np.ndarray, y: np.ndarray, source: np.ndarray,
 
 
 def subsets(
-    selector: Any, X: np.ndarray, y: np.ndarray, source: np.ndarray, sizes: Iterable[int], *, timed: bool = True
+    selector: Any,
+    X: np.ndarray,
+    y: np.ndarray,
+    source: np.ndarray,
+    sizes: Iterable[int],
+    *,
+    timed: bool = True,
 ) -> dict[int, tuple[list[int], float]]:
     """The columns and the CPU seconds at each size.
 

@@ -96,7 +96,9 @@ def transpose(blocks: np.ndarray, columns: np.ndarray, codes: np.ndarray) -> Non
 def to_entropies(sums: np.ndarray, columns: np.ndarray, c_log_c: np.ndarray, entropies: np.ndarray) -> None:
     for slot, column in enumerate(columns):
         for kind in range(2):
-            entropies[kind, column] = (c_log_c[-1] - sums[slot // LANES, kind, slot % LANES]) / (len(c_log_c) - 1)
+            entropies[kind, column] = (c_log_c[-1] - sums[slot // LANES, kind, slot % LANES]) / (
+                len(c_log_c) - 1
+            )
 
 
 @compiled

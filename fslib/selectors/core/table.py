@@ -20,6 +20,7 @@ class BinnedTable:
         self._blocks = bin_blocks(X, n_bins)
         self._n_columns = X.shape[1]
         self._remaining = np.arange(X.shape[1])  # the column in each lane
+        self._unknown = np.full((2, X.shape[1]), np.nan)
         self._newest = np.empty(len(X), np.intp)
         counts = np.arange(len(X) + 1)
         self.c_log_c = counts * np.log2(np.maximum(counts, 1))
@@ -58,9 +59,11 @@ class BinnedTable:
 
         def sweep_blocks(start: int, stop: int) -> None:
             scratch = counting.count_tables(self.n_bins, 2)
-            counting.sweep(self._blocks[start:stop], rows, starts, n_inner, self.c_log_c, scratch, sums[start:stop])
+            counting.sweep(
+                self._blocks[start:stop], rows, starts, n_inner, self.c_log_c, scratch, sums[start:stop]
+            )
 
         in_parts(sweep_blocks, len(sums), self._n_jobs)
-        entropies = np.full((2, self._n_columns), np.nan)
+        entropies = self._unknown.copy()
         counting.to_entropies(sums, self._remaining, self.c_log_c, entropies)
         return entropies[0], entropies[1]

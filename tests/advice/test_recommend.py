@@ -1,0 +1,101 @@
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.naive_bayes import GaussianNB
+
+import fslib
+from fslib.advice import report
+from fslib.advice.recommend import advise
+from fslib.data.columns import Sheet, to_table
+from fslib.errors import InputError
+
+recommend = partial(fslib.recommend, classifier="nb", methods="gini,jmi", n_jobs=1)
+
+
+def test_it_finds_the_two_columns_that_matter():
+    X = np.random.default_rng(0).normal(size=(300, 12))
+    y = X[:, 3] + X[:, 7] > 0
+    advice = recommend(X, y)
+    predicted = cross_val_predict(GaussianNB(), X, y, cv=StratifiedKFold(5, shuffle=True, random_state=0))
+    assert sorted(advice.columns) == [3, 7]
+    assert advice.baseline == pytest.approx((predicted[y].mean() + 1 - predicted[~y].mean()) / 2)
+    assert advice.interval[0] < advice.score < advice.interval[1] and advice.score > advice.baseline
+
+
+def test_it_can_keep_everything():
+    X = np.random.default_rng(0).normal(size=(400, 3))
+    advice = recommend(X, X.sum(axis=1) > 0)
+    assert (advice.method, advice.columns) == ("none", [0, 1, 2])
+
+
+def test_pure_noise_scores_at_chance_although_the_best_point_does_not():
+    found = [
+        recommend(np.random.default_rng(seed).normal(size=(80, 60)), np.arange(80) % 2) for seed in range(5)
+    ]
+    assert np.mean([advice.score for advice in found]) == pytest.approx(0.5, abs=0.05)
+    assert np.mean([advice.curves["score"].max() for advice in found]) > 0.55
+
+
+def test_groups_stop_recall_of_near_copies():
+    rng = np.random.default_rng(0)
+    groups = np.arange(300) // 6
+    X, y = rng.normal(size=(50, 4))[groups] + rng.normal(size=(300, 4)) / 100, groups % 2
+    assert (
+        recommend(X, y, classifier="knn", groups=groups).score
+        < 0.7
+        < 0.9
+        < recommend(X, y, classifier="knn").score
+    )
+
+
+def test_a_long_table_is_sampled_with_a_notice():
+    X = np.random.default_rng(0).normal(size=(500, 2))
+    assert "of the 500 rows" in recommend(X, X[:, 0] > 0, max_rows=100).notices[0]
+
+
+@pytest.mark.parametrize(
+    ("rows", "labels", "message"),
+    [(30, [0, 1] * 10, "one value for each"), (6, [0, 1] * 3, "at least 15"), (30, [0] * 30, "one class")],
+)
+def test_bad_input(rows, labels, message):
+    with pytest.raises(InputError, match=message):
+        recommend(np.ones((rows, 2)), labels)
+
+
+@pytest.mark.parametrize("classifier", ["lda", "sklearn.svm:SVC"])
+def test_the_pasted_pipeline_runs_on_awkward_names(classifier):
+    rng = np.random.default_rng(0)
+    kind, size = rng.choice(["a", "b", "c"], 200), rng.normal(size=200)
+    frame = pd.DataFrame(
+        {
+            "'''\"); 1/0 #": np.where(rng.random(200) < 0.05, np.nan, size),
+            "ki\\nd {x}": kind,
+            "noise": rng.random(200),
+        }
+    )
+    y = (kind == "b") + size > 0.5
+    table = to_table(Sheet.from_frame(frame.assign(y=y)))
+    advice = advise(table, classifier, "jmi", n_jobs=1)
+    names = {}
+    exec(report.pipeline_code(table, advice, classifier), names)
+    assert set(advice.columns) == set(frame.columns[:2])
+    assert names["pipeline"].fit(frame, y).score(frame, y) > 0.9
+
+
+def test_identifiers_and_giveaways_are_flagged():
+    rng = np.random.default_rng(0)
+    y = np.arange(120) // 60
+    columns = {
+        "serial": rng.permutation(120),
+        "fee": y * 10 + rng.random(120),
+        "age": rng.integers(20, 80, 120),
+        "sex": rng.integers(0, 2, 120),
+    }
+    warnings = report.suspicious_columns(to_table(Sheet.from_frame(pd.DataFrame({**columns, "y": y}))))
+    assert [warning.split(".")[0] for warning in warnings] == [
+        "'serial' looks like an identifier",
+        "'fee' gives the class away",
+    ]

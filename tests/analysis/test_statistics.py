@@ -1,0 +1,188 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from sklearn.metrics import precision_recall_fscore_support
+
+from fslib import guideline, load_run
+from fslib.analysis import claims, guidelines, metrics, paired, runtime, stability, thesis_tests
+from fslib.analysis.scores import Untestable, scores_of
+from fslib.analysis.steps import waterfall
+from fslib.data.published import published
+from fslib.study.scoring import confusion_counts
+
+WIDE = pd.DataFrame(np.random.default_rng(0).normal([0, 1, 2], 1, (12, 3)), columns=list("abc"))
+
+
+@pytest.fixture(scope="module")
+def run():
+    whole = load_run("corrected")
+    kept = whole.datasets[::3]
+    rows = whole.results["dataset"].isin(kept["dataset"]) & whole.results["classifier"].isin(["nb", "lda"])
+    return replace(whole, results=whole.results[rows].reset_index(drop=True), datasets=kept)
+
+
+def all_tests(run):
+    scores = scores_of(run)
+    wide = scores.by_dataset()
+    return pd.concat(
+        [paired.against_zero(wide), paired.against_random(wide), thesis_tests.anova(scores, "binary")]
+    )
+
+
+def test_scores_by_hand(run):
+    key = run.datasets["dataset"].iloc[0]
+    rows = run.results.query("dataset == @key and classifier == 'nb'")
+    counts = [
+        np.sum(rows.query(which)["confusion"].tolist(), axis=0)
+        for which in ("method == 'jmi' and exponent == 0.5", "method == 'none'")
+    ]
+    ours, base = ((tn / (tn + fp) + tp / (tp + fn)) / 2 for tn, fp, fn, tp in counts)
+    row = scores_of(run).only(dataset=key, classifier="nb", method="jmi", exponent=0.5).table.iloc[0]
+    assert [row["difference"], row["change"]] == pytest.approx(
+        [100 * (ours - base), 100 * (ours - base) / base]
+    )
+
+
+def test_row_order_and_other_analyses_change_nothing(run):
+    before, first = run.results.copy(), all_tests(run)
+    pd.testing.assert_frame_equal(
+        all_tests(replace(run, results=run.results.sample(frac=1, random_state=0))), first
+    )
+    pd.testing.assert_frame_equal(all_tests(run), first)
+    pd.testing.assert_frame_equal(run.results, before)
+
+
+def test_a_missing_score_and_a_missing_row_are_the_same(run):
+    blank = replace(
+        run, results=run.results.assign(accuracy=run.results["accuracy"].mask(run.results.index == 7))
+    )
+    deleted = replace(run, results=run.results.drop(7))
+    pd.testing.assert_frame_equal(all_tests(blank), all_tests(deleted))
+    name = run.datasets.set_index("dataset").loc[run.results["dataset"][7], "name"]
+    assert all(name in scores_of(each).notes[-1] for each in (blank, deleted))
+
+
+def test_identical_methods_are_not_different():
+    pairs = paired.pairwise(WIDE.assign(b=WIDE["a"]))
+    assert pairs.loc[("a", "b"), "verdict"] == "not different" != pairs.loc[("a", "c"), "verdict"]
+    assert np.isfinite(pairs["p"]).all()
+
+
+def test_wilcoxon_holm_and_friedman_against_scipy():
+    raw = stats.wilcoxon(WIDE).pvalue
+    order = raw.argsort()
+    assert list(paired.against_zero(WIDE)["p"].iloc[order]) == pytest.approx(
+        np.maximum.accumulate(raw[order] * [3, 2, 1])
+    )
+    chi2, p = stats.friedmanchisquare(*WIDE.to_numpy().T)
+    assert paired.friedman(WIDE) == pytest.approx((chi2 / (12 * 2), p))
+
+
+def test_harmless_needs_evidence():
+    table = paired.equivalence(
+        pd.DataFrame({"tight": WIDE["a"] / 10, "vague": WIDE["a"] * 10, "gain": WIDE["c"] + 5}), 1
+    )
+    assert (list(table["harmless"]), list(table["equivalent"])) == ([True, False, True], [True, False, False])
+
+
+def test_the_thesis_tests_against_their_formulas(run):
+    scores = scores_of(run)
+    points = thesis_tests.points(scores)
+    welch = stats.ttest_ind(*(rows["change"] for _, rows in points.groupby("task")), equal_var=False)
+    assert thesis_tests.z_test(scores)[1] == pytest.approx(welch.statistic)
+    data = points.query("task == 'binary'")
+    between = data.groupby("method")["change"].transform("mean").var(ddof=0) / 7
+    within = (data["change"] - data.groupby(["method", "classifier"])["change"].transform("mean")).var(
+        ddof=0
+    ) / (len(data) - 16)
+    assert thesis_tests.anova(scores, "binary").loc["method", "F"] == pytest.approx(between / within)
+    with pytest.raises(Untestable, match="one task"):
+        thesis_tests.z_test(scores.only(task="binary"))
+
+
+def test_twin_datasets_count_once_when_pooled():
+    scores = scores_of(load_run("corrected"))
+    assert set(scores.by_dataset(pooled=False).index) - set(scores.by_dataset().index) == {"1004"}
+
+
+@pytest.mark.parametrize(
+    ("subsets", "index"), [(["ab", "ab", "ac"], 1 / 3), (["ab", "ab"], 1), (["ab", "cd"], -1)]
+)
+def test_nogueira_by_hand(subsets, index):
+    assert stability.nogueira(subsets, 4) == pytest.approx(index)
+
+
+def test_random_subsets_are_unstable_and_like_nothing(run):
+    scores = scores_of(run)
+    assert stability.stability(scores, 0.5)["random"].mean() == pytest.approx(0, abs=0.1)
+    assert stability.likeness(scores, 0.5).loc["random", "jmi"] == pytest.approx(0, abs=0.15)
+
+
+def test_regret_by_hand():
+    def pairs(rows):
+        index = pd.MultiIndex.from_tuples(
+            [(str(at), cell, "nb") for at, cell in enumerate(rows)], names=["dataset", "cell", "classifier"]
+        )
+        return pd.DataFrame(rows.values(), index, pd.Index(["cfs", "jmi", "random"], name="method"))
+
+    train, test = (
+        pairs({"0000": [1, 0, 0], "0001": [0, 5, 0]}),
+        pairs({"0000": [2, -1, -4], "0001": [1, 3, 9]}),
+    )
+    assert guidelines.regrets(train, test, with_published=True).to_dict("list") == {
+        "published tables": [3, 2],  # JMI, then CFS
+        "refitted trees": [0, 0],
+        "one fixed method": [3, 0],
+        "random subsets": [6, -6],
+        "no selection": [2, 3],
+    }
+
+
+def test_a_family_is_never_on_both_sides():
+    scores = scores_of(load_run("corrected"))
+    seen = guidelines.leave_family_out(
+        scores, lambda train, test: test.assign(twin="377" in train.index.get_level_values("dataset"))
+    )
+    assert not seen.loc["1004", "twin"].any() and seen.loc["1015", "twin"].all()
+
+
+def test_guideline():
+    assert guideline(2000, 100, 3, 0.5, "lda") == ("relieff", "jmi", 63)
+    assert guideline(100, 5, classifier="tree").published is None
+
+
+def test_a_power_law_is_recovered():
+    n, m = np.random.default_rng(0).integers(10, 1000, (2, 20))
+    timings = pd.DataFrame(
+        {"method": "spec", "n": n, "m": m, "c": 2, "k": 3, "seconds": 1e-9 * n**2 * m, "finished": True}
+    )
+    assert list(runtime.power_laws(timings, ["n", "m"])["exponent"]) == pytest.approx([2, 1])
+    assert list(runtime.power_laws(timings, ["operations"])["exponent"]) == pytest.approx([1])
+
+
+def test_a_waterfall_adds_up(run):
+    steps = waterfall([scores_of(load_run("thesis")), scores_of(run)]).groupby("task")
+    assert list(steps["shift"].sum()) == pytest.approx(list(steps["level"].last()))
+    assert list(steps["step"].last()) == ["balanced accuracy"] * 2
+
+
+def test_a_verdict_follows_the_run(run):
+    scores = scores_of(run)
+    verdicts = []
+    for change in 1.0, -1.0:
+        forced = replace(scores, table=scores.table.assign(change=change))
+        verdicts.append(claims.scorecard(forced, runtime.run_timings(scores, 0.5))["verdict"])
+    assert [each["Binary tasks gain"] for each in verdicts] == ["reproduced", "not reproduced"]
+    assert verdicts[0]["KNN's training time gains most at exponent 0.8"] == "not testable"
+
+
+def test_precision_recall_and_f_against_scikit_learn():
+    truth, predicted = np.random.default_rng(0).integers(0, [[4], [3]], (2, 50))
+    expected = precision_recall_fscore_support(truth, predicted, average="macro", zero_division=0)[:3]
+    assert list(metrics.from_confusion(confusion_counts(truth, predicted, 4)).values()) == pytest.approx(
+        expected
+    )
+    assert list(np.flatnonzero(metrics.with_f_ceiling(published("clustering"))["impossible"])) == [2, 4, 8, 9]

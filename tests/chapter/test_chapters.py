@@ -1,0 +1,103 @@
+"""The chapters on awkward runs, and as students get them."""
+
+import re
+
+import nbformat
+import pytest
+
+from fslib import run_study
+from fslib.chapter import display
+from fslib.chapter.runs import open_scores
+from fslib.publish.chapters import find_chapters, tags
+from fslib.publish.course import notebook_text
+from fslib.sources import ROOT
+
+CHAPTERS = {chapter.name: chapter for chapter in find_chapters(ROOT)}
+STUDY = ["datasets", "runtime", "statistics", "guidelines", "audit", "scorecard", "clustering"]
+
+
+@pytest.fixture
+def prose(monkeypatch, tmp_path):
+    """Run a notebook's code in this process, and give the text that it shows."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *args, **options: None)
+
+    def run(name, solutions=True, **values):
+        shown, names = [], {}
+        monkeypatch.setattr(
+            display, "_emit", lambda html, export=None: shown.append(re.sub("<[^>]*>", " ", html))
+        )
+        for cell in nbformat.reads(notebook_text(CHAPTERS[name], (), solutions, values), 4).cells:
+            if cell.cell_type == "code":
+                exec(cell.source, names)
+        return " ".join(shown)
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def one_dataset(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("one")
+    run_study(
+        folder,
+        protocol="thesis",
+        settings={"folds": 3},
+        datasets="wine",
+        methods="gini,cfs",
+        classifiers="nb",
+        jobs=1,
+        progress=False,
+    )
+    return str(folder)
+
+
+@pytest.mark.xdist_group("one dataset")
+@pytest.mark.parametrize("name", STUDY)
+def test_one_dataset_and_two_methods(prose, one_dataset, name):
+    quick = {"steps": ["thesis", "steps/1-gini"], "seeds": ["corrected"]} if name == "audit" else {}
+    text = prose(name, run=one_dataset, **quick)
+    assert "1 dataset (1 multiclass), 2 methods" in text
+    assert not re.search(r"\bnan\b|Not right", text)
+    assert name in ("datasets", "runtime") or "cannot be made here" in text or "not testable" in text
+
+
+@pytest.mark.parametrize("name", ["statistics", "scorecard"])
+def test_one_task(prose, name):
+    text = prose(name, datasets=["1061", "841", "834"], classifiers=["nb", "lda"])
+    assert "the run has only one task" in text and not re.search(r"\bnan\b", text)
+
+
+def test_the_prose_follows_alpha(prose):
+    small = {"datasets": ["1061", "841", "834", "377", "1468", "40496"], "classifiers": ["nb", "lda"]}
+    assert "which is significant" in prose("statistics", **small)
+    assert "which is not significant" in prose("statistics", alpha=1e-300, **small)
+
+
+def test_changing_the_experiment_runs_it(prose):
+    scores = open_scores("thesis", ["iris"], ["jmi"], ["nb"], ["bins=4", "folds=3"])
+    assert (scores.run.protocol.name, len(scores.run.results)) == ("thesis with folds=3, bins=4", 18)
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_students_get_no_answers_and_no_raw_markup(name):
+    teacher = CHAPTERS[name].notebook().cells
+    student = nbformat.reads(notebook_text(CHAPTERS[name], CHAPTERS, False, {}), 4).cells
+    assert sum("exercise" in tags(cell) for cell in student) >= 3
+    assert not {cell.source for cell in teacher if "solution" in tags(cell)} & {
+        cell.source for cell in student
+    }
+    markdown = "\n".join(cell.source for cell in student if cell.cell_type == "markdown")
+    assert not re.search(r":::|```\{|\{[a-z:]+\}`|<!--|\.md\)", markdown)
+    assert all(word in markdown for word in ("*Aims:*", "*Prerequisites:*", "*Time:*", "Take-away", "Quiz"))
+
+
+def test_a_student_notebook_runs_unanswered(prose):
+    assert prose("statistics", solutions=False, datasets=["1061", "377"]).count("Not answered yet") == 2
+
+
+def test_a_check_can_fail(monkeypatch):
+    said = []
+    monkeypatch.setattr(display, "say", said.append)
+    for answer in 0.331, 0.4, "a third":
+        display.check(answer, 1 / 3)
+    assert [text.startswith("Correct") for text in said] == [True, False, False]

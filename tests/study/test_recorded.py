@@ -1,0 +1,41 @@
+"""The recorded runs. They are in format 1, which every later release must open."""
+
+import pytest
+
+from fslib import load_run
+from fslib.analysis.scores import scores_of
+from fslib.chapter.options import STEP_RUNS
+from fslib.data import expand
+from fslib.sources import RUNS
+from fslib.study.protocol import PRESETS, THESIS_METHODS
+from fslib.study.run import recorded_runs
+from fslib.study.verify import verify
+
+
+@pytest.mark.parametrize("name", recorded_runs())
+def test_each_is_whole(name):
+    scores = scores_of(load_run(name))
+    assert set(scores.datasets.index) == set(
+        expand(name if name in ("validation", "clustering") else "study")
+    )
+    assert name == "clustering" or set(scores.methods) >= set(THESIS_METHODS)
+
+
+def test_the_steps_change_one_field_at_a_time():
+    protocols = [load_run(name).protocol for name in STEP_RUNS]
+    assert (protocols[0], protocols[-1]) == (PRESETS["thesis"], PRESETS["corrected"])
+    changed = [
+        list(after.differences(before)) for before, after in zip(protocols, protocols[1:], strict=False)
+    ]
+    assert [len(fields) for fields in changed[:-1]] == [1] * 7
+    assert changed[-1] == ["classifier_input", "metric"]  # the metric is applied in the analysis
+
+
+def test_together_they_are_under_40_mb():
+    assert sum(path.stat().st_size for path in RUNS.rglob("*") if path.is_file()) < 40e6
+
+
+@pytest.mark.parametrize("name", ["thesis", "corrected"])
+def test_a_sample_recomputes(mirror, name):
+    verdict = verify(load_run(name), mirror, sample=6)
+    assert (verdict.recomputed, verdict.problems) == (6, [])
