@@ -1,15 +1,17 @@
 """Record the selection times that the runtime chapter shows, in book/runs/timings.json.
 
-    python benchmarks/timings.py [CAP_SECONDS]
+    python benchmarks/timings.py [rows] [columns] [datasets]
 
 Both libraries run what the thesis ran, on ten-bin codes, for the square root of the columns: on generated
 tables that grow to 10,000 x 1,000, and on the first training fold of each of the study's datasets.
+Naming some of those three series records only them again.
 """
 
 import json
 import multiprocessing
 import signal
 import sys
+import time
 from functools import partial
 
 from common import binned, generated, timed
@@ -24,6 +26,7 @@ from fslib.study.protocol import PRESETS, THESIS_METHODS
 from fslib.study.reference import skfeature_order
 
 THESIS = PRESETS["thesis"]
+CAP = 10.0  # CPU seconds for skfeature
 
 
 def tables():
@@ -49,7 +52,8 @@ def capped(call, warm_up, cap):
     def child():
         warm_up()  # a new process pays for its first touch of each page
         signal.setitimer(signal.ITIMER_PROF, cap)
-        seconds.value = timed(call, budget=0.05)[0]
+        # While that timer runs, the process's clock moves only in ticks. The thread's stays fine.
+        seconds.value = timed(call, 0.05, time.thread_time)[0]
 
     context = multiprocessing.get_context("fork")
     seconds = context.Value("d")
@@ -61,14 +65,15 @@ def capped(call, warm_up, cap):
     return None if process.exitcode else seconds.value
 
 
-def main(cap):
+def main(wanted):
     pairs = [(library, method) for library in ("fslib", "skfeature") for method in THESIS_METHODS]
     X, y = generated(40, 20)
     warm_ups = {pair: partial(fit, *pair, binned(X[:12, :6]), y[:12], 1) for pair in pairs}
     for pair in pairs:
         fit(*pair, binned(X), y, 3)  # import and compile before forking
-    rows, too_large = [], {pair: [] for pair in pairs}
-    for series, dataset, X, y in tqdm(list(tables())):
+    earlier = json.loads(TIMINGS.read_bytes())["rows"] if TIMINGS.exists() else []
+    rows, too_large = [row for row in earlier if row[2] not in wanted], {pair: [] for pair in pairs}
+    for series, dataset, X, y in tqdm([table for table in tables() if table[0] in wanted]):
         (n, m), k = X.shape, round(X.shape[1] ** 0.5)
         for pair in pairs:
             # A table is not tried once a smaller one in its series has been stopped.
@@ -78,19 +83,27 @@ def main(cap):
             ):
                 seconds, tried = None, False
             else:
-                limit = cap if pair[0] == "skfeature" else 0  # 0 sets no timer
+                limit = CAP if pair[0] == "skfeature" else 0  # 0 sets no timer
                 seconds, tried = capped(partial(fit, *pair, X, y, k), warm_ups[pair], limit), True
             if seconds is None:
                 too_large[pair].append((series, n, m))
             shape = n, m, len(set(y)), k
             rows.append(
-                [*pair, series, dataset, *shape, round(seconds or cap, 6), seconds is not None, tried]
+                [
+                    *pair,
+                    series,
+                    dataset,
+                    *shape,
+                    CAP if seconds is None else round(seconds, 6),
+                    seconds is not None,
+                    tried,
+                ]
             )
     columns = ["library", "method", "series", "dataset", *"nmck", "seconds", "finished", "tried"]
-    record = {"hardware": hardware(), "versions": versions(), "cap": cap, "columns": columns, "rows": rows}
+    record = {"hardware": hardware(), "versions": versions(), "cap": CAP, "columns": columns, "rows": rows}
     TIMINGS.write_text(json.dumps(record).replace("], [", "],\n[") + "\n")
 
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        main(float(sys.argv[1]) if sys.argv[1:] else 10.0)
+        main(sys.argv[1:] or ["rows", "columns", "datasets"])

@@ -29,7 +29,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import fslib
-from fslib.analysis.figures import ACCENT, INK, panels
+from fslib.analysis.figures import ACCENT, INK, panels, shared_legend
 from fslib.analysis.names import label, series
 from fslib.chapter import examples
 from fslib.chapter.display import check, say, show, table, widget
@@ -165,7 +165,7 @@ for ax, reducer in zip(axes, (fslib.JMI(2), PCA(2)), strict=True):
         xlabel=flat.columns[0],
         ylabel=flat.columns[1],
     )
-axes[1].legend()
+shared_legend(figure)
 show(
     figure,
     f"Selection (left) needs two measurements of a new wine; extraction (right) needs all {wine.shape[1]}. "
@@ -225,11 +225,11 @@ table(X8.assign(Y=y8), "The eight-row table. The column “copy” repeats A.")
 # $H(Y \mid A) = \frac12 (\frac34 \log_2 \frac43 + \frac14 \log_2 4)$.
 
 # %% tags=["lesson"]
-print(f"H(Y)          = {fslib.entropy(y8):.3f}")
-print(f"H(Y | A)      = {fslib.conditional_entropy(y8, X8.A):.3f}")
-print(f"I(A; Y)       = {fslib.mutual_information(X8.A, y8):.3f}")
-print(f"SU(A, Y)      = {fslib.symmetric_uncertainty(X8.A, y8):.3f}")
-print(f"I(Y; B | A)   = {fslib.conditional_mutual_information(y8, X8.B, X8.A):.3f}")
+print(f"H(Y)           = {fslib.entropy(y8):.3f}")
+print(f"H(Y | A)       = {fslib.conditional_entropy(y8, X8.A):.3f}")
+print(f"I(A; Y)        = {fslib.mutual_information(X8.A, y8):.3f}")
+print(f"SU(A, Y)       = {fslib.symmetric_uncertainty(X8.A, y8):.3f}")
+print(f"I(Y; B | A)    = {fslib.conditional_mutual_information(y8, X8.B, X8.A):.3f}")
 print(f"I(Y; copy | A) = {fslib.conditional_mutual_information(y8, X8['copy'], X8.A):.3f}")
 
 # %% [markdown]
@@ -428,10 +428,10 @@ print(fslib.ReliefF(n_neighbors=1).fit(classes[:, None], classes).scores_.round(
 # %%
 found = {}
 for columns in 4, 400:
-    draws = (examples.hidden_pair(200, columns, seed + repeat) for repeat in range(repeats))
+    draws = (examples.hidden_pair(80, columns, seed + repeat) for repeat in range(repeats))
     found[columns] = np.mean([{"pair 1", "pair 2"} <= set(order(fslib.ReliefF(4), *draw)) for draw in draws])
 say(
-    "On 200 rows, we hid two columns that give the class only together. Among 4 columns of noise, ReliefF "
+    "On 80 rows, we hid two columns that give the class only together. Among 4 columns of noise, ReliefF "
     "had both in",
     f"its top four in {found[4]:.0%} of the repeats. Among 400, in {found[400]:.0%}.",
 )
@@ -453,7 +453,7 @@ say(
 #
 # **By hand.** Four rows form two distant pairs, and within a pair $W = \frac12$. So every degree is
 # $\frac32$, counting the row itself. A column $(0, 1, 0, 1)$ changes along both edges, and has
-# $\varphi_2 = 1 / (4 \cdot \frac32 \cdot \frac14)$. A column that only tells the pairs apart has none.
+# $\varphi_2 = 1 / (4 \cdot \frac32 \cdot \frac14)$. A column that only tells the pairs apart scores 0.
 
 # %% tags=["lesson"]
 pairs = np.array([[0, 0], [0, 1], [9, 0], [9, 1]])

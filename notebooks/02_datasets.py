@@ -199,15 +199,16 @@ table(pd.DataFrame(draws), "Our draw from above and below each diagonal, with Op
 say(describe(scores))
 ours, theirs = scores.datasets, published("datasets").set_index("openml_id")
 headers = {
-    "cell": "cell", "n_classes": "classes", "n_features": "features", "n_instances": "instances",
-    "class_balance": "balance", "class_entropy": "entropy (bits)", "dimensionality": "dimen­sionality",
-    "feature_correlation": "corre­lation",
+    "cell": "cell", "n_classes": "classes", "n_features": "m", "n_instances": "n",
+    "class_balance": "balance", "class_entropy": "entropy", "dimensionality": "m / n",
+    "feature_correlation": "corr.",
 }  # fmt: skip
 listing = ours[list(headers)].rename(columns=headers)
-listing.insert(5, "published balance", theirs["class_balance"])
+listing.insert(5, "published", theirs["class_balance"])
 table(
     listing.sort_values("cell").rename(index=dataset_names(scores)),
-    "The datasets and their meta-features (thesis Table 4.7).",
+    "The datasets and their meta-features (thesis Table 4.7), with m features and n instances. The "
+    "published column is the balance; entropy is in bits.",
     ".3f",
 )
 replaced = known()["stands_in_for"][ours.index[ours["stand_in"]]]
@@ -256,9 +257,10 @@ right.set(xscale="log", xlabel="bins", ylabel="mean I(X; Y), bits")
 right.legend()
 for ax in left, right:
     ax.set_xticks(bin_counts, bin_counts)
+    ax.minorticks_off()
 show(
     figure,
-    f"On {data.name} (its first {X.shape[1]} columns). Left: how far rankings drift from those at ten "
+    f"On {data.name}, with {X.shape[1]} columns. Left: how far rankings drift from those at ten "
     "bins. Right: the information that noise seems to hold.",
     "Rank correlation, and mutual information, against the number of bins.",
 )

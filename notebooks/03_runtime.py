@@ -136,9 +136,8 @@ def exponents(rows, factors):
 
 for library, rows in ("skfeature", skfeature), ("fslib", ours):
     with attempt(f"A fit of {library}'s times"):
-        fitted = exponents(rows, ["operations"]).join(
-            exponents(rows, ["n", "m"]), lsuffix=" of Table 5.1", rsuffix=" of n and m"
-        )
+        fitted = exponents(rows, ["operations"]).rename(columns={"R²": "its R²"})
+        fitted = fitted.join(exponents(rows, ["n", "m"]).rename(columns={"R²": "their R²"}))
         fitted = fitted.rename(columns={"operations": "slope", "n": "exponent of n", "m": "exponent of m"})
         fitted.insert(0, "Table 5.1", printed["complexity"])
         table(
@@ -226,7 +225,7 @@ figure, axes = panels(1, len(scores.classifiers), 3.1, sharey=True)
 for ax, classifier in zip(axes, scores.classifiers, strict=True):
     for method in scores.methods:
         path = means.loc[classifier, method]
-        ax.plot(path["fit_saving"], path["change"], **look(method) | {"markevery": [0]})
+        ax.plot(path["fit_saving"], path["change"], **look(method, markevery=[0]))
     ax.axhline(0, color="black", linewidth=0.8)
     ax.set_title(literal(label(classifier)))
 axes[0].set_ylabel(f"change in {label(scores.metric)} (%)")

@@ -333,7 +333,7 @@ for method in scores.methods:
         ax.plot(
             [x.mean()] * 2, paired.bootstrap_interval(y, alpha), color=look(method)["color"], linewidth=0.8
         )
-        ax.plot(x.mean(), y.mean(), linestyle="", **look(method) | {"markersize": 8})
+        ax.plot(x.mean(), y.mean(), linestyle="", **look(method, markersize=8))
 ax.set(xlabel="stability (Nogueira's index)", ylabel="points gained over all features")
 figures.shared_legend(figure)
 show(

@@ -17,6 +17,7 @@ from fslib.data.published import published
 from fslib.study.protocol import THESIS_METHODS
 
 Finding = tuple[str, list[bool]]  # what we found, and each condition
+Claim = tuple[str, str, str, Callable[[Any], Finding]]  # its words, published value, rule and test
 
 
 @dataclass(frozen=True)
@@ -97,8 +98,7 @@ def _never_spec(evidence: Evidence) -> Finding:
     return f"in {rule.count('spec')} of {len(rule)} entries", ["spec" not in rule]
 
 
-def _claims() -> list[tuple[str, str, str, Callable[[Evidence], Finding]]]:
-    """Each claim, its published value, its conditions in words, and its test."""
+def _claims() -> list[Claim]:
     z, seconds = (
         published("z-test").set_index("task"),
         published("runtime").set_index("method")["mean_seconds"],
@@ -217,7 +217,7 @@ def clustering_scorecard(scores: Scores) -> pd.DataFrame:
     """The same for Vandana and Chikkamannur."""
     titles = dict(zip(metrics.MEASURES, ("Precision", "Recall", "F-measure", "ROC area"), strict=True))
     near = "each of our values is within 0.05"
-    claims = [
+    claims: list[Claim] = [
         (
             "The results are consistent",
             "Table 2",
@@ -238,7 +238,7 @@ def clustering_scorecard(scores: Scores) -> pd.DataFrame:
     return _judged(claims, scores)
 
 
-def _judged(claims: Sequence[tuple[str, str, str, Callable[[Any], Finding]]], evidence: Any) -> pd.DataFrame:
+def _judged(claims: Sequence[Claim], evidence: Any) -> pd.DataFrame:
     rows = {}
     for claim, printed, rule, test in claims:
         try:

@@ -33,14 +33,15 @@ def panels(rows: int = 1, columns: int = 1, height: float = 3.2, **options: Any)
     return figure, axes.ravel()
 
 
-def look(method: str) -> dict[str, Any]:
+def look(method: str, **changes: Any) -> dict[str, Any]:
     """A method's colour, marker and label, as arguments for ``plot``."""
-    return {
+    style = {
         "color": colour(method),
         "marker": marker(method),
         "markersize": 4.5,
         "label": literal(label(method)),
     }
+    return style | changes
 
 
 def shared_legend(figure: Figure) -> None:
@@ -65,6 +66,7 @@ def by_size(scores: Scores, value: str, unit: str, split_tasks: bool = True) -> 
             for method in scores.methods:
                 ax.plot(rows[rows["method"] == method].groupby("exponent")[value].mean(), **look(method))
             ax.axhline(0, color="black", linewidth=0.8)
+            ax.margins(x=0.1)
             ax.set(
                 title=literal(label(classifier)) + (f", {task}" if split_tasks else ""),
                 xticks=scores.exponents,
@@ -81,7 +83,7 @@ def intervals(ax: Axes, tests: pd.DataFrame, values: pd.DataFrame, unit: str) ->
         spread = np.linspace(-0.22, 0.22, len(values))
         ax.plot(values[method], row + spread, ".", color=colour(method), alpha=0.45, markersize=4)
         ax.plot([test["low"], test["high"]], [row, row], color="black", linewidth=1.4)
-        ax.plot(test["mean"], row, **look(method) | {"markersize": 7, "markeredgecolor": "black"})
+        ax.plot(test["mean"], row, **look(method, markersize=7, markeredgecolor="black"))
     ax.axvline(0, color="black", linewidth=0.8)
     ax.set_yticks(range(len(tests)), [literal(label(method)) for method in tests.index])
     ax.set(xlabel=unit, ylim=(len(tests) - 0.5, -0.5))

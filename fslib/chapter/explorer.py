@@ -78,7 +78,7 @@ def explorer_page(runs: Sequence[Scores]) -> str:
         "<style>body{font:15px sans-serif;background:white;margin:8px} .vega-bind{margin:6px 0}"
         ".vega-bind-name{display:inline-block;width:6em} select{max-width:60%}</style>"
         '<main><div id="menus"></div><div id="chart" '
-        f'style="width:100%"></div></main><script>{vl_convert.javascript_bundle()}</script>'
+        f'style="width:100%"></div></main><script>{vl_convert.javascript_bundle(None)}</script>'
         f'<script>vegaEmbed("#chart", {spec}, '
         f'{{actions: false, renderer: "svg", bind: "#menus"}})</script></html>'
     )

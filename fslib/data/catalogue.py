@@ -111,7 +111,7 @@ def _cell(rows: pd.DataFrame, rng: np.random.Generator) -> dict[str, Any]:
                     "square": square[at].tolist(),
                 }
             )
-    grid = np.histogram2d(*square.T, bins=8, range=[(0, 8)] * 2)[0].astype(int).tolist()
+    grid = np.histogram2d(square[:, 0], square[:, 1], bins=8, range=[(0, 8)] * 2)[0].astype(int).tolist()
     return {
         "count": len(rows),
         "picks": picks,

@@ -10,7 +10,7 @@ _OTHER_MARK = {".": ",", ",": "."}
 
 def _pattern(mark: str) -> str:
     whole = rf"(\d+|[1-9]\d{{0,2}}([{_OTHER_MARK[mark]} ']\d{{3}})+)"
-    return rf"^[+-]?({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d+)?$"
+    return rf"(?i)^[+-]?(inf|infinity|{whole}([{mark}]\d*)?|[{mark}]\d+)(e[+-]?\d+)?$"
 
 
 def plain(cells: pa.Array) -> np.ndarray | None:

@@ -42,12 +42,15 @@ def _asking(what: str, remedy: str) -> Iterator[None]:
 def download(data_id: int) -> tuple[pd.DataFrame, str]:
     """The dataset with its target last, and its name."""
     with _asking(f"dataset {data_id}", "give a mirror folder that has it with --data-dir"):
-        fetched = fetch_openml(data_id=data_id, as_frame="auto", n_retries=1)
+        # The default parser fails under pandas 3.1 on a nominal column that holds numbers.
+        fetched = fetch_openml(data_id=data_id, as_frame="auto", parser="liac-arff", n_retries=1)
     if len(fetched.target_names) != 1:
         raise InputError(f"OpenML dataset {data_id} has {len(fetched.target_names)} targets; it needs one.")
     # Sparse ARFF arrives as a matrix, and never as a frame.
     values = fetched.data if isinstance(fetched.data, pd.DataFrame) else fetched.data.toarray()
     frame = pd.DataFrame(values, columns=fetched.feature_names)
+    for name, levels in (fetched.categories or {}).items():  # a matrix holds their positions
+        frame[name] = frame[name].map(dict(enumerate(levels)))
     # As text, so that nominal columns that hold numbers are read as numbers, as they are from a mirror.
     frame = frame.astype(dict.fromkeys(frame.select_dtypes("category"), object))
     return pd.concat(

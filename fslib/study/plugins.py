@@ -92,7 +92,7 @@ def _plugin(name: str, choice: Any, kind: str, needs: str) -> Plugin:
         if inspect.isclass(choice):
             wraps = inspect.signature(choice).parameters.get("estimator")
             required = wraps is not None and wraps.default is wraps.empty
-            choice = choice(LogisticRegression(max_iter=1000)) if required else choice()
+            choice = choice(*([LogisticRegression(max_iter=1000)] if required else []))
         estimator = clone(choice)
     except (TypeError, ValueError, RuntimeError) as error:
         raise InputError(f"{name} is not usable as a scikit-learn {kind}: {error}") from error

@@ -39,11 +39,11 @@ class Protocol(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    folds: int = Field(10, ge=2)
-    seed: int = Field(1, ge=0, lt=2**31)
-    bins: int = Field(10, ge=2, le=255)
+    folds: int = Field(default=10, ge=2)
+    seed: int = Field(default=1, ge=0, lt=2**31)
+    bins: int = Field(default=10, ge=2, le=255)
     exponents: tuple[Annotated[float, Field(ge=0, lt=1)], ...] = Field(
-        (0.5, 0.6, 0.7, 0.8, 0.9), min_length=1
+        default=(0.5, 0.6, 0.7, 0.8, 0.9), min_length=1
     )
     gini_variant: Variant = "default"
     spec_variant: Variant = "default"

@@ -34,7 +34,7 @@ def fit_to_size(selector: Any, X: np.ndarray, y: np.ndarray, source: np.ndarray,
     start = thread_time()
     sized.fit(X, y)
     seconds = thread_time() - start
-    scored = np.shape(getattr(sized, "scores_", None)) == source.shape
+    scored = np.shape(getattr(sized, "scores_", ())) == source.shape
     scores = np.asarray(sized.scores_) if scored else np.full(len(source), np.nan)
     ordered = hasattr(sized, "order_")
     picked = np.asarray(sized.order_) if ordered else sized.get_support(indices=True)

@@ -146,6 +146,7 @@ def test_a_family_is_never_on_both_sides():
     seen = guidelines.leave_family_out(
         scores, lambda train, test: test.assign(twin="377" in train.index.get_level_values("dataset"))
     )
+    seen = seen.sort_index()
     assert not seen.loc["1004", "twin"].any() and seen.loc["1015", "twin"].all()
 
 
