@@ -134,7 +134,7 @@ def select(file: Path, method: str, k: int | None, drop: str, **options: Any) ->
     table = read_table(file, drop=[name for name in drop.split(",") if name], **options)
     for notice in table.notices:
         log.warning(notice)
-    print(to_csv(rank_columns(table, method, k)), end="")
+    click.echo(to_csv(rank_columns(table, method, k)).encode(), nl=False)  # UTF-8 in any locale
 
 
 @app.command()

@@ -40,8 +40,9 @@ say(describe(scores))
 # ## The thesis's claims
 #
 # Each claim of [the thesis](bibliography.md) gets one or more conditions. It is **reproduced** if all hold,
-# **partly** if some do, **not reproduced** if none does, and **not testable** if the run lacks what it needs.
-# Claims about selection time are judged on skfeature's recorded times, since that is what the thesis ran.
+# **partly** if at least a third do, **not reproduced** otherwise, and **not testable** if the run lacks
+# what it needs. Claims about selection time are judged on skfeature's recorded times, since that is what
+# the thesis ran.
 #
 # The last column applies the same rule to [the corrected protocol](audit.ipynb), with fslib's times. It
 # keeps the thesis's own tests; the audit has stricter ones.
@@ -86,7 +87,7 @@ with attempt("The comparison with the published bars"):
     )
     gap = (bars["ours"] - bars["published"]).abs()
     closeness = (
-        f"Over {len(bars)} of the {len(published('accuracy-change'))} published bars, our values correlate "
+        f"Across {len(bars)} of the {len(published('accuracy-change'))} published bars, our values correlate "
         "with the author's at "
         f"r = {bars['ours'].corr(bars['published']):.3f}, and differ by {gap.mean():.2f} points on average."
     )
@@ -128,7 +129,7 @@ table(
 
 # %%
 theirs, z, anova = published("datasets").set_index("openml_id"), published("z-test"), published("anova")
-both = theirs.join(corrected.datasets[["class_balance"]], how="inner", rsuffix="_ours")
+both = theirs.join(corrected.datasets["class_balance"].rename("class_balance_ours"), how="inner")
 off = both[(both["class_balance"] - both["class_balance_ours"]).abs() > 0.002]
 interactions = anova[anova["effect"] == "interaction"]
 bullets(
@@ -144,7 +145,7 @@ bullets(
         f"{anova.groupby('effect')['df'].first()['classifier']} degrees of freedom, as three would. "
         f"A full design has {16 * 8 * 3 - 8 * 3} residual degrees with three, and {16 * 8 * 4 - 8 * 4} "
         f"with four; {series(anova['residual_df'].unique())} are printed.",
-        f"The interaction's F is printed as {series(interactions['F'])} for the two tasks.",
+        f"The interaction's F is printed as {series(interactions['F'].unique())} for both tasks.",
     ]
 )
 

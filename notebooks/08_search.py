@@ -110,7 +110,7 @@ show(
 # ## A trap
 #
 # Forward search never gives a column back. Let two columns be a signal plus and minus a large disturbance.
-# Each is poor alone, and their sum is nearly perfect. Decoys that are fair on their own get picked first.
+# Each is poor alone, and their sum is nearly perfect. A decoy that is fair on its own gets picked first.
 
 # %%
 X_trap, y_trap = examples.trap(seed)

@@ -3,7 +3,6 @@
 import json
 import re
 from importlib import import_module
-from pprint import pformat
 
 import numpy as np
 import pandas as pd
@@ -50,6 +49,10 @@ def similar_datasets(table: Table, datasets: pd.DataFrame, count: int = 3) -> pd
     return datasets.assign(distance=distance).nsmallest(count, "distance")
 
 
+def _listing(names: list[str]) -> str:
+    return "[\n" + "".join(f"    {name!r},\n" for name in names) + "]" if names else "[]"
+
+
 def pipeline_code(table: Table, advice: Advice, classifier: str) -> str:
     """Source that defines ``pipeline``, for a DataFrame with the table's column names."""
     numbers = [name for name in advice.columns if name not in table.categories]
@@ -71,8 +74,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 {model_import}
 
-numbers = {pformat(numbers, compact=True)}
-categories = {pformat(categories, compact=True)}
+numbers = {_listing(numbers)}
+categories = {_listing(categories)}
 scaled = make_pipeline(SimpleImputer(strategy="median"), StandardScaler())
 indicators = make_pipeline(
     SimpleImputer(strategy="most_frequent"),

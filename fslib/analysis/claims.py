@@ -1,6 +1,6 @@
 """The thesis's claims, each with a rule that a run can pass or fail.
 
-A claim has one or more conditions. It is reproduced if all hold, partly if some do, and not if none does.
+A claim has one or more conditions. It is reproduced if all hold, and partly if a third or more do.
 """
 
 from collections.abc import Callable, Sequence
@@ -179,7 +179,13 @@ def _claims() -> list[Claim]:
 
 
 def verdict(conditions: list[bool]) -> str:
-    return "reproduced" if all(conditions) else "partly" if any(conditions) else "not reproduced"
+    return (
+        "reproduced"
+        if all(conditions)
+        else "partly"
+        if 3 * sum(conditions) >= len(conditions)
+        else "not reproduced"
+    )
 
 
 def scorecard(scores: Scores, timings: pd.DataFrame, alpha: float = 0.05) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """Figures that more than one chapter draws, or that take more than a few lines."""
 
 from collections.abc import Sequence
+from textwrap import shorten
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -196,7 +197,7 @@ def waterfall(steps: pd.DataFrame, unit: str) -> Figure:
         ax.barh(rows.index, rows["shift"], left=start, color=colours, linewidth=0)
         ax.hlines(rows.index, start + rows["low"], start + rows["high"], color="black", linewidth=1)
         ax.axvline(0, color="black", linewidth=0.8)
-        ax.set_yticks(rows.index, rows["step"])
+        ax.set_yticks(rows.index, [shorten(step, 36, placeholder=" and more") for step in rows["step"]])
         ax.set(title=task, xlabel=unit, ylim=(len(rows) - 0.4, -0.6))
     return figure
 

@@ -85,18 +85,20 @@ def _classes(name: str, cells: pa.Array) -> tuple[np.ndarray, list[str]]:
 
 def _numeric_columns(sheet: Sheet, features: list[int], decimal: str | None) -> dict[int, np.ndarray]:
     """The columns that hold numbers. One that reads both ways follows the rest of the file."""
-    values, text, marks = {}, {}, {}
-    for at in features:
-        cells = sheet.cells[at]
-        if pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type):
-            text[at] = numbers.tidied(_as_text(cells))
-            marks[at] = numbers.possible_marks(text[at])
-        elif (
-            pa.types.is_integer(cells.type)
-            or pa.types.is_floating(cells.type)
-            or pa.types.is_decimal(cells.type)
-        ):
-            values[at] = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+    cells, kinds = sheet.cells, pa.types
+    written = {
+        at for at in features if kinds.is_string(cells[at].type) or kinds.is_large_string(cells[at].type)
+    }
+    numeric = kinds.is_integer, kinds.is_floating, kinds.is_decimal
+    tried = [at for at in features if at in written or any(test(cells[at].type) for test in numeric)]
+    values = {at: column for at in tried if (column := numbers.plain(cells[at])) is not None}
+    text = {at: numbers.tidied(_as_text(cells[at])) for at in tried if at not in values}
+    if decimal == "," or any(
+        pc.any(pc.match_substring_regex(each, r"\d,\d")).as_py() for each in text.values()
+    ):
+        text = {at: numbers.tidied(_as_text(cells[at])) for at in sorted(written)}  # 1.234 may not be plain
+        values = {at: column for at, column in values.items() if at not in written}
+    marks = {at: numbers.possible_marks(each) for at, each in text.items()}
     certain = (
         {decimal} if decimal else {mark for found in marks.values() if len(found) == 1 for mark in found}
     )
@@ -165,6 +167,8 @@ def to_table(
     notices = list(sheet.notices)
     if len(set(map(str.casefold, classes))) < len(classes):
         notices.append(f"Classes that differ only in letter case are kept apart: {listed(classes, 20)}.")
+    if lone := [classes[at] for at in np.flatnonzero(np.bincount(y[y >= 0]) == 1)]:
+        notices.append(f"Classes of a single row, which may be misspelt: {listed(lone)}.")
     if (y < 0).any():
         notices.append(f"Dropped {(y < 0).sum()} row(s) with no label, first {sheet.where(int(y.argmin()))}.")
         lines = None if sheet.lines is None else np.asarray(sheet.lines)[y >= 0].tolist()

@@ -48,7 +48,7 @@ class Parameter:
 
 def _describe(schema: dict[str, Any]) -> str:
     if "enum" in schema:
-        return "one of " + ", ".join(map(str, schema["enum"]))
+        return "one of " + ", ".join(each if each.isidentifier() else repr(each) for each in schema["enum"])
     if schema["type"] == "array":
         return f"a list, each {_describe(schema['items'])}"
     signs = {"minimum": ">=", "exclusiveMinimum": ">", "maximum": "<=", "exclusiveMaximum": "<"}

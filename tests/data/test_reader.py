@@ -101,6 +101,10 @@ def test_what_is_left_out_is_named(read):
         assert words in " ".join(table.notices)
 
 
+def test_thousands_follow_the_other_columns(read):
+    assert read("a;b;y\n1.234;0,5;p\n2.500;1,5;q\n").X[0].tolist() == [1234, 0.5]
+
+
 def test_an_ambiguous_number_follows_the_option(read):
     text = "x;y\n1,234;a\n2,500;b\n"
     assert (read(text, decimal=",").X[0, 0], read(text, decimal=".").X[0, 0]) == (1.234, 1234)

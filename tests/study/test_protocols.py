@@ -86,7 +86,7 @@ def test_a_class_of_one_row_is_kept_and_reported(tmp_path):
     )
     assert (run.results["status"] == "ok").all()
     assert np.isfinite(run.results["balanced_accuracy"]).all()
-    assert "smallest class has 1 row" in run.manifest.datasets["a"].notices[0]
+    assert "smallest class has 1 row" in run.manifest.datasets["a"].notices[-1]
 
 
 def test_a_fit_that_fails_is_a_row_with_its_reason(tmp_path):
