@@ -9,10 +9,10 @@
 # filter methods by hand. *Prerequisites:* basic probability, and what a classifier is. *Time:* 90 minutes.
 
 # %% tags=["parameters"]
-from fslib.chapter import options
+from fslib.chapter.options import Seed, Several
 
-seed: options.Seed = 0  # Seeds the generated data
-repeats: options.Several = 30  # Times each experiment is repeated
+seed: Seed = 0  # Seeds the generated data
+repeats: Several = 30  # Times each experiment is repeated
 
 # %%
 import numpy as np

@@ -9,21 +9,19 @@
 # *Prerequisites:* entropy, from [the theory chapter](theory.ipynb). *Time:* 45 minutes.
 
 # %% tags=["parameters"]
-from typing import Literal
-
-from fslib.chapter import options
+from fslib.chapter.options import Cell, Dataset, FactorBins, RunName, Seed, Several, Strategy
 
 catalogue: str = ""  # A CSV of OpenML's listing, or openml for today's; empty uses the recorded summary
-max_features: options.Several = 1000  # The most columns that an eligible dataset has
-max_instances: options.Several = 10000  # The most rows
-max_classes: options.Several = 19  # The most classes
-strategy: Literal["quantile", "uniform", "kmeans"] = "kmeans"  # How each factor is cut into bins
+max_features: Several = 1000  # The most columns that an eligible dataset has
+max_instances: Several = 10000  # The most rows
+max_classes: Several = 19  # The most classes
+strategy: Strategy = "kmeans"  # How each factor is cut into bins
 log: bool = True  # Whether rows and columns are cut on a log scale
-bins: options.FactorBins = 2  # Bins for each factor
-seed: options.Seed = 0  # Seeds the draw from each cell
-cell: options.Cell = "0011"  # The cell to draw
-run: options.RunName = "thesis"  # The run whose datasets are listed
-example: options.Dataset = "wine"  # The dataset on which feature bins are varied
+bins: FactorBins = 2  # Bins for each factor
+seed: Seed = 0  # Seeds the draw from each cell
+cell: Cell = "0011"  # The cell to draw
+run: RunName = "thesis"  # The run whose datasets are listed
+example: Dataset = "wine"  # The dataset on which feature bins are varied
 
 # %%
 import numpy as np

@@ -14,14 +14,14 @@
 # *Prerequisites:* [the methods](theory.ipynb), and big-O notation. *Time:* 45 minutes.
 
 # %% tags=["parameters"]
-from fslib.chapter import options
+from fslib.chapter.options import Classifier, Datasets, Method, Probability, RunName, Settings
 
-run: options.RunName = "thesis"  # The run to analyse
-datasets: options.Datasets = []  # Only these datasets; any that the run lacks are run now
-methods: list[options.Method] = []  # Only these methods; any that the run lacks are run now
-classifiers: list[options.Classifier] = []  # Only these classifiers; any that the run lacks are run now
-settings: options.Settings = []  # Changes to the protocol, such as bins or folds; these repeat the experiment
-alpha: options.Probability = 0.05  # One less the coverage of intervals
+run: RunName = "thesis"  # The run to analyse
+datasets: Datasets = []  # Only these datasets; any that the run lacks are run now
+methods: list[Method] = []  # Only these methods; any that the run lacks are run now
+classifiers: list[Classifier] = []  # Only these classifiers; any that the run lacks are run now
+settings: Settings = []  # Changes to the protocol, such as bins or folds; these repeat the experiment
+alpha: Probability = 0.05  # One less the coverage of intervals
 
 # %%
 import numpy as np

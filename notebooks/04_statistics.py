@@ -10,15 +10,15 @@
 # *Prerequisites:* [the experiment's design](datasets.ipynb), and p-values. *Time:* 60 minutes.
 
 # %% tags=["parameters"]
-from fslib.chapter import options
+from fslib.chapter.options import Classifier, Datasets, Method, Metric, Probability, RunName, Settings
 
-run: options.RunName = "thesis"  # The run to analyse
-datasets: options.Datasets = []  # Only these datasets; any that the run lacks are run now
-methods: list[options.Method] = []  # Only these methods; any that the run lacks are run now
-classifiers: list[options.Classifier] = []  # Only these classifiers; any that the run lacks are run now
-settings: options.Settings = []  # Changes to the protocol, such as bins or folds; these repeat the experiment
-metric: options.Metric = "protocol"  # The score; by default the protocol's own
-alpha: options.Probability = 0.05  # The significance level
+run: RunName = "thesis"  # The run to analyse
+datasets: Datasets = []  # Only these datasets; any that the run lacks are run now
+methods: list[Method] = []  # Only these methods; any that the run lacks are run now
+classifiers: list[Classifier] = []  # Only these classifiers; any that the run lacks are run now
+settings: Settings = []  # Changes to the protocol, such as bins or folds; these repeat the experiment
+metric: Metric = "protocol"  # The score; by default the protocol's own
+alpha: Probability = 0.05  # The significance level
 
 # %%
 import numpy as np

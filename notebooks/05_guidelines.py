@@ -11,17 +11,17 @@
 # *Prerequisites:* [design cells](datasets.ipynb), and decision trees. *Time:* 45 minutes.
 
 # %% tags=["parameters"]
-from fslib.chapter import options
+from fslib.chapter.options import Classifier, Datasets, Method, Metric, Probability, RunName, Settings
 
-run: options.RunName = "thesis"  # The run to analyse
-datasets: options.Datasets = []  # Only these datasets; any that the run lacks are run now
-methods: list[options.Method] = []  # Only these methods; any that the run lacks are run now
-classifiers: list[options.Classifier] = []  # Only these classifiers; any that the run lacks are run now
-settings: options.Settings = []  # Changes to the protocol, such as bins or folds; these repeat the experiment
-metric: options.Metric = "protocol"  # The score; by default the protocol's own
-alpha: options.Probability = 0.05  # One less the coverage of intervals
-development_run: options.RunName = "corrected"  # The run that rules are fitted to before they are validated
-validation_run: options.RunName = "validation"  # The run of unseen datasets
+run: RunName = "thesis"  # The run to analyse
+datasets: Datasets = []  # Only these datasets; any that the run lacks are run now
+methods: list[Method] = []  # Only these methods; any that the run lacks are run now
+classifiers: list[Classifier] = []  # Only these classifiers; any that the run lacks are run now
+settings: Settings = []  # Changes to the protocol, such as bins or folds; these repeat the experiment
+metric: Metric = "protocol"  # The score; by default the protocol's own
+alpha: Probability = 0.05  # One less the coverage of intervals
+development_run: RunName = "corrected"  # The run that rules are fitted to before they are validated
+validation_run: RunName = "validation"  # The run of unseen datasets
 
 # %%
 from functools import partial

@@ -9,18 +9,30 @@
 # nothing. *Prerequisites:* [the statistics chapter](statistics.ipynb). *Time:* 75 minutes.
 
 # %% tags=["parameters"]
-from fslib.chapter import options
+from fslib.chapter.options import (
+    SEED_RUNS,
+    STEP_RUNS,
+    Classifier,
+    Datasets,
+    Method,
+    Metric,
+    Positive,
+    Probability,
+    RunName,
+    Settings,
+    Steps,
+)
 
-run: options.RunName = "corrected"  # The run to analyse
-datasets: options.Datasets = []  # Only these datasets; any that the run lacks are run now
-methods: list[options.Method] = []  # Only these methods; any that the run lacks are run now
-classifiers: list[options.Classifier] = []  # Only these classifiers; any that the run lacks are run now
-settings: options.Settings = []  # Changes to the protocol, such as bins or folds; these repeat the experiment
-metric: options.Metric = "protocol"  # The score; by default the protocol's own
-alpha: options.Probability = 0.05  # The significance level
-margin: options.Positive = 1.0  # The largest loss, in points, that counts as harmless
-steps: list[options.RunName] = options.STEP_RUNS  # The runs of the waterfall, in order
-seeds: list[options.RunName] = options.SEED_RUNS  # Runs that differ only in their seed
+run: RunName = "corrected"  # The run to analyse
+datasets: Datasets = []  # Only these datasets; any that the run lacks are run now
+methods: list[Method] = []  # Only these methods; any that the run lacks are run now
+classifiers: list[Classifier] = []  # Only these classifiers; any that the run lacks are run now
+settings: Settings = []  # Changes to the protocol, such as bins or folds; these repeat the experiment
+metric: Metric = "protocol"  # The score; by default the protocol's own
+alpha: Probability = 0.05  # The significance level
+margin: Positive = 1.0  # The largest loss, in points, that counts as harmless
+steps: Steps = STEP_RUNS  # The runs of the waterfall, in order
+seeds: list[RunName] = SEED_RUNS  # Runs that differ only in their seed
 
 # %%
 import numpy as np
@@ -145,10 +157,10 @@ say(
 
 # %%
 path = [scores_of(fslib.load_run(name)) for name in steps]
+shared = [name for name in path[0].classifiers if all(name in stage.classifiers for stage in path)]
 journey = ""
 with attempt("The waterfall"):
     falls = waterfall(path, alpha)
-    shared = [name for name in path[0].classifiers if all(name in stage.classifiers for stage in path)]
     show(
         figures.waterfall(falls, "mean relative change (%)"),
         f"From “{path[0].run.protocol.name}” to “{path[-1].run.protocol.name}”, with {series(shared)}. "

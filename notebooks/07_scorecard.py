@@ -10,16 +10,16 @@
 # [guidelines](guidelines.ipynb). *Time:* 30 minutes.
 
 # %% tags=["parameters"]
-from fslib.chapter import options
+from fslib.chapter.options import Classifier, Datasets, Method, Probability, RunName, Settings
 
-run: options.RunName = "thesis"  # The run to analyse
-datasets: options.Datasets = []  # Only these datasets; any that the run lacks are run now
-methods: list[options.Method] = []  # Only these methods; any that the run lacks are run now
-classifiers: list[options.Classifier] = []  # Only these classifiers; any that the run lacks are run now
-settings: options.Settings = []  # Changes to the protocol, such as bins or folds; these repeat the experiment
-alpha: options.Probability = 0.05  # The significance level
-corrected_run: options.RunName = "corrected"  # The run behind the column "after correction"
-clustering_run: options.RunName = "clustering"  # The run for the second paper
+run: RunName = "thesis"  # The run to analyse
+datasets: Datasets = []  # Only these datasets; any that the run lacks are run now
+methods: list[Method] = []  # Only these methods; any that the run lacks are run now
+classifiers: list[Classifier] = []  # Only these classifiers; any that the run lacks are run now
+settings: Settings = []  # Changes to the protocol, such as bins or folds; these repeat the experiment
+alpha: Probability = 0.05  # The significance level
+corrected_run: RunName = "corrected"  # The run behind the column "after correction"
+clustering_run: RunName = "clustering"  # The run for the second paper
 
 # %%
 

@@ -10,14 +10,14 @@
 # minutes.
 
 # %% tags=["parameters"]
-from fslib.chapter import options
+from fslib.chapter.options import Classifier, Count, Dataset, SearchWidth, Seed, Several
 
-dataset: options.Dataset = "breast-cancer"  # The dataset to search
-estimator: options.Classifier = "nb"  # The classifier that judges subsets
-size: options.Count = 4  # How many columns to keep
-width: options.SearchWidth = 12  # How many of the dataset's columns to search among
-repeats: options.Several = 8  # Random splits for the held-out comparison
-seed: options.Seed = 0  # Seeds the splits and the generated data
+dataset: Dataset = "breast-cancer"  # The dataset to search
+estimator: Classifier = "nb"  # The classifier that judges subsets
+size: Count = 4  # How many columns to keep
+width: SearchWidth = 12  # How many of the dataset's columns to search among
+repeats: Several = 8  # Random splits for the held-out comparison
+seed: Seed = 0  # Seeds the splits and the generated data
 
 # %%
 from itertools import combinations

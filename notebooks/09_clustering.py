@@ -9,16 +9,14 @@
 # *Prerequisites:* mutual information and mRMR, from [the theory chapter](theory.ipynb). *Time:* 45 minutes.
 
 # %% tags=["parameters"]
-from fslib.chapter import options
+from fslib.chapter.options import Classifier, Dataset, Datasets, Probability, RunName
 
-run: options.RunName = "clustering"  # The run to analyse
-datasets: options.Datasets = []  # Only these datasets; any that the run lacks are run now
-classifiers: list[options.Classifier] = []  # Only these classifiers; any that the run lacks are run now
-exponents: list[
-    options.Probability
-] = []  # Other sizes, as powers of the columns; these repeat the experiment
-example: options.Dataset = "wine"  # The dataset on which the method is shown
-alpha: options.Probability = 0.05  # The significance level
+run: RunName = "clustering"  # The run to analyse
+datasets: Datasets = []  # Only these datasets; any that the run lacks are run now
+classifiers: list[Classifier] = []  # Only these classifiers; any that the run lacks are run now
+exponents: list[Probability] = []  # Other sizes, as powers of the columns; these repeat the experiment
+example: Dataset = "wine"  # The dataset on which the method is shown
+alpha: Probability = 0.05  # The significance level
 
 # %%
 import numpy as np

@@ -9,21 +9,19 @@
 # 20 minutes. To make this page for a file of your own, run `fslib report FILE --target COLUMN --out DIR`.
 
 # %% tags=["parameters"]
-from typing import Literal
+from fslib.chapter.options import Classifier, Dataset, DecimalMark, Rows, RunName, Seed
 
-from fslib.chapter import options
-
-data: options.Dataset = "breast-cancer"  # The table
+data: Dataset = "breast-cancer"  # The table
 target: str = ""  # A file's class column; empty means the last
 drop: list[str] = []  # Columns to leave out
 group: str = ""  # A column whose rows must stay in one fold, such as a patient
-classifier: options.Classifier = "lda"  # The classifier that will use the columns
-max_rows: options.Rows = 10000  # A longer table is sampled down to this
-seed: options.Seed = 0  # Seeds the folds
+classifier: Classifier = "lda"  # The classifier that will use the columns
+max_rows: Rows = 10000  # A longer table is sampled down to this
+seed: Seed = 0  # Seeds the folds
 sep: str = ""  # A text file's separator; empty finds it
 encoding: str = ""  # A text file's encoding; empty reads Unicode and Western text
-decimal: Literal["", ".", ","] = ""  # A text file's decimal mark; empty finds it
-run: options.RunName = "corrected"  # The run in which to look for similar datasets
+decimal: DecimalMark = ""  # A text file's decimal mark; empty finds it
+run: RunName = "corrected"  # The run in which to look for similar datasets
 
 # %%
 import numpy as np

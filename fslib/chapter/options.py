@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field
 from fslib.data.load import check_exists, expand
 from fslib.study.plugins import resolve_classifiers, resolve_methods
 from fslib.study.protocol import CLASSIFIERS, PRESETS, SELECTORS, Protocol, parse_settings
-from fslib.study.run import locate, run_names
+from fslib.study.run import locate, recorded_runs, run_names
 
 
 def _checked(check: Callable[[Any], object]) -> AfterValidator:
@@ -19,15 +19,8 @@ def _checked(check: Callable[[Any], object]) -> AfterValidator:
     return AfterValidator(validate)
 
 
-STEP_RUNS = [
-    "thesis",
-    *(
-        f"steps/{name}"
-        for name in ("1-gini", "2-spec", "3-others", "4-bins", "5-leaks", "6-folds", "7-values")
-    ),
-    "corrected",
-]
-SEED_RUNS = ["corrected", "seeds/2", "seeds/3"]
+STEP_RUNS = ["thesis", *(name for name in recorded_runs() if name.startswith("steps/")), "corrected"]
+SEED_RUNS = ["corrected", *(name for name in recorded_runs() if name.startswith("seeds/"))]
 
 Probability = Annotated[float, Field(gt=0, lt=1)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -39,6 +32,8 @@ FactorBins = Annotated[int, Field(ge=2, le=4)]
 SearchWidth = Annotated[int, Field(ge=4, le=14)]
 Rows = Annotated[int, Field(ge=100)]
 Cell = Annotated[str, Field(pattern="^[01][0-3]{3}$", description="four digits, such as 0011")]
+Strategy = Literal["quantile", "uniform", "kmeans"]
+DecimalMark = Literal["", ".", ","]
 Metric = Literal["protocol", "accuracy", "balanced_accuracy"]
 
 RunName = Annotated[
@@ -46,6 +41,7 @@ RunName = Annotated[
     _checked(lambda value: [locate(name) for name in run_names(value)]),
     Field(description="a recorded run's name or a folder; several, with commas between, are joined"),
 ]
+Steps = Annotated[list[RunName], Field(min_length=2)]
 Dataset = Annotated[
     str, _checked(check_exists), Field(description="an embedded name, an OpenML id or a path")
 ]

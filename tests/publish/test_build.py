@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import nbformat
+import papermill
 import pytest
 from bs4 import BeautifulSoup
 
@@ -134,3 +136,9 @@ def test_the_how_to_page_works(mirror, tmp_path, monkeypatch):
     for name in "statistics", "audit":
         page = BeautifulSoup((tmp_path / f"my-book/html/{name}.html").read_text(), "html.parser")
         assert {"mine:Fisher", "JMI"} <= {cell.get_text() for cell in page.select("td")}
+
+
+@pytest.mark.parametrize("chapter", find_chapters(ROOT), ids=lambda chapter: chapter.name)
+def test_papermill_sees_the_same_parameters(chapter, tmp_path):
+    nbformat.write(chapter.notebook(), tmp_path / "chapter.ipynb")
+    assert list(papermill.inspect_notebook(tmp_path / "chapter.ipynb")) == list(chapter.parameters)

@@ -27,8 +27,8 @@ def test_the_steps_change_one_field_at_a_time():
     changed = [
         list(after.differences(before)) for before, after in zip(protocols, protocols[1:], strict=False)
     ]
-    assert [len(fields) for fields in changed[:-1]] == [1] * 7
-    assert changed[-1] == ["classifier_input", "metric"]  # the metric is applied in the analysis
+    assert all(len(fields) == 1 for fields in changed[:-1])
+    assert sorted(sum(changed, [])) == sorted(protocols[-1].differences(protocols[0]))
 
 
 def test_together_they_are_under_40_mb():
