@@ -32,7 +32,6 @@ sphinx:
     nb_code_prompt_hide: Hide the code
     html_copy_source: false
     html_extra_path: [extra]
-    html_static_path: [maths]
     html_context: {default_mode: auto}
     mathjax_path: mathjax.js
     mathjax3_config:

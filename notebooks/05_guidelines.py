@@ -200,8 +200,8 @@ with attempt("The validation"):
 # ## Our advice
 #
 # We fixed one method and one size from the `corrected` run of the study's datasets, before running any
-# validation dataset. The method was within a hair of the best mean over all sizes, and is among the cheapest.
-# The size was the one that lost least. Here is how that choice fares.
+# validation dataset. We looked for a cheap method that did well both over all sizes and at the size that
+# lost least. Here is how that choice fares.
 
 # %%
 figure, axes = panels(1, 2, 3.2, sharey=True)

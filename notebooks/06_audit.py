@@ -64,7 +64,8 @@ rng = np.random.default_rng(0)
 # ## Five artefacts, in miniature
 #
 # **Gini has a ceiling.** skfeature starts each column's impurity at 0.5 and only ever lowers it. With two
-# classes no split is worse than that. With four or more balanced classes every split is, so all columns tie.
+# classes no split is worse than that. With four or more balanced classes no split is better, so all columns
+# tie.
 
 # %%
 label_copy = np.arange(200) % 4
@@ -153,7 +154,7 @@ say(
 # The `corrected` protocol mends all five. It also runs every method as its own paper defines it, gives the
 # classifiers real values in place of bin numbers, and scores by balanced accuracy, so that ignoring a small
 # class is not rewarded. Those last changes are choices, not repairs. We walk from one protocol to the other,
-# one field at a time. A step's size depends on the steps before it.
+# through recorded runs, and each step names what it changes. A step's size depends on the steps before it.
 
 # %%
 path = [scores_of(fslib.load_run(name)) for name in steps]
@@ -169,7 +170,9 @@ with attempt("The waterfall"):
         "A waterfall chart of the mean change through each correction, for each task.",
     )
     table(
-        falls[["task", "step", "shift", "low", "high", "level"]].sort_values("task", kind="stable"),
+        falls[["task", "step", "shift", "low", "high", "median shift", "level"]].sort_values(
+            "task", kind="stable"
+        ),
         "The same steps: each shift, its interval, and the level after it, in percent.",
     )
     parts = []
@@ -184,16 +187,16 @@ with attempt("The waterfall"):
     journey = f"Correcting the protocol moves the mean change {series(parts)}."
 
 # %% [markdown]
-# Those means are over all methods, so a repair to one method is diluted in them. Here are the two repaired
-# methods on their own.
+# Where a mean shift is far from the median one, a few datasets drive it: a relative change can be huge when
+# the baseline is poor. The means are also over all methods, so a repair to one method is diluted in them.
+# Here are the two repaired methods on their own.
 
 # %%
 rows = []
 for before, after in zip(path, path[1:], strict=False):
     for method in "gini", "spec":
-        if f"{method}_variant" in after.run.protocol.differences(before.run.protocol) and method in set(
-            before.methods
-        ) & set(after.methods):
+        changed = list(after.run.protocol.differences(before.run.protocol))
+        if changed == [f"{method}_variant"] and method in set(before.methods) & set(after.methods):
             both = [
                 stage.only(method=method)
                 .table.query("classifier in @shared")
@@ -311,7 +314,7 @@ with attempt("The equivalence test"):
     ).rename(columns={"p_harmless": "p"})
     table(
         listing,
-        f"Is the loss shown to be under {margin:g} point(s)? Over all sizes, and then at each. Each column "
+        f"Is the loss shown to be under {margin:g}, in points? Over all sizes, and then at each. Each column "
         "is one family of tests.",
     )
     last = list(by_size.values())[-1]
@@ -402,7 +405,7 @@ with attempt("The comparison of seeds"):
 # ## Take-away
 #
 # Reproducing a number shows that it was computed as described. To learn what it means, change one thing at a
-# time, and always run the stupid baseline.
+# time, and always run the simplest baseline.
 
 # %%
 say(journey, headline, against_chance, luck, export="audit-answer")

@@ -1,7 +1,6 @@
 """Figures that more than one chapter draws, or that take more than a few lines."""
 
 from collections.abc import Sequence
-from textwrap import shorten
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -179,6 +178,10 @@ def decision_tree(ax: Axes, tree: Any, questions: Sequence[str]) -> None:
     ax.axis("off")
 
 
+def _brief(step: str) -> str:
+    return f"{step.count(';') + 1} changes together" if ";" in step else step
+
+
 def waterfall(steps: pd.DataFrame, unit: str) -> Figure:
     """Bars from each level to the next, with the interval of the shift. The two ends show the level's."""
     figure, axes = panels(1, steps["task"].nunique(), 4.2, sharey=True, sharex=True)
@@ -197,7 +200,7 @@ def waterfall(steps: pd.DataFrame, unit: str) -> Figure:
         ax.barh(rows.index, rows["shift"], left=start, color=colours, linewidth=0)
         ax.hlines(rows.index, start + rows["low"], start + rows["high"], color="black", linewidth=1)
         ax.axvline(0, color="black", linewidth=0.8)
-        ax.set_yticks(rows.index, [shorten(step, 36, placeholder=" and more") for step in rows["step"]])
+        ax.set_yticks(rows.index, [_brief(step) for step in rows["step"]])
         ax.set(title=task, xlabel=unit, ylim=(len(rows) - 0.4, -0.6))
     return figure
 

@@ -41,11 +41,19 @@ def waterfall(path: Sequence[Scores], alpha: float = 0.05) -> pd.DataFrame:
         now = stage.only(**shared).by_dataset("change", pooled=False).mean(axis=1)
         for task, values in now.groupby(stage.datasets["task"]):
             shift = values if before is None else values - before[values.index]
-            step = "start" if before is None else ", ".join(changed) or "no change"
+            step = "start" if before is None else "; ".join(changed) or "no change"
             level = dict(zip(("level_low", "level_high"), bootstrap_interval(values, alpha), strict=True))
             moved = dict(zip(("low", "high"), bootstrap_interval(shift, alpha), strict=True))
             rows.append(
-                {"step": step, "task": task, "level": values.mean(), **level, "shift": shift.mean(), **moved}
+                {
+                    "step": step,
+                    "task": task,
+                    "level": values.mean(),
+                    **level,
+                    "shift": shift.mean(),
+                    "median shift": shift.median(),
+                    **moved,
+                }
             )
         before, settings = now, fields
     return pd.DataFrame(rows)

@@ -76,9 +76,9 @@ def _stage(
         )
     shutil.copytree(root / "book/static", stage / "_static", copy_function=shutil.copyfile)
     (stage / "_static").chmod(0o755)  # the sources may be read-only
-    (stage / "maths").mkdir()  # Jupyter Book would put anything in _static on every page
+    (stage / "extra/_static").mkdir()  # in _static itself, Jupyter Book would load it on every page
     shutil.copyfile(
-        str(distribution("sphinx-mathjax-offline").locate_file(_MATHJAX)), stage / "maths/mathjax.js"
+        str(distribution("sphinx-mathjax-offline").locate_file(_MATHJAX)), stage / "extra/_static/mathjax.js"
     )
     shutil.copyfile(root / "_config.yml", stage / "_config.yml")
     (stage / "_toc.yml").write_text(yaml.safe_dump(_contents(root, present)))

@@ -77,7 +77,9 @@ def test_a_page_on_a_phone(visit, name):
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert page.locator(".math").count() == page.locator(".math:has(svg)").count()
     assert page.locator("[data-mjx-error]").count() == 0
-    violations = Axe().run(page).response["violations"]
+    violations = (
+        Axe().run(page, options={"preload": False, "resultTypes": ["violations"]}).response["violations"]
+    )
     serious = {
         each["id"]: each["nodes"][0]["html"]
         for each in violations
