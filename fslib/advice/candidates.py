@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from fslib.data import Table
 from fslib.selectors import GreedySelector
-from fslib.study.encoding import encode
+from fslib.study.encoding import encode, selector_views
 from fslib.study.fold import BASELINE, quietly_on_one_thread
 from fslib.study.plugins import Plugin
 from fslib.study.protocol import PRESETS
@@ -56,11 +56,7 @@ class Candidates:
         """The columns of every choice, or of one, from the rows in the mask. Keeping all is always there."""
         width, protocol = len(self.table.columns), PRESETS["corrected"]
         picks = {(BASELINE, width): list(range(width))}
-        encoded = {False: encode(self.table, train)}
-        bins = protocol.n_bins(int(train.sum()))
-        encoded[True] = (
-            encode(self.table, train, max_levels=bins) if self.table.categories else encoded[False]
-        )
+        encoded = selector_views(self.table, train, protocol.n_bins(int(train.sum())))
         for method, plugin in self.methods.items():
             selector = (
                 plugin.build(self.seed) if plugin else protocol.selector(method, int(train.sum()), self.seed)

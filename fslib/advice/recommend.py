@@ -10,7 +10,8 @@ from scipy.sparse import issparse
 
 from fslib.advice.candidates import COSTLY, COSTLY_ROWS, Candidates, Choice, greedy_limit, sample_rows
 from fslib.data import Table
-from fslib.data.columns import Sheet, to_table
+from fslib.data.columns import to_table
+from fslib.data.sheet import Sheet
 from fslib.errors import InputError
 from fslib.study.fold import BASELINE, quietly_on_one_thread
 from fslib.study.plugins import Choices, build_classifier, resolve_methods

@@ -9,7 +9,7 @@ from itertools import chain, islice
 import numpy as np
 import pyarrow as pa
 
-from fslib.data.columns import Sheet
+from fslib.data.sheet import Sheet
 from fslib.errors import InputError
 
 MAX_COLUMNS = 250_000

@@ -15,9 +15,10 @@ from sklearn import datasets as embedded
 
 from fslib.atomic import write_atomically
 from fslib.data import openml
-from fslib.data.columns import Sheet, to_table
+from fslib.data.columns import to_table
 from fslib.data.known import EMBEDDED, known, suites
 from fslib.data.reader import read_table
+from fslib.data.sheet import Sheet
 from fslib.data.table import Table
 from fslib.errors import InputError
 

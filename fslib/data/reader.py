@@ -14,7 +14,8 @@ import pyarrow.parquet as pq
 from bs4 import UnicodeDammit
 
 from fslib.data import grid
-from fslib.data.columns import Sheet, to_table
+from fslib.data.columns import to_table
+from fslib.data.sheet import Sheet
 from fslib.data.table import Table
 from fslib.errors import InputError
 

@@ -72,3 +72,14 @@ def encode(
             parts.append(codes == np.arange(1 if levels == 2 else levels))
     widths = [part.shape[1] for part in parts]
     return Encoded(np.hstack(parts, dtype=numbers.dtype), np.repeat(np.arange(len(parts)), widths))
+
+
+def selector_views(
+    table: Table, rows: np.ndarray, max_levels: int, bins: int | None = None
+) -> dict[bool, Encoded]:
+    """The encoding for a selector, by the value of its ``nominal``."""
+    ordered = encode(table, rows, bins=bins)
+    return {
+        False: ordered,
+        True: encode(table, rows, bins=bins, max_levels=max_levels) if table.categories else ordered,
+    }

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from fslib.data import Table
 from fslib.data.known import LEAKS, with_groups
 from fslib.errors import InputError
-from fslib.study.encoding import Encoded, encode
+from fslib.study.encoding import Encoded, encode, selector_views
 from fslib.study.plugins import Plugin
 from fslib.study.protocol import Protocol
 from fslib.study.scoring import evaluate
@@ -75,10 +75,8 @@ class Fold:
         """A row for each method and exponent."""
         rows, sizes = [], self.protocol.sizes(len(self.table.columns))
         with quietly_on_one_thread():
-            encoded = {False: self._encode(self.protocol.selector_input)}
-            encoded[True] = (
-                self._encode(self.protocol.selector_input, True) if self.table.categories else encoded[False]
-            )
+            rows_seen, bins = self._preparation(self.protocol.selector_input)
+            encoded = selector_views(self.table, rows_seen, self.protocol.n_bins(len(self.train)), bins)
             for method, plugin in methods.items():
                 try:
                     found, status = self._subsets(method, plugin, encoded, list(sizes.values())), OK
@@ -109,7 +107,8 @@ class Fold:
         outcomes: dict[frozenset[str], Row] = {}
         rows = []
         with quietly_on_one_thread():
-            encoded = self._encode(self.protocol.classifier_input)
+            rows_seen, bins = self._preparation(self.protocol.classifier_input)
+            encoded = encode(self.table, rows_seen, bins=bins)
             for selection in selections:
                 picked = frozenset(selection["columns"])
                 if selection["status"] == OK and picked not in outcomes:
@@ -124,13 +123,12 @@ class Fold:
     def _key(self, method: str, exponent: float) -> Row:
         return {"dataset": self.table.key, "fold": self.number, "method": method, "exponent": exponent}
 
-    def _encode(self, form: str, nominal: bool = False) -> Encoded:
-        bins = self.protocol.n_bins(len(self.train))
-        leaky = form == "codes" and self.protocol.bins_from == "all"
-        rows = np.ones_like(self.train) if leaky else self.train
-        return encode(
-            self.table, rows, bins=bins if form == "codes" else None, max_levels=bins if nominal else None
-        )
+    def _preparation(self, form: str) -> tuple[np.ndarray, int | None]:
+        """The rows that the encoding learns from, and its bins."""
+        if form == "values":
+            return self.train, None
+        rows = np.ones_like(self.train) if self.protocol.bins_from == "all" else self.train
+        return rows, self.protocol.n_bins(len(self.train))
 
     def _subsets(
         self, method: str, plugin: Plugin | None, encoded: dict[bool, Encoded], sizes: list[int]

@@ -9,7 +9,8 @@ from sklearn.naive_bayes import GaussianNB
 import fslib
 from fslib.advice import report
 from fslib.advice.recommend import advise
-from fslib.data.columns import Sheet, to_table
+from fslib.data.columns import to_table
+from fslib.data.sheet import Sheet
 from fslib.errors import InputError
 
 recommend = partial(fslib.recommend, classifier="nb", methods="gini,jmi", n_jobs=1)

@@ -1,0 +1,45 @@
+"""A file's columns, before anything is made of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fslib.errors import unknown
+
+
+@dataclass
+class Sheet:
+    """Columns as a file holds them: text, or values of a declared type."""
+
+    names: list[str]
+    cells: list[pa.Array]
+    lines: Sequence[int] | None = None  # where each row is in the file
+    notices: list[str] = field(default_factory=list)
+
+    @classmethod
+    def from_frame(cls, frame: pd.DataFrame) -> "Sheet":
+        cells = []
+        for _, column in frame.items():
+            mixed = column.dtype == object
+            cells.append(pa.array(column.astype("string") if mixed else column, from_pandas=True))
+        return cls([str(name) for name in frame.columns], cells)
+
+    def position(self, name: str, kind: str = "column") -> int:
+        """Find a column by its name, in another letter case if need be."""
+        for same in str.strip, lambda text: text.strip().casefold():
+            matches = [at for at, other in enumerate(self.names) if same(other) == same(name)]
+            if len(matches) == 1:
+                return matches[0]
+        raise unknown(kind, name, self.names)
+
+    def where(self, row: int) -> str:
+        return f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
+
+
+def as_text(cells: pa.Array) -> pa.Array:
+    if pa.types.is_floating(cells.type):
+        cells = pc.if_else(pc.is_nan(cells), None, cells)
+    return pc.utf8_trim_whitespace(pc.fill_null(cells.cast(pa.large_string()), ""))
