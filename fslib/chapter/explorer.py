@@ -72,13 +72,14 @@ def explorer_page(runs: Sequence[Scores]) -> str:
         },
         "config": {"axis": {"labelFontSize": 12, "titleFontSize": 12}, "legend": {"labelFontSize": 12}},
     }
+    library = vl_convert.javascript_bundle()  # type: ignore[call-arg]
     spec = json.dumps(chart).replace("<", "\\u003c")
     return (
         '<!DOCTYPE html><html lang="en"><meta charset="utf-8"><title>Results explorer</title>'
         "<style>body{font:15px sans-serif;background:white;margin:8px} .vega-bind{margin:6px 0}"
         ".vega-bind-name{display:inline-block;width:6em} select{max-width:60%}</style>"
         '<main><div id="menus"></div><div id="chart" '
-        f'style="width:100%"></div></main><script>{vl_convert.javascript_bundle(None)}</script>'
+        f'style="width:100%"></div></main><script>{library}</script>'
         f'<script>vegaEmbed("#chart", {spec}, '
         f'{{actions: false, renderer: "svg", bind: "#menus"}})</script></html>'
     )
