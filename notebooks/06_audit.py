@@ -184,7 +184,7 @@ with attempt("The waterfall"):
             f"On {task} tasks, the steps whose interval excludes zero are: "
             f"{'; '.join(f'{step} ({shift:+.2f})' for step, shift in clear['shift'].items()) or 'none'}."
         )
-    journey = f"Correcting the protocol moves the mean change {series(parts)}."
+    journey = f"In the runs of the waterfall, correction moves the mean change {series(parts)}."
 
 # %% [markdown]
 # Where a mean shift is far from the median one, a few datasets drive it: a relative change can be huge when

@@ -34,7 +34,7 @@ from fslib.study.protocol import THESIS_CLASSIFIERS
 
 scores, corrected = open_scores(run, datasets, methods, classifiers, settings), open_scores(corrected_run)
 recorded, machine = runtime.recorded_timings()
-say(describe(scores))
+say(describe(scores), export="basis")
 
 # %% [markdown]
 # ## The thesis's claims

@@ -114,7 +114,7 @@ def test_a_chapter_is_complete(site, chapter):
 
 def test_the_front_page_has_its_answers(site):
     article = soup(site / "index.html").article
-    assert len(article.select(".computed p")) == 8 and article.select("figure img")
+    assert len(article.select(".computed p")) == 9 and article.select("figure img")
 
 
 def test_search(visit):
