@@ -8,7 +8,12 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
-MIRROR = os.environ.pop("FSLIB_DATA_DIR", None)  # so that only tests that ask for it can see it
+MIRROR = os.environ.get("FSLIB_DATA_DIR")
+
+
+@pytest.fixture(autouse=True)
+def no_mirror_unless_asked(monkeypatch):
+    monkeypatch.delenv("FSLIB_DATA_DIR", raising=False)
 
 
 @pytest.fixture
