@@ -101,3 +101,14 @@ def test_a_check_can_fail(monkeypatch):
     for answer in 0.331, 0.4, "a third":
         display.check(answer, 1 / 3)
     assert [text.startswith("Correct") for text in said] == [True, False, False]
+
+
+@pytest.mark.parametrize("name", ["runtime", "guidelines", "scorecard"])
+def test_a_joined_plugin_from_other_hardware(prose, mirror, tmp_path, monkeypatch, name):
+    monkeypatch.setattr("fslib.study.workers.hardware", lambda: "an abacus")
+    method = "sklearn.feature_selection:SelectKBest"
+    asked = {"datasets": "1061,841,1565", "methods": method, "classifiers": "nb", "data_dir": mirror}
+    run_study(tmp_path / "mine", **asked, jobs=1, progress=False)
+    text = prose(name, run="corrected,mine")
+    assert "different hardware" in text and "10 methods" in text and "Not right" not in text
+    assert name == "scorecard" or method in text
