@@ -110,5 +110,5 @@ def test_a_joined_plugin_from_other_hardware(prose, mirror, tmp_path, monkeypatc
     asked = {"datasets": "1061,841,1565", "methods": method, "classifiers": "nb", "data_dir": mirror}
     run_study(tmp_path / "mine", **asked, jobs=1, progress=False)
     text = prose(name, run="corrected,mine")
-    assert "different hardware" in text and "10 methods" in text and "Not right" not in text
+    assert "different hardware" in text and "3 datasets" in text and "Not right" not in text
     assert name == "scorecard" or method in text
