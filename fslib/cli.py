@@ -84,7 +84,7 @@ def run(out: Path, settings: tuple[str, ...], **options: Any) -> None:
 @option("--seed", type=click.IntRange(0), default=0, help="Which ones.")
 @data_dir
 def verify(run: str, **options: Any) -> None:
-    """Recompute a sample of a run, given by folder or name. Exits 1 if anything differs."""
+    """Recompute a sample of a run, given by folder or name. Exits 1 if it does not hold."""
     from fslib.study.run import load_run
     from fslib.study.verify import verify as check
 
@@ -93,7 +93,11 @@ def verify(run: str, **options: Any) -> None:
         print(line)
     if verdict.problems:
         raise WorkError(f"{run} failed {len(verdict.problems)} check(s).")
-    print(f"Every score fits its counts. Recomputed {verdict.recomputed}: no difference on unchanged data.")
+    other = "other " if verdict.drifts else ""
+    print(
+        f"Every score fits its counts. Recomputed {verdict.recomputed}: no {other}difference on unchanged "
+        "data."
+    )
 
 
 @app.command()

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
+from threadpoolctl import threadpool_info
 
 from fslib.data import Table
 from fslib.data.meta import meta_features
@@ -27,7 +28,12 @@ def hardware() -> str:
 
 def versions() -> dict[str, str]:
     packages = "fslib", "numba", "numpy", "scikit-learn", "scipy"
-    return {"python": platform.python_version(), **{name: version(name) for name in packages}}
+    kernels = {library["architecture"] for library in threadpool_info() if library.get("architecture")}
+    return {
+        "python": platform.python_version(),
+        **{name: version(name) for name in packages},
+        "blas": ", ".join(sorted(kernels)),  # each kind of processor gets its own, and they round differently
+    }
 
 
 class DatasetRecord(BaseModel, ser_json_inf_nan="null"):
@@ -53,6 +59,10 @@ class Manifest(BaseModel):
         """What to give ``load_table`` for a dataset of this run."""
         origin = self.datasets[key].origin
         return key if origin in ("embedded", "mirror", "OpenML") else origin
+
+    def made_here(self) -> bool:
+        """Whether all of the run was computed with this machine's software and kind of processor."""
+        return self.versions == [versions()] and self.hardware == [hardware()]
 
     def admit(self, protocol: Protocol, tables: list[Table], plugins: dict[str, Plugin]) -> None:
         """Record new work, or refuse it where it would not be comparable with what is stored."""

@@ -16,6 +16,8 @@ from fslib.study.run import Run
 from fslib.study.scoring import balanced_accuracy
 
 _SCORES = ["accuracy", "balanced_accuracy", "roc_auc"]
+# Processors round differently, and an MLP's training amplifies that. This much is put down to it.
+MLP_DRIFT = 0.1
 
 
 @dataclass
@@ -23,6 +25,7 @@ class Verdict:
     recomputed: int = 0
     problems: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    drifts: list[float] = field(default_factory=list)  # in accuracy, of MLP results from another machine
 
 
 def _label(row: Any) -> str:
@@ -48,6 +51,17 @@ def _recompute(fold: Fold, row: Any) -> tuple[dict[str, Any], list[str]]:
     return fold.score(row.classifier, plugin, [selection])[0], list(selection["columns"])
 
 
+def _only_drifted(run: Run, row: Any, fresh: dict[str, Any]) -> bool:
+    return (
+        row.classifier == "mlp"
+        and not run.manifest.made_here()
+        and (row.n_selected, sum(row.confusion)) == (fresh["n_selected"], sum(fresh.get("confusion", ())))
+        and np.allclose(
+            [row.accuracy, row.roc_auc], [fresh["accuracy"], fresh["roc_auc"]], 0, MLP_DRIFT, equal_nan=True
+        )
+    )
+
+
 def verify(run: Run, data_dir: str | Path | None = None, sample: int = 40, seed: int = 0) -> Verdict:
     """Check every score against its stored counts, and recompute a sample from the data."""
     rows = run.results[run.results["status"] == OK]
@@ -65,6 +79,11 @@ def verify(run: Run, data_dir: str | Path | None = None, sample: int = 40, seed:
     chosen = rows.sample(min(sample, len(rows)), random_state=seed)
     for key, some_rows in tqdm(chosen.groupby("dataset"), desc="verifying", unit="dataset"):
         _verify_dataset(run, key, some_rows, data_dir, verdict)
+    if verdict.drifts:
+        verdict.notices.append(
+            f"{len(verdict.drifts)} MLP result(s) differ slightly, by at most {max(verdict.drifts):.4f} in "
+            "accuracy. The run was made with other software or hardware, which may round differently."
+        )
     return verdict
 
 
@@ -89,13 +108,17 @@ def _verify_dataset(
         gaps.append(abs(stored[0] - again[0]))
         if not same_data:
             continue
+        same_scores = np.allclose(stored, again, rtol=0, atol=1e-6, equal_nan=True)
+        same_counts = (list(row.confusion), row.n_selected) == (fresh.get("confusion"), fresh["n_selected"])
         if columns != list(picks.get((row.fold, row.method, row.exponent), columns)):
             verdict.problems.append(f"{_label(row)}: other columns were picked")
-        elif not np.allclose(stored, again, rtol=0, atol=1e-6, equal_nan=True):
+        elif not (same_scores and same_counts) and _only_drifted(run, row, fresh):
+            verdict.drifts.append(gaps[-1])
+        elif not same_scores:
             verdict.problems.append(
                 f"{_label(row)}: stored {np.round(stored, 6)}, recomputed {np.round(again, 6)}"
             )
-        elif list(row.confusion) != fresh["confusion"] or row.n_selected != fresh["n_selected"]:
+        elif not same_counts:
             verdict.problems.append(f"{_label(row)}: the counts differ")
     if not same_data:
         verdict.notices.append(

@@ -147,6 +147,31 @@ def test_verify_fails_on_an_altered_score(column, copy, cli):
     assert cli("verify", copy, "--sample", "5").returncode == (1 if column else 0)
 
 
+@pytest.mark.parametrize(
+    ("classifier", "elsewhere", "shift", "passes"),
+    [
+        ("mlp", True, 0.01, True),
+        ("mlp", True, 0.3, False),
+        ("mlp", False, 0.01, False),
+        ("nb", True, 0.01, False),
+    ],
+)
+def test_only_an_mlp_from_elsewhere_may_drift(classifier, elsewhere, shift, passes, tmp_path, cli):
+    small = {"settings": {"folds": 2, "exponents": [0.5]}, "datasets": "iris", "methods": "gini"}
+    run_study(tmp_path, **small, classifiers=classifier, jobs=1, progress=False)
+    results = pd.read_parquet(tmp_path / "results.parquet")
+    results.assign(roc_auc=results["roc_auc"] - shift).to_parquet(tmp_path / "results.parquet")
+    if elsewhere:
+        manifest = json.loads((tmp_path / "manifest.json").read_text())
+        manifest["versions"][0]["blas"] = "another kernel"
+        (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+    verified = cli("verify", tmp_path, "--sample", "2")
+    assert (verified.returncode == 0, "2 MLP result(s) differ slightly" in verified.stdout) == (
+        passes,
+        passes,
+    )
+
+
 def test_verify_measures_changed_data(tmp_path, cli):
     table = pd.DataFrame({"a": range(40), "b": [1, 5, 2, 7] * 10, "y": [0] * 20 + [1] * 20})
     table.to_csv(tmp_path / "t.csv", index=False)
