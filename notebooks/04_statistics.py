@@ -154,6 +154,20 @@ for task, theirs in published("anova").set_index("effect").groupby("task"):
 # dataset many times. It can make the ANOVA too *unsure*, since differences between datasets are left in its
 # error term.
 #
+# The thesis names four classifiers, but its degrees of freedom are those of three. Could a missing one
+# explain a difference from our result? We leave out each in turn.
+
+# %%
+for task, theirs in published("anova").set_index("effect").groupby("task"):
+    with attempt(f"That check of {task} tasks"):
+        refits = thesis_tests.anova_without_each(scores, task)
+        table(
+            refits.rename(index=label).rename_axis("left out"),
+            f"F on {task} tasks, without one classifier. Published: "
+            f"{series(f'{value:.2f} for the {effect}' for effect, value in theirs['F'].items())}.",
+        )
+
+# %% [markdown]
 # ## With the dataset as the unit
 #
 # So we reduce each dataset to one number for each method: its difference from the baseline in percentage

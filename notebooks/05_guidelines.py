@@ -145,6 +145,8 @@ for source in scores, development:
 validation = open_scores(validation_run, metric=metric)
 unseen = validation.datasets[~validation.datasets.index.isin(development.datasets.index)]
 strangers = unseen.index[~unseen["family"].isin(development.datasets["family"])]
+shared = [name for name in development.classifiers if name in validation.classifiers]
+frozen = development.only(classifier=shared or development.classifiers)
 lacking = sorted({cell for cell, _ in theirs} - set(unseen["cell"]))
 say(
     describe(validation),
@@ -153,7 +155,7 @@ say(
     "them.",
     *(
         f"{label(name)} was not run on them, so its tables get only the test above."
-        for name in development.classifiers
+        for name in dict.fromkeys([*scores.classifiers, *development.classifiers])
         if name not in validation.classifiers
     ),
 )
@@ -161,11 +163,8 @@ tables_verdict = ""
 with attempt("The validation"):
     need(len(strangers) > 1, "it needs two or more datasets that are unrelated to the development run's")
     test = guidelines.by_pair(validation.only(dataset=unseen.index))
-    regret = (
-        guidelines.regrets(guidelines.by_pair(development), test, with_published=True)
-        .groupby("dataset")
-        .mean()
-    )
+    train = guidelines.by_pair(frozen)
+    regret = guidelines.regrets(train, test, with_published=True).groupby("dataset").mean()
     gaps = paired.against_zero(
         regret.drop(columns="one fixed method").rsub(regret["one fixed method"], axis=0), alpha
     )
@@ -176,13 +175,13 @@ with attempt("The validation"):
         [regret.mean().rename("regret"), bounds, regret.loc[strangers].mean().rename("without relatives")],
         axis=1,
     )
-    fixed = guidelines.fixed_method(guidelines.by_pair(development), test)
+    fixed = guidelines.fixed_method(train, test)
     table(
         summary.join(
             gaps[["verdict", "p"]].rename(columns={"verdict": "against the fixed method"})
         ).rename_axis("rule"),
         f"Mean regret on unseen datasets, in points, with {1 - alpha:.0%} intervals. The fixed method is "
-        f"{label(fixed)}, the best on the development run.",
+        f"{label(fixed)}, the best on the development run with {series(frozen.classifiers)}.",
     )
     mean, verdict = regret.mean(), gaps.loc["published tables", "verdict"]
     relation = "not distinguishable from" if verdict == "not different" else f"{verdict} than"
@@ -199,15 +198,13 @@ with attempt("The validation"):
 # %% [markdown]
 # ## Our advice
 #
-# We fixed one method and one size from the `corrected` run of the study's datasets, before running any
-# validation dataset. We looked for a cheap method that did well both over all sizes and at the size that
-# lost least. Here is how that choice fares.
+# We fixed one method and one size from the `corrected` run of the study's datasets with NB, KNN and LDA,
+# before running any validation dataset. We looked for a cheap method that did well both over all sizes and at
+# the size that lost least. Here is how that choice fares.
 
 # %%
 figure, axes = panels(1, 2, 3.2, sharey=True)
-for ax, (title, source) in zip(
-    axes, {"development": development, "validation": validation}.items(), strict=True
-):
+for ax, (title, source) in zip(axes, {"development": frozen, "validation": validation}.items(), strict=True):
     curves = source.table.pivot_table("difference", "exponent", "method")
     for method in source.methods:
         ax.plot(curves[method], **look(method), linewidth=2.8 if method == ADVISED_METHOD else 1)
@@ -221,8 +218,8 @@ axes[0].set_ylabel(f"points of {label(validation.metric)} gained")
 shared_legend(figure)
 show(
     figure,
-    "The mean gain over keeping all features. Compare the gap between sizes with the gap between methods. "
-    f"The thick line is {label(ADVISED_METHOD)}.",
+    f"The mean gain over keeping all features, with {series(frozen.classifiers)}. Compare the gap between "
+    f"sizes with the gap between methods. The thick line is {label(ADVISED_METHOD)}.",
     "Mean difference from the baseline against subset size for each method, on the development and "
     "validation datasets.",
     export="headline-figure",
@@ -268,6 +265,15 @@ with attempt("A score for our advice"):
         f"{cut['mean']:+.1f}. "
         f"The advice's regret against the best choice in hindsight is {advised['regret']:.1f} points, and "
         f"that of keeping everything {best_choice.mean():.1f}."
+    )
+with attempt("A comparison of classifiers"):
+    followed = development.only(method=ADVISED_METHOD, exponent=ADVISED_EXPONENT).table
+    each = followed.pivot(index="dataset", columns="classifier", values="difference")[development.classifiers]
+    table(
+        paired.against_zero(each, alpha)[["mean", "low", "high"]].rename(
+            columns={"mean": "gain (points)", "low": "from", "high": "to"}
+        ),
+        "The advice with each classifier, on the development datasets.",
     )
 
 # %% [markdown]

@@ -47,10 +47,10 @@ from fslib.analysis import figures, paired, stability
 from fslib.analysis.figures import look, panels
 from fslib.analysis.names import count, label, p_text, series
 from fslib.analysis.scores import need, scores_of
-from fslib.analysis.steps import waterfall
+from fslib.analysis.steps import REPAIRS, waterfall
 from fslib.chapter.display import attempt, check, embed_page, say, show, table
 from fslib.chapter.explorer import explorer_page
-from fslib.chapter.runs import describe, open_scores
+from fslib.chapter.runs import dataset_names, describe, open_scores
 
 scores = open_scores(run, datasets, methods, classifiers, settings, metric)
 rng = np.random.default_rng(0)
@@ -170,26 +170,36 @@ with attempt("The waterfall"):
         "A waterfall chart of the mean change through each correction, for each task.",
     )
     table(
-        falls[["task", "step", "shift", "low", "high", "median shift", "level"]].sort_values(
+        falls[["task", "step", "shift", "low", "high", "median shift", "level", "points"]].sort_values(
             "task", kind="stable"
         ),
-        "The same steps: each shift, its interval, and the level after it, in percent.",
+        "The same steps: each shift, its interval, and the level after it, in percent of the baseline. The "
+        "last column is the shift in percentage points.",
     )
     parts = []
     for task, rows in falls.groupby("task"):
         moves = rows.iloc[1:].set_index("step")
         clear = moves[moves["low"] * moves["high"] > 0]
         parts.append(f"from {rows['level'].iloc[0]:+.1f}% to {rows['level'].iloc[-1]:+.1f}% on {task} tasks")
+        mended = moves["shift"][moves.index.isin(REPAIRS)].sum()
         say(
-            f"On {task} tasks, the steps whose interval excludes zero are: "
+            f"On {task} tasks, the steps that each mend one artefact add up to {mended:+.2f}, and the others "
+            f"to {moves['shift'].sum() - mended:+.2f}. The steps whose interval excludes zero are: "
             f"{'; '.join(f'{step} ({shift:+.2f})' for step, shift in clear['shift'].items()) or 'none'}."
         )
-    journey = f"In the runs of the waterfall, correction moves the mean change {series(parts)}."
+    journey = f"With {series(shared)}, correction moves the mean change {series(parts)}."
+    skewed = falls.loc[falls.query("step != 'start'").eval("abs(shift - `median shift`)").idxmax()]
+    say(
+        "A relative change can be huge when the baseline is poor, so a few datasets can drive a mean. Mean",
+        f"and median are furthest apart at “{skewed['step']}” on {skewed['task']} tasks",
+        f"({skewed['shift']:+.1f} and {skewed['median shift']:+.1f}), where",
+        f"{dataset_names(path[0])[skewed['moved most']]} alone shifts by {skewed['largest shift']:+.0f}.",
+        "That is why our own tests use ranks of differences in points.",
+    )
 
 # %% [markdown]
-# Where a mean shift is far from the median one, a few datasets drive it: a relative change can be huge when
-# the baseline is poor. The means are also over all methods, so a repair to one method is diluted in them.
-# Here are the two repaired methods on their own.
+# The means are over all methods, so a repair to one method is diluted in them. Here are the two repaired
+# methods on their own.
 
 # %%
 rows = []
@@ -280,7 +290,8 @@ with attempt("The comparison with random subsets"):
 
 # %% [markdown]
 # A **critical-difference diagram** shows all the pairs at once. Methods sit at their mean rank, and a black
-# bar joins those that Wilcoxon's test, with Holm's correction, cannot tell apart.
+# bar joins those that Wilcoxon's test, with Holm's correction, cannot tell apart. It corrects for many more
+# tests than the table above, so it may join a pair that the table separates.
 
 # %%
 with attempt("The diagram"):

@@ -59,7 +59,8 @@ SURVIVES = {
 survival = after["verdict"].map(SURVIVES)
 table(
     card.drop(columns="rule").assign(**{"after correction": survival + ": " + after["ours"]}),
-    "The thesis, claim by claim.",
+    f"The thesis, claim by claim. The last column rests on {count(len(corrected.datasets), 'dataset')}, with "
+    f"{series(corrected.classifiers)}.",
 )
 table(card[["rule"]], "The conditions behind each verdict.")
 
@@ -86,9 +87,10 @@ with attempt("The comparison with the published bars"):
         "A scatter plot of our mean changes against the published ones.",
     )
     gap = (bars["ours"] - bars["published"]).abs()
+    n_published = len(published("accuracy-change"))
+    covered = "all" if len(bars) == n_published else f"{len(bars)} of the"
     closeness = (
-        f"Across {len(bars)} of the {len(published('accuracy-change'))} published bars, our values correlate "
-        "with the author's at "
+        f"Across {covered} {n_published} published bars, our values correlate with the author's at "
         f"r = {bars['ours'].corr(bars['published']):.3f}, and differ by {gap.mean():.2f} points on average."
     )
     by_method = gap.groupby(bars["method"]).mean()

@@ -15,7 +15,7 @@ from fslib.errors import InputError, unknown
 from fslib.study.protocol import CLASSIFIERS
 
 FACTORS = ["features", "instances", "class_balance"]
-# Chosen on the corrected run of the study's datasets, before the validation datasets were run.
+# Chosen on the corrected run with NB, KNN and LDA, before the validation datasets were run.
 ADVISED_METHOD = "jmi"
 ADVISED_EXPONENT = 0.9
 

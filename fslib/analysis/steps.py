@@ -18,11 +18,14 @@ STEP_NAMES = {
     "classifier_input": "classifiers see values",
     "metric": "balanced accuracy",
 }
+#: The steps that mend an artefact. The others are choices.
+REPAIRS = [STEP_NAMES[field] for field in ("gini_variant", "spec_variant", "bins_from", "leaks", "split")]
 
 
 def waterfall(path: Sequence[Scores], alpha: float = 0.05) -> pd.DataFrame:
     """The mean relative change by task at each stage, and its paired ``shift`` from the stage before.
 
+    ``points`` is that shift in percentage points, and ``moved most`` the dataset with the ``largest shift``.
     Only what all stages share is used. A last stage that also changes the metric is split in two.
     """
     stages = [(each, dict(each.run.protocol) | {"metric": each.metric}) for each in path]
@@ -38,9 +41,10 @@ def waterfall(path: Sequence[Scores], alpha: float = 0.05) -> pd.DataFrame:
     rows, before, settings = [], None, stages[0][1]
     for stage, fields in stages:
         changed = [STEP_NAMES.get(name, name) for name, value in fields.items() if settings[name] != value]
-        now = stage.only(**shared).by_dataset("change", pooled=False).mean(axis=1)
-        for task, values in now.groupby(stage.datasets["task"]):
-            shift = values if before is None else values - before[values.index]
+        now = stage.only(**shared).table.groupby(["task", "dataset"])[["change", "difference"]].mean()
+        shifts = now if before is None else now - before
+        for task in now.index.unique("task"):
+            values, shift = now.loc[task, "change"], shifts.loc[task, "change"]
             step = "start" if before is None else "; ".join(changed) or "no change"
             level = dict(zip(("level_low", "level_high"), bootstrap_interval(values, alpha), strict=True))
             moved = dict(zip(("low", "high"), bootstrap_interval(shift, alpha), strict=True))
@@ -53,6 +57,9 @@ def waterfall(path: Sequence[Scores], alpha: float = 0.05) -> pd.DataFrame:
                     "shift": shift.mean(),
                     "median shift": shift.median(),
                     **moved,
+                    "points": shifts.loc[task, "difference"].mean(),
+                    "moved most": shift.abs().idxmax(),
+                    "largest shift": max(shift, key=abs),
                 }
             )
         before, settings = now, fields

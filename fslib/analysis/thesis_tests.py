@@ -50,6 +50,15 @@ def anova(scores: Scores, task: str) -> pd.DataFrame:
     return pd.DataFrame({**columns, "p": effects["p_unc"], "eta2": effects["np2"]})
 
 
+def anova_without_each(scores: Scores, task: str) -> pd.DataFrame:
+    """Each effect's F, with a row for each classifier that is left out."""
+    need(len(scores.classifiers) > 2, "it needs three or more classifiers")
+    others = {name: set(scores.classifiers) - {name} for name in scores.classifiers}
+    return pd.DataFrame(
+        {name: anova(scores.only(classifier=kept), task)["F"] for name, kept in others.items()}
+    ).T
+
+
 def assumptions(scores: Scores, task: str) -> dict[str, Any]:
     """Shapiro-Wilk's and Levene's p, and the share of the residual variance that the dataset explains."""
     data = _task_points(scores, task)

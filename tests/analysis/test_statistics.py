@@ -103,6 +103,13 @@ def test_the_thesis_tests_against_their_formulas(run):
         thesis_tests.z_test(scores.only(task="binary"))
 
 
+def test_a_classifier_effect_goes_with_the_classifier_behind_it():
+    scores = scores_of(load_run("thesis")).only(exponent=0.5)
+    table = scores.table.assign(change=scores.table["change"] + 100 * (scores.table["classifier"] == "knn"))
+    effect = thesis_tests.anova_without_each(replace(scores, table=table), "binary")["classifier"]
+    assert effect["knn"] < 10 and (effect.drop("knn") > 1000).all()
+
+
 def test_twin_datasets_count_once_when_pooled():
     scores = scores_of(load_run("corrected"))
     assert set(scores.by_dataset(pooled=False).index) - set(scores.by_dataset().index) == {"1004"}
@@ -168,6 +175,21 @@ def test_a_waterfall_adds_up(run):
     steps = waterfall([scores_of(load_run("thesis")), scores_of(run)]).groupby("task")
     assert list(steps["shift"].sum()) == pytest.approx(list(steps["level"].last()))
     assert list(steps["step"].last()) == ["balanced accuracy"] * 2
+
+
+def test_a_waterfall_names_the_dataset_behind_a_shift(run):
+    before = scores_of(run)
+    key = before.datasets.query("task == 'binary'").index[1]
+    hit = before.table["dataset"] == key
+    table = before.table.assign(
+        change=before.table["change"] - 30 * hit, difference=before.table["difference"] - 12 * hit
+    )
+    step = waterfall([before, replace(before, table=table)]).query("task == 'binary'").iloc[-1]
+    binary = (before.datasets["task"] == "binary").sum()
+    assert step["moved most"] == key
+    assert list(step[["largest shift", "shift", "points", "median shift"]]) == pytest.approx(
+        [-30, -30 / binary, -12 / binary, 0]
+    )
 
 
 def test_a_verdict_follows_the_run(run):

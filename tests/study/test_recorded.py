@@ -7,7 +7,7 @@ from fslib.analysis.scores import scores_of
 from fslib.chapter.options import STEP_RUNS
 from fslib.data import expand
 from fslib.sources import RUNS
-from fslib.study.protocol import PRESETS, THESIS_METHODS
+from fslib.study.protocol import PRESETS, THESIS_CLASSIFIERS, THESIS_METHODS
 from fslib.study.run import recorded_runs
 from fslib.study.verify import verify
 
@@ -19,6 +19,10 @@ def test_each_is_whole(name):
         expand(name if name in ("validation", "clustering") else "study")
     )
     assert name == "clustering" or set(scores.methods) >= set(THESIS_METHODS)
+
+
+def test_the_thesis_has_all_its_classifiers():
+    assert scores_of(load_run("thesis")).classifiers == list(THESIS_CLASSIFIERS)
 
 
 def test_the_steps_change_one_field_at_a_time():
