@@ -25,7 +25,7 @@ class Verdict:
     recomputed: int = 0
     problems: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
-    drifts: list[float] = field(default_factory=list)  # in accuracy, of MLP results from another machine
+    drifts: list[float] = field(default_factory=list)  # of MLP scores from another machine
 
 
 def _label(row: Any) -> str:
@@ -81,8 +81,8 @@ def verify(run: Run, data_dir: str | Path | None = None, sample: int = 40, seed:
         _verify_dataset(run, key, some_rows, data_dir, verdict)
     if verdict.drifts:
         verdict.notices.append(
-            f"{len(verdict.drifts)} MLP result(s) differ slightly, by at most {max(verdict.drifts):.4f} in "
-            "accuracy. The run was made with other software or hardware, which may round differently."
+            f"{len(verdict.drifts)} MLP result(s) differ slightly, by at most {max(verdict.drifts):.2g} in "
+            "a score. The run was made with other software or hardware, which may round differently."
         )
     return verdict
 
@@ -113,7 +113,7 @@ def _verify_dataset(
         if columns != list(picks.get((row.fold, row.method, row.exponent), columns)):
             verdict.problems.append(f"{_label(row)}: other columns were picked")
         elif not (same_scores and same_counts) and _only_drifted(run, row, fresh):
-            verdict.drifts.append(gaps[-1])
+            verdict.drifts.append(np.nanmax(np.abs(np.subtract(stored, again))))
         elif not same_scores:
             verdict.problems.append(
                 f"{_label(row)}: stored {np.round(stored, 6)}, recomputed {np.round(again, 6)}"

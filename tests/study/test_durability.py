@@ -166,10 +166,8 @@ def test_only_an_mlp_from_elsewhere_may_drift(classifier, elsewhere, shift, pass
         manifest["versions"][0]["blas"] = "another kernel"
         (tmp_path / "manifest.json").write_text(json.dumps(manifest))
     verified = cli("verify", tmp_path, "--sample", "2")
-    assert (verified.returncode == 0, "2 MLP result(s) differ slightly" in verified.stdout) == (
-        passes,
-        passes,
-    )
+    notice = f"2 MLP result(s) differ slightly, by at most {shift} in"
+    assert (verified.returncode == 0, notice in verified.stdout) == (passes, passes)
 
 
 def test_verify_measures_changed_data(tmp_path, cli):
