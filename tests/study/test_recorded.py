@@ -21,8 +21,9 @@ def test_each_is_whole(name):
     assert name == "clustering" or set(scores.methods) >= set(THESIS_METHODS)
 
 
-def test_the_thesis_has_all_its_classifiers():
-    assert scores_of(load_run("thesis")).classifiers == list(THESIS_CLASSIFIERS)
+@pytest.mark.parametrize("name", ["thesis", "corrected"])
+def test_the_main_runs_have_all_four_classifiers(name):
+    assert scores_of(load_run(name)).classifiers == list(THESIS_CLASSIFIERS)
 
 
 def test_the_steps_change_one_field_at_a_time():
