@@ -78,7 +78,8 @@ def recommend(
     X, y
         A DataFrame or an array, which may hold categories and missing values; and class labels.
     classifier
-        "nb", "knn", "lda", "mlp", "tree", ``module:Name`` or a scikit-learn classifier.
+        "nb", "knn", "lda", "mlp", "tree", ``module:Name`` or a scikit-learn classifier. Nested folds fit it
+        about 2,400 times on 64 columns, so give a slow one like "mlp" fewer ``methods`` or ``max_rows``.
     groups
         A label for each row. Rows with the same label are never split between training and test.
     methods
