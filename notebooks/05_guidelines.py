@@ -258,7 +258,7 @@ with attempt("A score for our advice"):
     advised, cut = sizes.loc[ADVISED_EXPONENT], sizes.iloc[0]
     advice = (
         f"If you need fewer columns, use {label(ADVISED_METHOD)} and cut gently: keep m^{ADVISED_EXPONENT} "
-        f"of m. On {len(gains)} unseen datasets "
+        f"of m. On {len(gains)} unseen datasets, with {series(new.classifiers)}, "
         f"that kept {advised['features kept']:.0%} of the columns and changed {label(new.metric)} by "
         f"{advised['mean']:+.1f} points "
         f"({advised['low']:+.1f} to {advised['high']:+.1f}). Cutting to m^{cut.name} changed it by "

@@ -238,8 +238,8 @@ with attempt("The comparison of tasks"):
         "Each task against no selection, as a mean over methods, sizes and classifiers.",
     )
     headline = (
-        f"Under “{scores.run.protocol.name}”, binary tasks {WORDS[tasks.loc['binary', 'verdict']]}, and "
-        "multiclass tasks "
+        f"Under “{scores.run.protocol.name}”, with {series(scores.classifiers)}, binary tasks "
+        f"{WORDS[tasks.loc['binary', 'verdict']]}, and multiclass tasks "
         f"{WORDS[tasks.loc['multiclass', 'verdict']]}. The gap between them is "
         f"{'' if p < alpha else 'not '}significant ({p_text(p)})."
     )
@@ -405,7 +405,10 @@ with attempt("The comparison of seeds"):
         f"How often two of the {len(seeds)} seeds have no winner in common.",
         ".0f",
     )
-    luck = f"Changing only the seed changes the winning method in {changed.mean():.0%} of cases."
+    luck = (
+        f"With {series(changed.index.unique('classifier'))}, changing only the seed changes the winning "
+        f"method in {changed.mean():.0%} of cases."
+    )
     say(luck)
 
 # %% [markdown]
@@ -456,13 +459,16 @@ print(distinct, "so the ranking is just the order of the columns" if distinct ==
 check(distinct, np.unique(np.minimum(fslib.Gini().fit(*load_digits(return_X_y=True)).scores_, 0.5)).size)
 
 # %% [markdown] tags=["exercise"]
-# **Change a parameter.** Set `margin` to 3. Which methods become harmless? Why must a margin be chosen before
-# looking?
+# **Change a parameter.** Raise `margin` a point at a time. Which methods become harmless first? Why must a
+# margin be chosen before looking?
 
 # %% tags=["solution"]
 with attempt("That test"):
-    lenient = paired.equivalence(wide, 3, alpha)
+    for wider in range(1, 101):
+        harmless = paired.equivalence(wide, wider, alpha).query("harmless").index
+        if len(harmless):
+            break
     say(
-        f"Harmless: {series(lenient.index[lenient['harmless']], 'no method')}. With a wide enough margin, "
-        "anything is."
+        f"Harmless at a margin of {wider}: {series(harmless, 'no method')}. A margin chosen afterwards can",
+        "be stretched until a favourite passes.",
     )
