@@ -88,7 +88,7 @@ def mean_ranks(wide: pd.DataFrame) -> pd.Series:
 
 def friedman(wide: pd.DataFrame) -> tuple[float, float]:
     """Kendall's W, and the p-value."""
-    need(len(wide) > 1 and wide.shape[1] > 2, "it needs at least two datasets and three methods")
+    need(min(wide.shape) > 2, "it needs at least three datasets and three methods")
     rounded = wide.round(_DIGITS).rename_axis(index=None, columns=None)
     need((rounded.nunique(axis=1) > 1).any(), "the methods tie on every dataset")
     result = pingouin.friedman(rounded).iloc[0]

@@ -79,6 +79,8 @@ def test_wilcoxon_holm_and_friedman_against_scipy():
     )
     chi2, p = stats.friedmanchisquare(*WIDE.to_numpy().T)
     assert paired.friedman(WIDE) == pytest.approx((chi2 / (12 * 2), p))
+    with pytest.raises(Untestable, match="three datasets"):
+        paired.friedman(WIDE.head(2))
 
 
 def test_harmless_needs_evidence():
