@@ -399,14 +399,16 @@ with attempt("A comparison"):
 # %%
 luck = ""
 with attempt("The comparison of seeds"):
-    changed = stability.winner_changes([scores_of(fslib.load_run(name), scores.metric) for name in seeds])
+    repeats = [scores_of(fslib.load_run(name), scores.metric) for name in seeds]
+    changed = stability.winner_changes(repeats)
+    compared = [name for name in repeats[0].classifiers if name in changed.index.unique("classifier")]
     table(
-        (100 * changed.groupby("classifier").mean()).to_frame("winner changes (%)"),
+        (100 * changed.groupby("classifier").mean()[compared]).to_frame("winner changes (%)"),
         f"How often two of the {len(seeds)} seeds have no winner in common.",
         ".0f",
     )
     luck = (
-        f"With {series(changed.index.unique('classifier'))}, changing only the seed changes the winning "
+        f"With {series(compared)}, changing only the seed changes the winning "
         f"method in {changed.mean():.0%} of cases."
     )
     say(luck)
