@@ -6,6 +6,8 @@ from typing import Any
 from fslib import selectors
 from fslib.selectors import *  # noqa: F403
 
+__version__ = "0.1.0"
+
 # Loaded on first use, so that importing a selector stays quick.
 _LAZY = {
     "Protocol": "study.protocol",

@@ -11,6 +11,7 @@ from typing import Any
 import click
 from click import argument, option
 
+from fslib import __version__
 from fslib.atomic import write_atomically
 from fslib.errors import InputError, WorkError
 from fslib.sources import ROOT
@@ -45,7 +46,7 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
 
 
 @click.group(context_settings={"show_default": True, "help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="fslib")
+@click.version_option(__version__)
 def app() -> None:
     """Feature selection: rank your own columns, run a study, build the book."""
 

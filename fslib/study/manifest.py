@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import BaseModel
 from threadpoolctl import threadpool_info
 
+from fslib import __version__
 from fslib.data import Table
 from fslib.data.meta import meta_features
 from fslib.errors import InputError
@@ -27,10 +28,11 @@ def hardware() -> str:
 
 
 def versions() -> dict[str, str]:
-    packages = "fslib", "numba", "numpy", "scikit-learn", "scipy"
+    packages = "numba", "numpy", "scikit-learn", "scipy"
     kernels = {library["architecture"] for library in threadpool_info() if library.get("architecture")}
     return {
         "python": platform.python_version(),
+        "fslib": __version__,
         **{name: version(name) for name in packages},
         "blas": ", ".join(sorted(kernels)),  # each kind of processor gets its own, and they round differently
     }
