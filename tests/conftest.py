@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -36,5 +37,34 @@ def cli(monkeypatch, capsys, caplog):
             cli.main()
         out, err = capsys.readouterr()
         return subprocess.CompletedProcess(args, stopped.value.code, out, err + caplog.text)
+
+    return run
+
+
+@pytest.fixture
+def contents():
+    """Every file under a folder, to show that something touched none of them."""
+    return lambda folder: {
+        path.relative_to(folder).as_posix(): path.is_file() and path.read_bytes()
+        for path in folder.rglob("*")
+    }
+
+
+@pytest.fixture
+def run_notebook(monkeypatch, tmp_path):
+    """Run a notebook's code in this process, and give the text that it shows."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *args, **options: None)
+
+    def run(notebook):
+        shown, names = [], {}
+        monkeypatch.setattr(
+            "fslib.chapter.display._emit",
+            lambda html, export=None: shown.append(re.sub("<[^>]*>", " ", html)),
+        )
+        for cell in notebook.cells:
+            if cell.cell_type == "code":
+                exec(cell.source, names)
+        return " ".join(shown)
 
     return run

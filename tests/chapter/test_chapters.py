@@ -17,20 +17,9 @@ STUDY = ["datasets", "runtime", "statistics", "guidelines", "audit", "scorecard"
 
 
 @pytest.fixture
-def prose(monkeypatch, tmp_path):
-    """Run a notebook's code in this process, and give the text that it shows."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *args, **options: None)
-
+def prose(run_notebook):
     def run(name, solutions=True, **values):
-        shown, names = [], {}
-        monkeypatch.setattr(
-            display, "_emit", lambda html, export=None: shown.append(re.sub("<[^>]*>", " ", html))
-        )
-        for cell in nbformat.reads(notebook_text(CHAPTERS[name], (), solutions, values), 4).cells:
-            if cell.cell_type == "code":
-                exec(cell.source, names)
-        return " ".join(shown)
+        return run_notebook(nbformat.reads(notebook_text(CHAPTERS[name], (), solutions, values), 4))
 
     return run
 

@@ -1,0 +1,102 @@
+"""A program written against a release keeps working, and a run that it stored opens and resumes."""
+
+import json
+import shutil
+import zipfile
+from pathlib import Path
+
+import nbformat
+import pandas as pd
+import pytest
+import release_pin
+
+import fslib
+from fslib.publish.chapters import find_chapters
+from fslib.publish.pages import document
+from fslib.sources import BOOK, ROOT
+from fslib.study.run import recorded_runs
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/promised.json"))
+CHAPTERS = {chapter.name: chapter for chapter in find_chapters(ROOT)}
+UNFINISHED = RELEASES[0] / "unfinished-run"
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
+def promised(request):
+    return json.loads((request.param / "promised.json").read_text())
+
+
+def test_public_names_keep_their_arguments(promised):
+    for name, before in promised["arguments"].items():
+        now = release_pin.arguments(getattr(fslib, name))
+        assert {each: now.get(each) for each in before} == before, name
+        by_position = [each for each, (positional, _) in before.items() if positional]
+        assert list(now)[: len(by_position)] == by_position, name
+        assert all(now[each][1] is not None for each in now.keys() - before), name
+
+
+def test_classes_keep_their_members(promised):
+    for name, before in promised["members"].items():
+        assert set(before) <= set(release_pin.members(getattr(fslib, name))), name
+
+
+def test_commands_keep_their_flags(promised):
+    for command, before in promised["flags"].items():
+        now = release_pin.flags()[command]
+        assert before.keys() <= now.keys(), command
+        assert all(before.get(flag) for flag, required in now.items() if required), command
+
+
+def test_chapters_keep_their_parameters(promised):
+    for chapter, parameters in promised["parameters"].items():
+        for name, default in parameters.items():
+            assert CHAPTERS[chapter].parameters[name].check(default) == default
+
+
+def test_pages_and_runs_keep_their_addresses(promised):
+    pages = [*map(document, CHAPTERS), *(path.stem for path in BOOK.glob("*.md")), "search", "genindex"]
+    assert set(promised["addresses"]["pages"]) <= {f"{page}.html" for page in pages}
+    assert set(promised["addresses"]["runs"]) <= set(recorded_runs())
+
+
+def test_selectors_pick_the_same(promised):
+    assert release_pin.picks({name.split()[0] for name in promised["picks"]}) == promised["picks"]
+
+
+@pytest.mark.parametrize(
+    ("release", "name"),
+    [(folder, name) for folder in RELEASES for name in zipfile.ZipFile(folder / "notebooks.zip").namelist()],
+    ids=lambda value: Path(value).stem,
+)
+def test_a_released_notebook_still_runs(release, name, run_notebook):
+    """The teacher's copy, which holds every line of the students' and the solutions too."""
+    notebook = nbformat.reads(zipfile.ZipFile(release / "notebooks.zip").read(name).decode(), 4)
+    text = run_notebook(notebook)
+    assert text.count("Correct.") == sum("check" in cell.metadata.get("tags", ()) for cell in notebook.cells)
+    assert "cannot be made here" not in text
+
+
+def test_a_format_1_run_opens_whole_and_reading_changes_nothing(tmp_path, contents):
+    folder = shutil.copytree(UNFINISHED, tmp_path / "run")
+    stored = pd.concat(map(pd.read_parquet, sorted(folder.rglob("results*.parquet"))))
+    key = ["dataset", "classifier", "fold", "method", "exponent"]
+    pd.testing.assert_frame_equal(
+        fslib.load_run(folder).results[stored.columns], stored.sort_values(key, ignore_index=True)
+    )
+    assert contents(folder) == contents(UNFINISHED)
+
+
+def test_a_format_1_run_resumes(tmp_path):
+    folder = shutil.copytree(UNFINISHED, tmp_path / "run")
+    before = fslib.load_run(folder).results
+    asked = {
+        "datasets": "wine,iris",
+        "methods": "jmi,gini",
+        "classifiers": "nb,lda",
+        "settings": {"folds": 3},
+    }
+    resumed, fresh = (fslib.run_study(out, **asked, jobs=1, progress=False).results for out in (folder, None))
+    scores = ["dataset", "fold", "method", "exponent", "classifier", "accuracy", "balanced_accuracy"]
+    pd.testing.assert_frame_equal(resumed[scores], fresh[scores])
+    assert len(before[[*scores, "fit_seconds"]].merge(resumed)) == len(before) < len(resumed)
