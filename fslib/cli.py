@@ -12,7 +12,7 @@ import click
 from click import argument, option
 
 from fslib import __version__
-from fslib.atomic import write_atomically
+from fslib.atomic import check_replaceable, write_atomically
 from fslib.errors import InputError, WorkError
 from fslib.sources import ROOT
 
@@ -120,7 +120,9 @@ def catalogue(source: str, out: Path) -> None:
     """Summarise a CSV of OpenML's listing, or with 'openml' today's, for the datasets chapter."""
     from fslib.data.catalogue import DEFAULTS, summary_for
 
-    write_atomically(out, json.dumps(summary_for(source, DEFAULTS)).encode() + b"\n")
+    summary = summary_for(source, DEFAULTS)
+    check_replaceable(out, summary)
+    write_atomically(out, json.dumps(summary).encode() + b"\n")
 
 
 @app.command()

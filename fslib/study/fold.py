@@ -20,8 +20,8 @@ from fslib.study.protocol import Protocol
 from fslib.study.scoring import evaluate
 from fslib.study.selecting import subsets
 from fslib.study.splits import assign_folds
+from fslib.study.store import OK
 
-OK = "ok"
 BASELINE = "none"
 Row = dict[str, Any]
 _warmed: set[tuple[str, str, int]] = set()

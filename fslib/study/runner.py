@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from fslib.damage import set_aside
 from fslib.data import Table, expand, load_table
 from fslib.errors import InputError
 from fslib.study.fold import OK, Fold, folds_of, prepared
@@ -75,11 +76,11 @@ def run_study(
     with TemporaryDirectory() as scratch:
         store = Store(Path(out or scratch))
         with store.locked(), workers(jobs, scheduler, progress) as perform:
-            manifest = store.manifest(_discard) or Manifest(protocol=plan)
+            manifest = store.manifest(set_aside) or Manifest(protocol=plan)
             manifest.admit(plan, tables, {name: each for name, each in (selectors | models).items() if each})
             store.save_manifest(manifest)
-            done = store.read("results", _discard)
-            tasks = _selection_tasks(folds, selectors, store.read("selections", _discard))
+            done = store.read("results", set_aside)
+            tasks = _selection_tasks(folds, selectors, store.read("selections", set_aside))
             _keep(store, manifest, "selections", perform(tasks, "selecting"))
             selections = store.read("selections").query("method in @selectors")
             for name, plugin in models.items():
@@ -100,11 +101,6 @@ def _check_keys(tables: list[Table]) -> None:
         raise InputError("Give at least one dataset.")
     for key in {key for key in keys if keys.count(key) > 1}:
         raise InputError(f"Two datasets are called {key!r}. Rename one of the files.")
-
-
-def _discard(path: Path) -> None:
-    log.warning("%s is damaged, so its work is redone.", path)
-    path.unlink()
 
 
 def _keep(store: Store, manifest: Manifest, kind: str, finished: Finished) -> None:

@@ -1,22 +1,26 @@
 """A run's folder. Work arrives as small files under ``parts/``, which compaction merges."""
 
 import json
-import shutil
+import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
+from pydantic import ValidationError
 
 from fslib.atomic import write_atomically
+from fslib.damage import Damaged, not_now, parsed
 from fslib.errors import InputError
+from fslib.parquet import parse_parquet, write_parquet
 from fslib.study.manifest import FORMAT_VERSION, Manifest
 
+OK = "ok"
 _WHERE = [("dataset", pa.string()), ("fold", pa.int16()), ("method", pa.string()), ("exponent", pa.float64())]
 SCHEMAS = {
     "selections": pa.schema(
@@ -47,24 +51,57 @@ KEYS = {
     "selections": ["dataset", "fold", "method", "exponent"],
     "results": ["dataset", "classifier", "fold", "method", "exponent"],
 }
-_DAMAGE = (OSError, ValueError, KeyError, TypeError, pa.ArrowException)
+_MANIFESTS = ("manifest.json", "datasets.parquet")
+_NAMES = (*_MANIFESTS, "results.parquet", "selections.parquet", "parts")
+_REDO = "Repeat the `fslib run` command that made it, to redo that part."
 
-OnDamage = Callable[[Path], None]
-
-
-def _refuse(path: Path) -> None:
-    raise InputError(f"{path} is damaged. Repeat the `fslib run` command that made it, to redo that part.")
+OnDamage = Callable[[Path], None] | None  # None raises
 
 
-def _write_parquet(path: Path, table: pa.Table) -> None:
-    sink = pa.BufferOutputStream()
-    pq.write_table(table, sink, compression="zstd", compression_level=12, write_page_checksum=True)
-    write_atomically(path, sink.getvalue().to_pybytes())
+def _foreign(path: Path) -> InputError:
+    return InputError(
+        f"{path} is not part of a run that fslib can read, and would be replaced. Move it, or use another "
+        "--out."
+    )
 
 
-def _read_parquet(path: Path) -> pa.Table:
-    with pq.ParquetFile(path, page_checksum_verification=True) as file:
-        return file.read(use_threads=False)
+def _listing(folder: Path) -> list[Path]:
+    """Unlike a glob, this does not take a folder that it cannot read for an empty one."""
+    try:
+        return sorted(folder.iterdir())
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        raise not_now(folder, error) from error
+
+
+def _sound(paths: list[Path], parse: Callable[[Path, bytes], Any], on_damage: OnDamage) -> list[Any]:
+    found = []
+    for path in paths:
+        try:
+            found.append(parsed(path, partial(parse, path), _REDO))
+        except Damaged:
+            if on_damage is None:
+                raise
+            on_damage(path)
+    return found
+
+
+def _parse_manifest(path: Path, data: bytes) -> Manifest:
+    try:
+        fields = json.loads(data if path.suffix == ".json" else parse_parquet(data).schema.metadata[b"manifest"])
+        if fields["format_version"] > FORMAT_VERSION:
+            raise InputError(f"{path.parent} has format version {fields['format_version']}. Upgrade fslib.")
+        return Manifest(**fields)
+    except (KeyError, TypeError, ValidationError) as error:
+        raise _foreign(path) from error
+
+
+def _parse_rows(schema: pa.Schema, path: Path, data: bytes) -> pa.Table:
+    table = parse_parquet(data)
+    if not set(schema.names) <= set(table.column_names):
+        raise _foreign(path)
+    return table.select(schema.names).cast(schema)
 
 
 def datasets_frame(manifest: Manifest) -> pd.DataFrame:
@@ -79,6 +116,7 @@ class Store:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Be the only writer. The system frees the lock however its holder ends."""
+        self._check_ours()
         lock = FileLock(self.folder / ".lock", blocking=False)
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
@@ -96,58 +134,50 @@ class Store:
         finally:
             lock.release()
 
-    def manifest(self, on_damage: OnDamage = _refuse) -> Manifest | None:
-        """The manifest, or its copy in ``datasets.parquet``; None in a folder that has no run yet."""
-        copies: dict[str, Callable[[Path], bytes]] = {
-            "manifest.json": Path.read_bytes,
-            "datasets.parquet": lambda path: _read_parquet(path).schema.metadata[b"manifest"],
-        }
-        found = []
-        for name, read in copies.items():
-            try:
-                if (self.folder / name).exists():
-                    found.append(self._parse(read(self.folder / name)))
-            except InputError:
-                raise
-            except _DAMAGE:
-                on_damage(self.folder / name)
-        if not found and any(self._files(kind) for kind in SCHEMAS):
-            raise InputError(f"{self.folder} has results but no sound manifest.json. Use another --out.")
-        return found[0] if found else None
+    def _check_ours(self) -> None:
+        """Refuse, before anything is written, a folder where other files have the names of a run's."""
+        if self.manifest(lambda path: None):
+            for kind in SCHEMAS:
+                self.read(kind, lambda path: None)
+            return
+        for path in _listing(self.folder):
+            if path.name in _NAMES or (path.name == ".lock" and path.stat().st_size):
+                raise _foreign(path)
 
-    def _parse(self, text: bytes) -> Manifest:
-        fields = json.loads(text)
-        if fields["format_version"] > FORMAT_VERSION:
-            raise InputError(f"{self.folder} has format version {fields['format_version']}. Upgrade fslib.")
-        return Manifest(**fields)
+    def manifest(self, on_damage: OnDamage = None) -> Manifest | None:
+        """The manifest, or its copy in ``datasets.parquet``; None in a folder that has no run yet."""
+        present = _listing(self.folder)
+        copies = [self.folder / name for name in _MANIFESTS if self.folder / name in present]
+        return next(iter(_sound(copies, _parse_manifest, on_damage)), None)
 
     def save_manifest(self, manifest: Manifest) -> None:
         text = manifest.model_dump_json(indent=1) + "\n"
         write_atomically(self.folder / "manifest.json", text.encode())
         datasets = pa.Table.from_pandas(datasets_frame(manifest)).replace_schema_metadata({"manifest": text})
-        _write_parquet(self.folder / "datasets.parquet", datasets)
+        write_parquet(self.folder / "datasets.parquet", datasets)
 
     def add(self, kind: str, rows: list[dict[str, Any]]) -> None:
         path = self.folder / "parts" / f"{kind}-{uuid4().hex}.parquet"
-        _write_parquet(path, pa.Table.from_pylist(rows, SCHEMAS[kind]))
+        write_parquet(path, pa.Table.from_pylist(rows, SCHEMAS[kind]))
 
-    def _files(self, kind: str) -> list[Path]:
-        return [*self.folder.glob(f"{kind}.parquet"), *sorted(self.folder.glob(f"parts/{kind}-*.parquet"))]
+    def _parts(self, kind: str) -> list[Path]:
+        name = re.compile(rf"{kind}-[0-9a-f]{{32}}\.parquet")
+        return [path for path in _listing(self.folder / "parts") if name.fullmatch(path.name)]
 
-    def read(self, kind: str, on_damage: OnDamage = _refuse) -> pd.DataFrame:
-        tables = [SCHEMAS[kind].empty_table()]
-        for path in self._files(kind):
-            try:
-                tables.append(_read_parquet(path).select(SCHEMAS[kind].names).cast(SCHEMAS[kind]))
-            except _DAMAGE:
-                on_damage(path)
-        # A kill during compaction leaves rows in two files.
-        rows = pa.concat_tables(tables).to_pandas().drop_duplicates(KEYS[kind])
-        return rows.sort_values(KEYS[kind], ignore_index=True)
+    def read(self, kind: str, on_damage: OnDamage = None) -> pd.DataFrame:
+        merged = [path for path in _listing(self.folder) if path.name == f"{kind}.parquet"]
+        tables = _sound([*self._parts(kind), *merged], partial(_parse_rows, SCHEMAS[kind]), on_damage)
+        rows = pa.concat_tables([SCHEMAS[kind].empty_table(), *tables]).to_pandas()
+        # A second try, or a kill during compaction, leaves a row in two files.
+        rows = rows.sort_values("status", key=lambda status: status != OK, kind="stable")
+        return rows.drop_duplicates(KEYS[kind]).sort_values(KEYS[kind], ignore_index=True)
 
     def compact(self) -> None:
-        if (self.folder / "parts").exists():
+        if parts := [path for kind in SCHEMAS for path in self._parts(kind)]:
             for kind, schema in SCHEMAS.items():
                 merged = pa.Table.from_pandas(self.read(kind), schema, preserve_index=False)
-                _write_parquet(self.folder / f"{kind}.parquet", merged.replace_schema_metadata())
-            shutil.rmtree(self.folder / "parts")
+                write_parquet(self.folder / f"{kind}.parquet", merged.replace_schema_metadata())
+        for path in parts:
+            path.unlink()
+        with suppress(OSError):  # it stays if it holds anything else
+            (self.folder / "parts").rmdir()
