@@ -18,6 +18,7 @@ lint: .venv/installed-dev
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip uninstall --quiet --quiet --yes fslib
 	$(INSTALL) .
 	touch $@
 
