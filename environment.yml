@@ -3,27 +3,30 @@ name: fslib
 channels:
   - conda-forge
 dependencies:
-  - python>=3.11,<3.14
-  - beautifulsoup4
-  - click
-  - cloudpickle
-  - filelock
-  - ipykernel
+  - python>=3.11,<3.16
+  - beautifulsoup4>=4.12.3
+  - click>=8.1.7
+  - cloudpickle>=3
+  - filelock>=3.15.4
+  - ipykernel>=6.29
   - joblib>=1.5
-  - jupyter-book>=1.0.4,<2
-  - jupytext
-  - matplotlib-base
+  - jupyter-book>=1.0.4.post1,<2
+  - jupytext>=1.16
+  - lightgbm>=4.6
+  - matplotlib-base>=3.9
   - numba>=0.61
   - numpy>=2
-  - openpyxl
-  - pandas>=2.2
+  - openpyxl>=3.1.2
+  - pandas>=2.2.2
   - papermill>=2.6
-  - pingouin
+  - pingouin>=0.6
   - pip
-  - pyarrow
+  - pooch>=1.8.2
+  - pyarrow>=17
   - pydantic>=2.7
   - scikit-learn>=1.7
-  - seaborn
-  - tqdm
+  - scipy>=1.15
+  - seaborn>=0.13.2
+  - tqdm>=4.66
   - pip:
       - --editable .
