@@ -1,6 +1,7 @@
 """The errors that the command line reports as a message, without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -10,6 +11,23 @@ class InputError(ValueError):
 
 class WorkError(RuntimeError):
     """Valid work that could not finish: a dead worker, a full disk, a chapter that raised."""
+
+
+#: What other people's code may raise. A call of sys.exit must not end our work as a success.
+FAILURES = (Exception, SystemExit)
+
+
+def reason(error: BaseException) -> str:
+    return " ".join(f"{type(error).__name__}: {error}".split())[:300]
+
+
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """Report the failure of a method or a model that the user chose."""
+    try:
+        yield
+    except FAILURES as error:
+        raise InputError(f"{name} failed on this table, so choose another. {reason(error)}") from error
 
 
 def unknown(kind: str, name: object, valid: Iterable[str]) -> InputError:

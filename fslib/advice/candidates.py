@@ -8,18 +8,20 @@ from sklearn.base import clone
 from sklearn.tree import DecisionTreeClassifier
 
 from fslib.data import Table
+from fslib.errors import blaming
 from fslib.selectors import GreedySelector
 from fslib.study.encoding import encode, selector_views
 from fslib.study.fold import BASELINE, quietly_on_one_thread
 from fslib.study.plugins import Plugin
 from fslib.study.protocol import PRESETS
+from fslib.study.scoring import as_classes
 from fslib.study.selecting import subsets
 
 COSTLY = ("relieff", "spec", "rfs", "laplacian")  # quadratic in rows, or iterative
 COSTLY_ROWS = 2_000
 _GREEDY_PAIRS = 2_000_000  # picks times columns
 
-Choice = tuple[str, int]  # a method and a size
+Choice = tuple[str, int]  # a method, and the size asked of it
 
 
 def ladder(n_columns: int) -> list[int]:
@@ -66,7 +68,10 @@ class Candidates:
             if sizes:
                 data, rows = encoded[getattr(selector, "nominal", False)], np.flatnonzero(train)
                 rows = sample_rows(self.table.y, rows, COSTLY_ROWS, self.seed) if method in COSTLY else rows
-                found = subsets(selector, data.X[rows], self.table.y[rows], data.source, sizes, timed=False)
+                with blaming(method):
+                    found = subsets(
+                        selector, data.X[rows], self.table.y[rows], data.source, sizes, timed=False
+                    )
                 picks |= {(method, k): found[k][0] for k in sizes}
         return picks
 
@@ -90,4 +95,5 @@ class Candidates:
             if (X[first_of_class] == X).all()
             else clone(self.classifier)
         )
-        return model.fit(X, y).predict(X_test)
+        with blaming(type(model).__name__):
+            return as_classes(model.fit(X, y).predict(X_test), len(X_test), len(self.table.classes))

@@ -7,6 +7,7 @@ import pandas as pd
 
 from fslib.advice.candidates import COSTLY, sample_rows
 from fslib.data import Table
+from fslib.errors import blaming
 from fslib.study.encoding import encode
 from fslib.study.plugins import resolve_methods
 from fslib.study.protocol import PRESETS
@@ -30,6 +31,9 @@ def rank_columns(table: Table, method: str, k: int | None) -> pd.DataFrame:
         log.warning("%s is slow on long tables, so it saw a stratified sample of %d rows.", method, len(rows))
     levels = getattr(selector, "n_bins", 10) if getattr(selector, "nominal", False) else None
     data = encode(table, np.ones(len(table.y), bool), max_levels=levels)
-    picks = fit_to_size(selector, data.X[rows], table.y[rows], data.source, k)
+    with blaming(method):
+        picks = fit_to_size(selector, data.X[rows], table.y[rows], data.source, k)
+    if not picks.ordered and np.isnan(picks.scores).all():
+        log.warning("%s does not rank what it keeps, so these are in the file's order.", method)
     names = [table.columns[column] for column in picks.columns]
     return pd.DataFrame({"rank": range(1, len(names) + 1), "feature": names, "score": picks.scores})

@@ -18,6 +18,7 @@ from fslib.study.plugins import Choices, build_classifier, resolve_methods
 from fslib.study.protocol import THESIS_METHODS
 from fslib.study.scoring import balanced_accuracy, confusion_counts
 from fslib.study.splits import assign_folds
+from fslib.study.workers import following
 
 FOLDS = 5
 MIN_ROWS = 15
@@ -130,11 +131,11 @@ def advise(
     # The choice is made within each outer training set, for the score, and then on all rows.
     scopes = [*(outer != fold for fold in range(FOLDS)), np.ones(len(y), bool)]
     splits = [_splits(table, scope, seed) for scope in scopes]
-    with Parallel(n_jobs) as parallel:
+    with Parallel(n_jobs, **following()) as parallel:
         tried = iter(parallel(delayed(candidates.predict)(*split) for some in splits for split in some))
         trials = [[(y[test], *next(tried)) for _, test in some] for some in splits]
         curves = [_curves(each, len(table.classes)) for each in trials]
-        *choices, final = map(one_standard_error, curves)
+        *choices, final = (each.index[_simplest(each)] for each in curves)
         tests = zip(scopes, choices, strict=False)
         tested = parallel(delayed(candidates.predict)(scope, ~scope, choice) for scope, choice in tests)
     chosen, everything = np.empty_like(y), np.empty_like(y)
@@ -149,7 +150,7 @@ def advise(
         score=balanced_accuracy(confusion_counts(y, chosen, len(table.classes))),
         interval=_interval(table, chosen, seed),
         baseline=balanced_accuracy(confusion_counts(y, everything, len(table.classes))),
-        curves=curves[-1],
+        curves=curves[-1].drop_duplicates().reset_index(drop=True),
         stability=pd.Series(
             np.bincount(picked, minlength=len(table.columns)) / len(trials[-1]), table.columns
         ),
@@ -182,20 +183,34 @@ def _splits(table: Table, scope: np.ndarray, seed: int) -> list[tuple[np.ndarray
 
 
 def _curves(trials: list[Any], n_classes: int) -> pd.DataFrame:
+    """A row for each choice. Its size is the mean number of columns that it really kept."""
     rows = [
-        (*choice, balanced_accuracy(confusion_counts(truth, predicted, n_classes)))
-        for truth, predictions, _ in trials
+        (
+            choice,
+            choice[0],
+            len(picks[choice]),
+            balanced_accuracy(confusion_counts(truth, predicted, n_classes)),
+        )
+        for truth, predictions, picks in trials
         for choice, predicted in predictions.items()
     ]
-    scores = pd.DataFrame(rows, columns=["method", "size", "score"]).groupby(["method", "size"], sort=False)
-    return scores["score"].agg(score="mean", error="sem").reset_index()
+    folds = pd.DataFrame(rows, columns=["choice", "method", "size", "score"]).groupby("choice", sort=False)
+    curves = folds.agg(
+        method=("method", "first"), size=("size", "mean"), score=("score", "mean"), error=("score", "sem")
+    )
+    return curves.round({"size": 0}).astype({"size": int})
+
+
+def _simplest(curves: pd.DataFrame) -> int:
+    curves = curves.reset_index(drop=True)
+    best = curves.loc[curves["score"].idxmax()]
+    close = curves[curves["score"] >= best["score"] - best["error"] - 1e-12]
+    return close.sort_values(["size", "score"], ascending=[True, False], kind="stable").index[0]
 
 
 def one_standard_error(curves: pd.DataFrame) -> Choice:
     """The smallest size within one standard error of the best score, and the best method there."""
-    best = curves.loc[curves["score"].idxmax()]
-    close = curves[curves["score"] >= best["score"] - best["error"] - 1e-12]
-    choice = close.sort_values(["size", "score"], ascending=[True, False], kind="stable").iloc[0]
+    choice = curves.iloc[_simplest(curves)]
     return choice["method"], int(choice["size"])
 
 

@@ -12,6 +12,7 @@ from fslib.data import Table
 from fslib.data.meta import class_balance
 from fslib.study.protocol import PRESETS
 
+JSON_FIELDS = ("method", "columns", "score", "interval", "baseline")
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|key|row|no|nr)$)|[a-z]I[Dd]$")
 
 
@@ -89,8 +90,5 @@ pipeline = make_pipeline(
 
 
 def as_json(advice: Advice, classifier: str, warnings: list[str]) -> str:
-    fields = {
-        name: getattr(advice, name)
-        for name in ("method", "columns", "score", "interval", "baseline", "notices")
-    }
+    fields = {name: getattr(advice, name) for name in (*JSON_FIELDS, "notices")}
     return json.dumps({"classifier": classifier, **fields, "warnings": warnings}, indent=2) + "\n"

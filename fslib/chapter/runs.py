@@ -10,9 +10,11 @@ from filelock import FileLock
 
 from fslib.analysis.names import count, label, series
 from fslib.analysis.scores import Scores, scores_of
-from fslib.data import expand
+from fslib.data import Source, expand
 from fslib.study.fold import BASELINE
-from fslib.study.protocol import parse_settings
+from fslib.study.manifest import built_ins
+from fslib.study.plugins import resolve_classifiers, resolve_methods
+from fslib.study.protocol import Protocol, parse_settings
 from fslib.study.run import Run, load_run, run_names
 from fslib.study.runner import run_study
 
@@ -32,16 +34,17 @@ def open_scores(
     protocol = stored.protocol.changed(
         settings if isinstance(settings, Mapping) else parse_settings(settings)
     )
-    asked = {"dataset": expand(datasets), "method": list(methods), "classifier": list(classifiers)}
+    origins = {record.origin: key for key, record in stored.manifest.datasets.items() if record.is_file}
+    keys = [origins.get(str(Path(name).expanduser().resolve()), name) for name in expand(datasets)]
+    asked = {"dataset": list(dict.fromkeys(keys)), "method": list(methods), "classifier": list(classifiers)}
     held = {name: [each for each in stored.results[name].unique() if each != BASELINE] for name in asked}
     wanted = {name: asked[name] or held[name] for name in asked}
     if protocol != stored.protocol or any(set(wanted[name]) - set(held[name]) for name in asked):
-        sources = (
-            wanted["dataset"] if datasets else [stored.manifest.source_of(key) for key in wanted["dataset"]]
-        )
-        folder = (
-            LIVE_RUNS / hashlib.sha256(repr((protocol, wanted, _stamps(sources))).encode()).hexdigest()[:12]
-        )
+        sources = [
+            stored.manifest.source_of(key) if key in stored.manifest.datasets else Source(key)
+            for key in wanted["dataset"]
+        ]
+        folder = LIVE_RUNS / _identity(protocol, sources, wanted["method"], wanted["classifier"])
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):  # chapters run side by side, and share the work
             stored = run_study(
@@ -57,9 +60,12 @@ def open_scores(
     return scores_of(stored, None if metric == "protocol" else metric)
 
 
-def _stamps(sources: list[str]) -> list[int]:
-    """So that an edited file gets a new run."""
-    return [Path(source).stat().st_mtime_ns for source in sources if Path(source).is_file()]
+def _identity(protocol: Protocol, sources: list[Source], methods: list[str], classifiers: list[str]) -> str:
+    """A name that changes with the request, and with any file, plug-in or built-in behind it."""
+    stamps = [Path(each.name).stat().st_mtime_ns for each in sources if Path(each.name).is_file()]
+    makers = resolve_methods(methods) | resolve_classifiers(classifiers)
+    code = [each.source_hash for each in makers.values() if each], built_ins(protocol, methods, classifiers)
+    return hashlib.sha256(repr((protocol, sources, stamps, list(makers), code)).encode()).hexdigest()[:12]
 
 
 def _part(run: Run, wanted: dict[str, list[str]]) -> Run:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import warnings
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -33,7 +34,8 @@ _QUALITIES = {
 def read_catalogue(source: str) -> pd.DataFrame:
     """A CSV file of OpenML's listing, or "openml" for the live one."""
     try:
-        listing = openml.listing() if source == "openml" else pd.read_csv(Path(source).expanduser())
+        read = partial(pd.read_csv, float_precision="round_trip")  # the same digits under every pandas
+        listing = openml.listing() if source == "openml" else read(Path(source).expanduser())
         numbers = listing[list(_QUALITIES)].astype(float).rename(columns=_QUALITIES)
         return numbers.assign(
             id=listing["did"], name=listing["name"], entropy=listing.get("ClassEntropy", np.nan)

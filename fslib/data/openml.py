@@ -2,11 +2,13 @@
 
 import json
 import socket
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http.client import HTTPException
 from itertools import count
+from typing import NamedTuple
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
@@ -20,13 +22,26 @@ LISTING = "https://www.openml.org/api/v1/json/data/list/limit/{}/offset/{}"
 PAGE = 1000
 
 
+class Download(NamedTuple):
+    frame: pd.DataFrame  # with the target last
+    name: str
+    warnings: list[str]  # OpenML's, about this dataset
+
+
+def _give_up_on_silence(*warning: object) -> None:
+    """scikit-learn warns as it retries, and would wait out the timeout eight times."""
+    error = sys.exception()
+    if error and isinstance(getattr(error, "reason", error), TimeoutError):
+        raise error
+
+
 @contextmanager
 def _asking(what: str, remedy: str) -> Iterator[None]:
     previous = socket.getdefaulttimeout()
     socket.setdefaulttimeout(TIMEOUT)  # fetch_openml takes no timeout
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+        with warnings.catch_warnings(action="always"):
+            warnings.showwarning = _give_up_on_silence  # type: ignore[assignment]
             yield
     except (OSError, HTTPException, ValueError, KeyError, EOFError) as error:
         cause = str(error).rstrip(".")
@@ -39,8 +54,7 @@ def _asking(what: str, remedy: str) -> Iterator[None]:
         socket.setdefaulttimeout(previous)
 
 
-def download(data_id: int) -> tuple[pd.DataFrame, str]:
-    """The dataset with its target last, and its name."""
+def download(data_id: int) -> Download:
     with _asking(f"dataset {data_id}", "give a mirror folder that has it with --data-dir"):
         # The default parser fails under pandas 3.1 on a nominal column that holds numbers.
         fetched = fetch_openml(data_id=data_id, as_frame="auto", parser="liac-arff", n_retries=1)
@@ -51,11 +65,17 @@ def download(data_id: int) -> tuple[pd.DataFrame, str]:
     frame = pd.DataFrame(values, columns=fetched.feature_names)
     for name, levels in (fetched.categories or {}).items():  # a matrix holds their positions
         frame[name] = frame[name].map(dict(enumerate(levels)))
-    # As text, so that nominal columns that hold numbers are read as numbers, as they are from a mirror.
-    frame = frame.astype(dict.fromkeys(frame.select_dtypes("category"), object))
-    return pd.concat(
-        [frame, pd.Series(fetched.target, name=fetched.target_names[0])], axis=1
-    ), fetched.details["name"]
+    # What is not declared numeric is no measurement, even where most of it is digits.
+    frame = frame.astype(dict.fromkeys(frame.select_dtypes(exclude="number"), "category"))
+    about = fetched.details
+    cautions = [f"OpenML reports a problem: {about[kind]}" for kind in ("error", "warning") if kind in about]
+    if about["status"] != "active":
+        status = about["status"].replace("_", " ")
+        cautions.insert(0, f"This dataset is inactive on OpenML ({status}). Look for a newer version.")
+    for caution in cautions:
+        warnings.warn(f"Dataset {data_id}: {caution}", stacklevel=2)
+    target = pd.Series(fetched.target, name=fetched.target_names[0])
+    return Download(pd.concat([frame, target], axis=1), about["name"], cautions)
 
 
 def listing() -> pd.DataFrame:

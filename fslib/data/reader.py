@@ -88,10 +88,7 @@ def _text(path: Path, encoding: str | None) -> str:
 def _parquet(path: Path) -> Sheet:
     with pq.ParquetFile(path) as file:
         grid.check_size(file.metadata.num_rows, file.metadata.num_columns)
-        stored = file.read()
-    names = ["" if name.startswith("__index_level_") else name for name in stored.column_names]
-    kept = [at for at, name in enumerate(names) if name]
-    return Sheet([names[at] for at in kept], [stored.column(at).combine_chunks() for at in kept])
+        return Sheet.from_arrow(file.read())
 
 
 def _excel(path: Path, target: str | None) -> Sheet:

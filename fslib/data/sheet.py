@@ -27,6 +27,12 @@ class Sheet:
             cells.append(pa.array(column.astype("string") if mixed else column, from_pandas=True))
         return cls([str(name) for name in frame.columns], cells)
 
+    @classmethod
+    def from_arrow(cls, stored: pa.Table) -> "Sheet":
+        names = stored.column_names
+        kept = [at for at, name in enumerate(names) if name and not name.startswith("__index_level_")]
+        return cls([names[at] for at in kept], [stored.column(at).combine_chunks() for at in kept])
+
     def position(self, name: str, kind: str = "column") -> int:
         """Find a column by its name, in another letter case if need be."""
         for same in str.strip, lambda text: text.strip().casefold():

@@ -1,6 +1,7 @@
 """A classification table in memory."""
 
 import hashlib
+import json
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -32,6 +33,11 @@ class Table:
         digest.update(values.astype("<f8").tobytes())
         digest.update(self.y.astype("<i8").tobytes())
         return digest.hexdigest()
+
+    def columns_fingerprint(self) -> str:
+        """A hash of the columns' names and kinds, which the values do not show."""
+        kinds = [(name, name in self.categories) for name in self.columns]
+        return hashlib.sha256(json.dumps(kinds).encode()).hexdigest()
 
     def without(self, names: Collection[str]) -> "Table":
         kept = [position for position, name in enumerate(self.columns) if name not in names]

@@ -158,5 +158,7 @@ class Ranker(Selector):
         scores = np.asarray(self.score_features(X, y), dtype=float)
         if scores.shape != (X.shape[1],):
             raise ValueError(f"score_features gave shape {scores.shape} for {X.shape[1]} columns.")
+        if np.isnan(scores[~held_back]).all() and not held_back.all():
+            raise ValueError("score_features gave NaN for every column.")
         merit = -scores if self.smallest_first() else scores
         return ranking(np.where(held_back | np.isnan(merit), -np.inf, merit))[:k], scores

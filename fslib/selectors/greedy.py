@@ -55,7 +55,10 @@ class GreedySelector(Selector):
         for scores in islice(self.criterion(table), X.shape[1]):
             if len(table.picks) == n_varying:
                 eligible = held_back
-            column = best(np.where(eligible, scores, -np.inf))
+            merit = np.where(eligible, scores, -np.inf)
+            if not merit[merit.argmax()] > -np.inf:
+                raise ValueError("criterion gave NaN for a column that is left, or a score to none.")
+            column = best(merit)
             yield column, float(scores[column])
             eligible[column] = False
             table.picks.append(column)

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from fslib.data import Table
 from fslib.data.known import LEAKS, with_groups
-from fslib.errors import InputError
+from fslib.errors import FAILURES, InputError, reason
 from fslib.study.encoding import Encoded, encode, selector_views
 from fslib.study.plugins import Plugin
 from fslib.study.protocol import Protocol
@@ -60,10 +60,6 @@ def quietly_on_one_thread() -> Iterator[None]:
         yield
 
 
-def _reason(error: Exception) -> str:
-    return " ".join(f"{type(error).__name__}: {error}".split())[:300]
-
-
 @dataclass(frozen=True, eq=False)
 class Fold:
     table: Table
@@ -80,10 +76,10 @@ class Fold:
             for method, plugin in methods.items():
                 try:
                     found, status = self._subsets(method, plugin, encoded, list(sizes.values())), OK
-                except Exception as error:
+                except FAILURES as error:
                     found, status = (
                         dict.fromkeys(sizes.values(), ([], np.nan)),
-                        f"selection: {_reason(error)}",
+                        f"selection: {reason(error)}",
                     )
                 for exponent, k in sizes.items():
                     names = [self.table.columns[column] for column in found[k][0]]
@@ -147,8 +143,8 @@ class Fold:
         X, y, train = encoded.take(slice(None), columns), self.table.y, self.train
         try:
             return evaluate(classifier, X[train], y[train], X[~train], y[~train], len(self.table.classes))
-        except Exception as error:
-            return {"status": f"classifier: {_reason(error)}"}
+        except FAILURES as error:
+            return {"status": f"classifier: {reason(error)}"}
 
 
 def _warm(selector: Any, dtype: np.dtype, n_classes: int) -> None:

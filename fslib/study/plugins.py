@@ -17,7 +17,7 @@ from sklearn import config_context
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 
-from fslib.errors import InputError, unknown
+from fslib.errors import FAILURES, InputError, reason, unknown
 from fslib.study.protocol import CLASSIFIERS, PRESETS, SELECTORS
 
 Choices = str | Iterable[Any] | Mapping[str, Any]
@@ -79,9 +79,9 @@ def _import(spec: str) -> tuple[ModuleType, Any]:
     try:
         module = importlib.import_module(module_name)
         return module, getattr(module, attribute)
-    except Exception as error:
+    except FAILURES as error:
         raise InputError(
-            f"Could not import {spec}: {type(error).__name__}: {error}. "
+            f"Could not import {spec}: {reason(error)}. "
             "The module must be installed, or in the working directory."
         ) from error
 
@@ -94,8 +94,8 @@ def _plugin(name: str, choice: Any, kind: str, needs: str) -> Plugin:
             required = wraps is not None and wraps.default is wraps.empty
             choice = choice(*([LogisticRegression(max_iter=1000)] if required else []))
         estimator = clone(choice)
-    except (TypeError, ValueError, RuntimeError) as error:
-        raise InputError(f"{name} is not usable as a scikit-learn {kind}: {error}") from error
+    except FAILURES as error:
+        raise InputError(f"{name} is not usable as a scikit-learn {kind}: {reason(error)}") from error
     if not hasattr(estimator, needs):
         raise InputError(f"{name} is not a scikit-learn {kind}: it has no `{needs}`.")
     for loaded_name, loaded in list(sys.modules.items()):

@@ -29,6 +29,8 @@ SELECTORS: dict[str, type[selectors.Selector]] = {
 THESIS_METHODS = tuple(SELECTORS)[:8]
 THESIS_CLASSIFIERS = ("nb", "knn", "lda", "mlp")
 CLASSIFIERS = (*THESIS_CLASSIFIERS, "tree")
+#: Raise an entry, such as "method jmi", from 1 when a change alters its results.
+REVISIONS: dict[str, int] = {}
 
 Variant = Literal["default", "skfeature"]
 Input = Literal["values", "codes"]

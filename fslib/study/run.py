@@ -66,6 +66,14 @@ def locate(run: str | Path) -> Path:
     return folder
 
 
+def made_by(rows: pd.DataFrame, names: list[str]) -> pd.Series:
+    """A mask of the rows of these plug-ins, or built-ins such as "method jmi"."""
+    makers = rows.filter(["method", "classifier"])
+    return makers.isin({kind: [name.removeprefix(f"{kind} ") for name in names] for kind in makers}).any(
+        axis=1
+    )
+
+
 def load_run(*runs: str | Path) -> Run:
     """Open a run by its folder, or a recorded one by its name.
 
@@ -82,20 +90,26 @@ def load_run(*runs: str | Path) -> Run:
         if changes := manifest.protocol.differences(joined.protocol):
             left_out.append(f"Left out all of {run}: its protocol differs in {', '.join(changes)}.")
             continue
+        rows = {kind: store.read(kind) for kind in KEYS}
+        manifest.account_for(rows["results"])
         data = [
-            k
-            for k, new in manifest.datasets.items()
-            if joined.datasets.setdefault(k, new).sha256 != new.sha256
+            key
+            for key, new in manifest.datasets.items()
+            if not joined.datasets.setdefault(key, new).same_data(new.sha256, new.columns_sha256)
         ]
         code = [name for name, new in manifest.plugins.items() if joined.plugins.setdefault(name, new) != new]
-        left_out += [f"Left out dataset {key} of {run}: its values differ." for key in data]
+        revised = [
+            name
+            for name, new in manifest.built_ins.items()
+            if not joined.built_ins.setdefault(name, new).same_as(new)
+        ]
+        left_out += [f"Left out dataset {key} of {run}: its values or headers differ." for key in data]
         left_out += [f"Left out {name} of {run}: its source differs." for name in code]
+        left_out += [f"Left out the {name} of {run}: fslib defined it otherwise." for name in revised]
         joined.hardware += [each for each in manifest.hardware if each not in joined.hardware]
         joined.versions += [each for each in manifest.versions if each not in joined.versions]
-        for kind, frames in parts.items():
-            rows = store.read(kind)
-            edited = rows.filter(["method", "classifier"]).isin(code).any(axis=1)
-            frames.append(rows[~rows["dataset"].isin(data) & ~edited])
+        for kind, frame in rows.items():
+            parts[kind].append(frame[~frame["dataset"].isin(data) & ~made_by(frame, [*code, *revised])])
     for notice in left_out:
         warnings.warn(notice, stacklevel=2)
     whole = {kind: pd.concat(parts[kind]).drop_duplicates(KEYS[kind], ignore_index=True) for kind in KEYS}

@@ -30,6 +30,16 @@ def roc_auc(truth: np.ndarray, scores: np.ndarray, classes: np.ndarray) -> float
     return float(np.mean(wins[defined] / (hits * misses)[defined])) if defined.any() else np.nan
 
 
+def as_classes(predicted: Any, n_rows: int, n_classes: int) -> np.ndarray:
+    """A classifier's answer as class numbers, if it is one for each row."""
+    predicted = np.asarray(predicted)
+    if predicted.shape not in ((n_rows,), (n_rows, 1)):
+        raise ValueError(f"predict gave shape {predicted.shape} for {n_rows} rows.")
+    if strangers := predicted[~np.isin(predicted, np.arange(n_classes))].tolist():
+        raise ValueError(f"predict gave {strangers[0]!r}, and the classes are 0 to {n_classes - 1}.")
+    return predicted.astype(np.intp).ravel()
+
+
 def _class_scores(model: Any, X: np.ndarray) -> np.ndarray | None:
     if hasattr(model, "predict_proba"):
         return model.predict_proba(X)
@@ -53,7 +63,10 @@ def evaluate(
     predicted = model.predict(X_test) if scores is None else model.classes_[scores.argmax(axis=1)]
     done = thread_time()
     scores = _class_scores(model, X_test) if scores is None else scores
-    confusion = confusion_counts(y_test, np.asarray(predicted, dtype=np.intp), n_classes)
+    confusion = confusion_counts(y_test, as_classes(predicted, len(y_test), n_classes), n_classes)
+    # On constant columns, naive Bayes divides by no variance and still names a class.
+    if scores is not None and np.isnan(scores).all() and np.ptp(X, axis=0).any():
+        raise ValueError("Every predicted score is NaN.")
     scored = scores is not None and scores.shape[1] == len(getattr(model, "classes_", ()))
     return {
         "accuracy": confusion.trace() / len(y_test),

@@ -89,7 +89,9 @@ def _sound(paths: list[Path], parse: Callable[[Path, bytes], Any], on_damage: On
 
 def _parse_manifest(path: Path, data: bytes) -> Manifest:
     try:
-        fields = json.loads(data if path.suffix == ".json" else parse_parquet(data).schema.metadata[b"manifest"])
+        fields = json.loads(
+            data if path.suffix == ".json" else parse_parquet(data).schema.metadata[b"manifest"]
+        )
         if fields["format_version"] > FORMAT_VERSION:
             raise InputError(f"{path.parent} has format version {fields['format_version']}. Upgrade fslib.")
         return Manifest(**fields)

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from fslib.data import load_table
 from fslib.errors import InputError
 from fslib.study.fold import BASELINE, OK, Fold, folds_of, prepared
+from fslib.study.manifest import built_ins
 from fslib.study.plugins import resolve_classifiers, resolve_methods
-from fslib.study.run import Run
+from fslib.study.run import Run, made_by
 from fslib.study.scoring import balanced_accuracy
 
 _SCORES = ["accuracy", "balanced_accuracy", "roc_auc"]
@@ -73,7 +73,12 @@ def verify(run: Run, data_dir: str | Path | None = None, sample: int = 40, seed:
         verdict.notices.append(
             f"Not recomputed, since they cannot be imported by name: {', '.join(objects)}."
         )
-        rows = rows[~rows[["method", "classifier"]].isin(objects).any(axis=1)]
+    today = built_ins(run.protocol, rows["method"].unique(), rows["classifier"].unique())
+    if revised := [
+        name for name, now in today.items() if not run.manifest.built_ins.get(name, now).same_as(now)
+    ]:
+        verdict.notices.append(f"Not recomputed, since fslib has changed them: {', '.join(revised)}.")
+    rows = rows[~made_by(rows, [*objects, *revised])]
     if rows.empty:
         raise InputError("The run has no finished result to recompute. Finish it with `fslib run`.")
     chosen = rows.sample(min(sample, len(rows)), random_state=seed)
@@ -91,9 +96,9 @@ def _verify_dataset(
     run: Run, key: str, rows: pd.DataFrame, data_dir: str | Path | None, verdict: Verdict
 ) -> None:
     record = run.manifest.datasets[key]
-    source = run.manifest.source_of(key)
-    table = prepared(load_table(source, data_dir, record.target, **record.reading), run.protocol)
-    same_data, folds = table.fingerprint() == record.sha256, folds_of(table, run.protocol)
+    table = prepared(run.manifest.source_of(key).load(data_dir), run.protocol)
+    same_data = record.same_data(table.fingerprint(), table.columns_fingerprint())
+    folds = folds_of(table, run.protocol)
     picks = run.selections[run.selections["dataset"] == key].set_index(["fold", "method", "exponent"])[
         "columns"
     ]
@@ -110,7 +115,9 @@ def _verify_dataset(
             continue
         same_scores = np.allclose(stored, again, rtol=0, atol=1e-6, equal_nan=True)
         same_counts = (list(row.confusion), row.n_selected) == (fresh.get("confusion"), fresh["n_selected"])
-        if columns != list(picks.get((row.fold, row.method, row.exponent), columns)):
+        # Rounding can swap near ties, and the first release stored some plug-ins' picks in table order.
+        arranged = list if run.manifest.made_here() and row.method not in run.manifest.plugins else sorted
+        if arranged(columns) != arranged(picks.get((row.fold, row.method, row.exponent), columns)):
             verdict.problems.append(f"{_label(row)}: other columns were picked")
         elif not (same_scores and same_counts) and _only_drifted(run, row, fresh):
             verdict.drifts.append(np.nanmax(np.abs(np.subtract(stored, again))))

@@ -47,11 +47,16 @@ def _follow(driver: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def following() -> dict[str, Any]:
+    """joblib's options for workers that end with this process."""
+    return {"initializer": _follow, "initargs": (os.getpid(),)}
+
+
 def _connect(scheduler: str) -> Any:
     try:
         from distributed import Client
     except ImportError as error:
-        raise InputError("--scheduler needs Dask. Install fslib with its `dask` extra.") from error
+        raise InputError('--scheduler needs Dask. In fslib\'s folder, run: pip install ".[dask]"') from error
     try:
         return Client(scheduler, timeout=CONNECT_SECONDS)
     except (OSError, ValueError) as error:
@@ -76,8 +81,7 @@ def workers(
             warnings.filterwarnings("ignore", "Sending large graph")  # scattered data would die with a worker
             stack.enter_context(parallel_config("dask", n_jobs=-1, wait_for_workers_timeout=60))
         else:
-            options = {"max_nbytes": None, "initializer": _follow, "initargs": (os.getpid(),)}
-            stack.enter_context(parallel_config("loky", n_jobs=jobs, **options))
+            stack.enter_context(parallel_config("loky", n_jobs=jobs, max_nbytes=None, **following()))
         try:
             yield partial(_run, progress=progress)
         except lost as error:

@@ -3,6 +3,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.feature_selection import VarianceThreshold
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.naive_bayes import GaussianNB
 
@@ -24,6 +25,23 @@ def test_it_finds_the_two_columns_that_matter():
     assert sorted(advice.columns) == [3, 7]
     assert advice.baseline == pytest.approx((predicted[y].mean() + 1 - predicted[~y].mean()) / 2)
     assert advice.interval[0] < advice.score < advice.interval[1] and advice.score > advice.baseline
+
+
+def test_the_interval_has_the_width_of_a_proportion():
+    rng = np.random.default_rng(0)
+    y = np.arange(1000) % 2
+    advice = recommend(rng.normal(size=(1000, 2)) + y[:, None], y)
+    reach = 1.96 * np.sqrt(advice.score * (1 - advice.score) / len(y))
+    assert np.subtract(advice.interval, advice.score) == pytest.approx([-reach, reach], rel=0.12)
+
+
+def test_a_selector_without_a_size_is_credited_with_what_it_keeps():
+    X = np.random.default_rng(0).normal(size=(200, 8)) * [1, 1, 1, 1, 1, 0, 0, 0]
+    advice = recommend(X, X[:, 0] > 0, methods={"varying": VarianceThreshold(0.5)})
+    assert advice.curves.set_index("method")["size"].to_dict() == {"none": 8, "varying": 5}
+    assert len(advice.curves) == 2 and len(advice.columns) == {"none": 8, "varying": 5}[advice.method]
+    both = recommend(X, X[:, 0] > 0, methods={"varying": VarianceThreshold(0.5), "gini": "gini"})
+    assert (both.method, both.columns) == ("gini", [0])
 
 
 def test_it_can_keep_everything():

@@ -7,7 +7,11 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import arff
+import numpy as np
+import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 from sklearn.datasets import _openml
 
 from fslib import load_table
@@ -22,8 +26,11 @@ DENSE = (HEAD + "1,0.5,0,1\n2,1.5,10,2\n3,2.5,5,1\n").encode()
 SPARSE = (HEAD + "{0 1,1 0.5,3 1}\n{0 2,1 1.5,3 2}\n{0 3,2 5,3 1}\n").encode()
 
 
-def dataset(base, data_id, arff=DENSE, **description):
-    kinds = {"id": "numeric", "a": "numeric", "pixel": "nominal", "class": "nominal"}
+def dataset(base, data_id, text=DENSE, **description):
+    kinds = {
+        name: "nominal" if isinstance(kind, list) else kind.lower()
+        for name, kind in arff.loads(text.decode().partition("@data")[0] + "@data")["attributes"]
+    }
     features = [
         {
             "index": str(at),
@@ -46,7 +53,7 @@ def dataset(base, data_id, arff=DENSE, **description):
     }
     described |= {
         "url": f"{base}/file/{data_id}",
-        "md5_checksum": hashlib.md5(arff).hexdigest(),
+        "md5_checksum": hashlib.md5(text).hexdigest(),
         **description,
     }
     return {
@@ -56,7 +63,7 @@ def dataset(base, data_id, arff=DENSE, **description):
             200,
             {"data_qualities": {"quality": [{"name": "NumberOfInstances", "value": "3"}]}},
         ),
-        f"/file/{data_id}": (200, arff),
+        f"/file/{data_id}": (200, text),
     }
 
 
@@ -66,6 +73,7 @@ def server(monkeypatch, tmp_path):
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
+            httpd.asked.append(self.path)
             status, body = httpd.routes.get(self.path, (412, {"error": {"code": "372"}}))
             if status is None:
                 finished.wait(5)
@@ -81,7 +89,7 @@ def server(monkeypatch, tmp_path):
 
     httpd = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     httpd.base = f"http://127.0.0.1:{httpd.server_port}"
-    httpd.routes = dataset(httpd.base, 7)
+    httpd.routes, httpd.asked = dataset(httpd.base, 7), []
     for name, path in {
         "_DATA_INFO": "data",
         "_DATA_FEATURES": "features",
@@ -102,13 +110,17 @@ def server(monkeypatch, tmp_path):
 def test_download_through_a_redirect(server):
     server.routes |= {"/moved": server.routes["/file/7"], "/file/7": (302, "/moved")}
     table = load_table(7)
-    assert (table.name, table.columns, table.categories) == ("toy7", ("a", "pixel"), {})
-    assert (table.X.tolist(), table.y.tolist()) == ([[0.5, 0], [1.5, 10], [2.5, 5]], [0, 1, 0])
+    assert (table.name, table.columns, table.categories) == (
+        "toy7",
+        ("a", "pixel"),
+        {"pixel": ("0", "10", "5")},
+    )
+    assert (table.X.tolist(), table.y.tolist()) == ([[0.5, 0], [1.5, 1], [2.5, 2]], [0, 1, 0])
 
 
 def test_sparse_arff(server):
     server.routes = dataset(server.base, 7, SPARSE, format="Sparse_ARFF")
-    assert load_table(7).X.tolist() == [[0.5, 0], [1.5, 0], [0, 5]]
+    assert load_table(7).X.tolist() == [[0.5, 0], [1.5, 0], [0, 1]]
 
 
 @pytest.mark.parametrize(
@@ -120,31 +132,82 @@ def test_sparse_arff(server):
         ("/features/7", (504, b""), "504"),
         ("/file/7", (404, b""), "404"),
         ("/file/7", (200, DENSE[:-9]), "md5"),
-        ("/data/7", (None, b""), "timed out"),
     ],
 )
-def test_failures_exit_2_and_write_nothing(server, cli, tmp_path, monkeypatch, path, response, cause):
+def test_failures_exit_2_and_write_nothing(server, cli, tmp_path, path, response, cause):
     server.routes[path] = response
-    if response[0] is None:
-        monkeypatch.setattr(openml, "TIMEOUT", 0.2)
     result = cli("fetch", "--datasets", "7", "--data-dir", tmp_path / "mirror")
     assert result.returncode == 2
     assert cause in result.stderr and "dataset 7" in result.stderr
     assert not list(tmp_path.glob("mirror/*"))
 
 
-@pytest.mark.parametrize("recompressed", [False, True])
-def test_fetch_fills_and_mends_a_mirror(server, cli, tmp_path, recompressed):
+@pytest.mark.parametrize("path", ["/data/7", "/features/7", "/qualities/7", "/file/7"])
+def test_a_silent_server_is_waited_for_once(server, monkeypatch, path):
+    server.routes[path] = (None, b"")
+    monkeypatch.setattr(openml, "TIMEOUT", 1)
+    with pytest.raises(InputError, match="timed out"):
+        load_table(7)
+    assert server.asked.count(path) == 1
+
+
+def test_a_deactivated_dataset_says_so_from_the_mirror_too(server, cli, tmp_path):
+    server.routes = dataset(server.base, 7, status="deactivated", warning="Two columns are swapped.")
+    with pytest.warns(UserWarning, match="deactivated|swapped"):
+        cli("fetch", "--datasets", "7", "--data-dir", tmp_path)
+    notices = " ".join(load_table(7, tmp_path).notices)
+    assert "deactivated" in notices and "swapped" in notices
+
+
+def test_a_mirror_keeps_the_kinds_of_columns(server, cli, tmp_path):
+    head = (
+        "@relation t\n@attribute deck {1,2,3}\n@attribute ticket string\n@attribute class {no,yes}\n@data\n"
+    )
+    rows = [f"{at % 3 + 1},{'PC' * (at % 9 == 0)}{at},{['no', 'yes'][at % 2]}\n" for at in range(40)]
+    server.routes = dataset(server.base, 7, "".join([head, *rows]).encode())
     fetch = "fetch", "--datasets", "7", "--data-dir", tmp_path
-    assert cli(*fetch).returncode == 0
-    assert load_table(7, tmp_path).fingerprint() == load_table(7).fingerprint()
-    assert "already there" in cli(*fetch).stderr
-    file = tmp_path / "7.csv.gz"
-    whole = file.read_bytes()
-    file.write_bytes(gzip.compress(gzip.decompress(whole)[:-4]) if recompressed else whole[: len(whole) // 2])
+    assert "fetched" in cli(*fetch).stderr and "already there" in cli(*fetch).stderr
+    table = load_table(7, tmp_path)
+    assert (table.name, table.categories) == ("toy7", {"deck": ("1", "2", "3")})
+    assert table.fingerprint() == load_table(7).fingerprint() and "'ticket'" in table.notices[0]
+
+
+@pytest.mark.parametrize("damage", ["parquet", "gzip", "text"])
+def test_fetch_mends_a_mirror_and_keeps_the_damaged_file(server, cli, tmp_path, damage):
+    text = b"a,class\n0.5,1\n1.5,2\n2.5,1\n"
+    fetch = "fetch", "--datasets", "7", "--data-dir", tmp_path
+    file = tmp_path / ("7.parquet" if damage == "parquet" else "7.csv.gz")
+    cli(*fetch) if damage == "parquet" else file.write_bytes(gzip.compress(text))
+    assert "already there" in cli(*fetch).stderr and load_table(7, tmp_path).X[:, 0].sum() == 4.5
+    cut = gzip.compress(text[:-4]) if damage == "text" else file.read_bytes()[: file.stat().st_size // 2]
+    file.write_bytes(cut)
     refused = cli("run", "--datasets", "7", "--data-dir", tmp_path, "--out", tmp_path / "run")
-    assert refused.returncode == 2 and "7.csv.gz" in refused.stderr and "fslib fetch" in refused.stderr
-    assert cli(*fetch).returncode == 0 and file.read_bytes() == whole
+    assert refused.returncode == 2 and file.name in refused.stderr and "fslib fetch" in refused.stderr
+    assert (
+        cli(*fetch).returncode == 0 and load_table(7, tmp_path).fingerprint() == load_table(7).fingerprint()
+    )
+    assert [path.read_bytes() for path in tmp_path.glob("*damaged*")] == [cut]
+
+
+def test_fetch_run_join_and_build(server, mirror, cli, tmp_path, monkeypatch):
+    keys = "1061", "841", "480"  # the last has nominal columns of digits, which were recorded as numbers
+    for key in keys:
+        frame = pd.read_csv(mirror / f"{key}.csv.gz", dtype=str)
+        frame = frame.set_axis([*frame.columns[:-1], "class"], axis=1)
+        nominal = [name for name in frame if name == "class" or (key == "480" and frame[name].nunique() < 20)]
+        kinds = [(name, list(np.unique(frame[name])) if name in nominal else "NUMERIC") for name in frame]
+        text = arff.dumps({"relation": key, "attributes": kinds, "data": frame.to_numpy().tolist()})
+        server.routes |= dataset(server.base, key, text.replace("@DATA", "@data").encode())
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("FSLIB_DATA_DIR", "copy")
+    for command in (
+        f"fetch --datasets {','.join(keys)}",
+        f"run --datasets {','.join(keys)} --methods laplacian --classifiers nb --jobs 1 --out mine",
+        "build statistics -p run corrected,mine --out book",
+    ):
+        assert cli(*command.split()).returncode == 0
+    page = BeautifulSoup((tmp_path / "book/html/statistics.html").read_text(), "html.parser")
+    assert "3 datasets" in page.text and {"Laplacian score", "JMI"} <= {td.text for td in page.select("td")}
 
 
 def test_multiple_features_is_joined_from_six(server):

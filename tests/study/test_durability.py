@@ -45,7 +45,10 @@ def copy(undisturbed, tmp_path):
 def start(folder, *options, **popen):
     """A driver, caught when its first work has been stored."""
     command = [sys.executable, "-m", "fslib", "run", "--out", folder, *options]
+    # A background job ignores SIGINT, and a child would inherit that. A handler is not inherited.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     driver = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True, **popen)
+    signal.signal(signal.SIGINT, previous)
     while not any(folder.glob("parts/*.parquet")):
         assert driver.poll() is None, driver.stderr.read()
         time.sleep(0.005)

@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.datasets import load_wine
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.impute import SimpleImputer
 from sklearn.model_selection import KFold, StratifiedKFold, cross_validate
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -65,6 +66,35 @@ def test_corrected(name, model):
 def save(path, values, labels):
     pd.DataFrame(values).add_prefix("x").assign(label=labels).to_csv(path, index=False)
     return [path]
+
+
+def test_gaps_are_filled_from_the_training_rows(tmp_path):
+    gaps = np.where(np.random.default_rng(0).random(X.shape) < 0.4, np.nan, X)
+    datasets = save(tmp_path / "gaps.csv", gaps, y)
+    run = fslib.run_study(datasets=datasets, methods="gini", classifiers="nb", settings={"folds": 2}, **QUIET)
+    pipeline = make_pipeline(SimpleImputer(strategy="median"), StandardScaler(), GaussianNB())
+    folds = StratifiedKFold(2, shuffle=True, random_state=1)
+    expected = cross_validate(pipeline, gaps, y, cv=folds, scoring="roc_auc_ovr")["test_score"]
+    assert_allclose(rows(run, "none", "nb")["roc_auc"], expected, atol=1e-6)
+
+
+def test_bins_come_from_the_rows_that_the_protocol_names():
+    binner, folds = (
+        KBinsDiscretizer(10, encode="ordinal", strategy="uniform"),
+        KFold(2, shuffle=True, random_state=1),
+    )
+    single, scoring = X.astype(np.float32), {"cv": folds, "scoring": "roc_auc_ovr"}
+    expected = {
+        "training": cross_validate(make_pipeline(binner, MultinomialNB()), single, y, **scoring)[
+            "test_score"
+        ],
+        "all": cross_validate(MultinomialNB(), binner.fit_transform(single), y, **scoring)["test_score"],
+    }
+    assert not np.allclose(*expected.values(), rtol=0, atol=1e-5)
+    for source, scores in expected.items():
+        asked = {"protocol": "thesis", "settings": {"bins_from": source, "folds": 2}, "datasets": "wine"}
+        run = fslib.run_study(**asked, methods="gini", classifiers="nb", **QUIET)
+        assert_allclose(rows(run, "none", "nb")["roc_auc"], scores, atol=1e-6)
 
 
 def test_pure_noise_gives_chance_accuracy(tmp_path):

@@ -1,0 +1,125 @@
+"""Public datasets: from a mirror folder that has them, or else from where they are published."""
+
+import csv
+import gzip
+import io
+import json
+import logging
+import os
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from fslib.damage import Damaged, parsed, set_aside
+from fslib.data import grid, openml
+from fslib.data.columns import to_table
+from fslib.data.known import known
+from fslib.data.sheet import Sheet
+from fslib.data.table import Table
+from fslib.errors import InputError
+from fslib.parquet import parse_parquet, write_parquet
+
+log = logging.getLogger("fslib")
+_MFEAT_PARTS = (12, 14, 16, 18, 20, 22)
+_JOINED_OR_ELSEWHERE = ("multiple-features", "colon")
+
+
+def is_public(dataset: str) -> bool:
+    """Whether a mirror may hold it."""
+    return dataset.isdecimal() or dataset in _JOINED_OR_ELSEWHERE
+
+
+def public_table(key: str, data_dir: str | Path | None, **roles: Any) -> Table:
+    mirror = data_dir or os.environ.get("FSLIB_DATA_DIR")
+    if mirror and not Path(mirror).expanduser().is_dir():
+        raise InputError(f"The mirror folder {mirror} does not exist. Fill it with `fslib fetch`.")
+    path = _file_in(Path(mirror), key) if mirror else None
+    sheet, name = _read(path) if path else _unpack(_download(key))
+    if key in known().index or key in _JOINED_OR_ELSEWHERE:
+        # The recorded runs read these from text, where a nominal column of digits is a number.
+        cells = [each.dictionary_decode() if hasattr(each, "dictionary") else each for each in sheet.cells]
+        sheet = replace(sheet, cells=cells)
+    try:
+        table = to_table(sheet, decimal=".", **roles)
+    except InputError as error:
+        raise InputError(f"Dataset {key}: {error}") from error
+    name = known()["name"].get(key, name or key)
+    return replace(table, key=key, name=name, origin="mirror" if path else "OpenML")
+
+
+def _file_in(mirror: Path, key: str) -> Path | None:
+    paths = (mirror.expanduser() / f"{key}.{kind}" for kind in ("parquet", "csv.gz"))
+    return next((path for path in paths if path.exists()), None)
+
+
+def _read(path: Path) -> tuple[Sheet, str]:
+    """The columns in a mirror's file, and the dataset's name if the file has it."""
+    return parsed(path, partial(_parse, path), "Replace it with `fslib fetch`.")
+
+
+def _parse(path: Path, data: bytes) -> tuple[Sheet, str]:
+    if path.suffix == ".parquet":
+        return _unpack(parse_parquet(data))
+    text = gzip.decompress(data).decode()
+    if not text.endswith("\n"):
+        raise EOFError("The last line is cut short.")
+    target = next(csv.reader(io.StringIO(text.partition("\n")[0])), [""])[-1]
+    try:
+        return grid.to_sheet(grid.split(text, ","), target, about_rows=text.count("\n")), ""
+    except InputError as error:  # such as a ragged row, which no sound copy has
+        raise ValueError(error) from error
+
+
+def _unpack(stored: pa.Table) -> tuple[Sheet, str]:
+    about = json.loads((stored.schema.metadata or {}).get(b"fslib", "{}"))
+    return replace(Sheet.from_arrow(stored), notices=about.get("warnings", [])), about.get("name", "")
+
+
+def _download(key: str) -> pa.Table:
+    if key == "colon":
+        raise InputError(
+            "OpenML has no copy of colon. It is the data of Alon et al. (1999), `alon` in the R package "
+            "datamicroarray. Save it in the mirror folder as colon.csv.gz, with the class last."
+        )
+    if key == "multiple-features":
+        parts = [openml.download(data_id) for data_id in _MFEAT_PARTS]
+        features = [part.frame.iloc[:, :-1].add_prefix(f"{part.name}_") for part in parts]
+        frame = pd.concat([*features, parts[0].frame.iloc[:, -1]], axis=1)
+        name, warnings = key, [warning for part in parts for warning in part.warnings]
+    else:
+        frame, name, warnings = openml.download(int(key))
+    about = json.dumps({"name": name, "warnings": warnings})
+    return pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata({"fslib": about})
+
+
+def fill_mirror(names: list[str], mirror: Path) -> None:
+    """Download whatever the mirror lacks, or has damaged."""
+    if private := [name for name in names if not is_public(name)]:
+        raise InputError(f"Not on OpenML: {', '.join(private)}. Give OpenML ids or a suite.")
+    failures = []
+    for name in names:
+        try:
+            log.warning("%s: %s", name, "fetched" if _fetch(name, mirror) else "already there")
+        except InputError as error:
+            failures.append(str(error))
+            if len(failures) == 3:  # an outage would cost a timeout for each dataset
+                break
+    if failures:
+        raise InputError("\n".join(failures))
+
+
+def _fetch(key: str, mirror: Path) -> bool:
+    if path := _file_in(mirror, key):
+        with suppress(Damaged):
+            _read(path)
+            return False
+    stored = _download(key)
+    if path:
+        set_aside(path)
+    write_parquet(mirror.expanduser() / f"{key}.parquet", stored)
+    return True
