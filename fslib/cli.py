@@ -2,9 +2,11 @@
 
 import json
 import logging
+import re
+import signal
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -72,7 +74,9 @@ def run(out: Path, settings: tuple[str, ...], **options: Any) -> None:
 
     how_to_read = _given({name: options.pop(name) for name in ("sep", "encoding", "decimal")})
     try:
-        finished = run_study(out, settings=parse_settings(settings), reading=how_to_read, **options)
+        finished = run_study(
+            out, settings=parse_settings(settings), reading=how_to_read, strict=True, **options
+        )
     except KeyboardInterrupt:
         log.warning("Interrupted. Finished work is kept: run the same command to go on.")
         sys.exit(130)
@@ -106,11 +110,12 @@ def verify(run: str, **options: Any) -> None:
 @data_dir
 def fetch(datasets: str, data_dir: Path | None) -> None:
     """Fill a mirror folder from OpenML. Sound files are left alone."""
-    from fslib.data.load import fill_mirror
+    from fslib.data import expand
+    from fslib.data.mirror import fill_mirror
 
     if data_dir is None:
         raise InputError("Name the mirror folder with --data-dir or FSLIB_DATA_DIR.")
-    fill_mirror(datasets, data_dir)
+    fill_mirror(expand(datasets), data_dir)
 
 
 @app.command()
@@ -156,12 +161,30 @@ def select(file: Path, method: str, k: int | None, drop: str, **options: Any) ->
 @reading
 def report(file: Path, out: Path, **options: Any) -> None:
     """Advise on a file, by building the your-data chapter on it."""
+    from fslib.advice.report import JSON_FIELDS
+
+    check_replaceable(out / "advice.json", JSON_FIELDS)
+    data = str(file) if file.suffix or file.is_absolute() else f"./{file}"  # even if it is called 61 or wine
+    [page] = _build(out, ["your-data"], {"data": data, **_given(options)})
+    [link] = re.findall(r'href="(files/[\w-]+\.json)"', page.read_text("utf-8"))
+    write_atomically(out / "advice.json", (page.parent / link).read_bytes())
+    print(page)
+
+
+def _build(
+    out: Path, chapters: Sequence[str], values: dict[str, Any], solutions: bool | None = None
+) -> list[Path]:
+    """The pages of the named chapters, or else the front page."""
+    from fslib.publish.pages import document
     from fslib.publish.site import build as build_site
 
-    data = str(file) if file.suffix or file.is_absolute() else f"./{file}"  # even if it is called 61 or wine
-    site = build_site(ROOT, out, ["your-data"], {"data": data, **_given(options)}).parent
-    write_atomically(out / "advice.json", next(site.glob("files/your-data-*.json")).read_bytes())
-    print(site / "your-data.html")
+    # Exiting in order ends the kernels, and clears the staging folder.
+    previous = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    try:
+        front = build_site(ROOT, out, chapters, values, solutions)
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+    return [front.with_name(f"{document(name)}.html") for name in chapters] or [front]
 
 
 @app.command()
@@ -171,13 +194,18 @@ def report(file: Path, out: Path, **options: Any) -> None:
 )
 @option("-f", "--file", type=PATH, help="A YAML file of parameters. -p overrides it.")
 @option("--out", type=PATH, default="_build", help="The site goes in its html folder.")
-@option("--solutions/--no-solutions", default=True, help="Show the exercises' solutions.")
-def build(chapters: tuple[str, ...], pairs: Any, file: Path | None, out: Path, solutions: bool) -> None:
-    """Run the named chapters, or all, and build the site."""
+@option(
+    "--solutions/--no-solutions",
+    default=None,
+    help="Show the exercises' solutions, unless the chapters join a site without them.",
+)
+def build(
+    chapters: tuple[str, ...], pairs: Any, file: Path | None, out: Path, solutions: bool | None
+) -> None:
+    """Run the named chapters, or all, and build the site. Its other chapters stay."""
     from fslib.publish.chapters import read_values
-    from fslib.publish.site import build as build_site
 
-    print(build_site(ROOT, out, chapters, (read_values(file) if file else {}) | dict(pairs), solutions))
+    print(*_build(out, chapters, (read_values(file) if file else {}) | dict(pairs), solutions), sep="\n")
 
 
 @app.command()

@@ -2,12 +2,14 @@
 
 import logging
 import os
+from concurrent.futures import ThreadPoolExecutor, as_completed, wait
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import nbformat
 import papermill
+from joblib import cpu_count
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import run_sync
@@ -20,16 +22,33 @@ from fslib.publish.chapters import Chapter
 log = logging.getLogger("fslib")
 
 
-def execute(chapter: Chapter, values: dict[str, Any]) -> NotebookNode:
+def execute_all(requests: list[tuple[Chapter, dict[str, Any]]]) -> dict[str, NotebookNode]:
+    """Run chapters side by side. If one fails, or we are stopped, the others are ended."""
+    # Without kernel_dirs, a user's own python3 kernel would replace this interpreter.
+    specs = KernelSpecManager(kernel_dirs=[])
+    kernels = [AsyncKernelManager(kernel_name="python3", kernel_spec_manager=specs) for _ in requests]
+    pool = ThreadPoolExecutor(min(cpu_count(), 4))
+    names = {
+        pool.submit(_execute, chapter, values, kernel): chapter.name
+        for (chapter, values), kernel in zip(requests, kernels, strict=True)
+    }
+    try:
+        return {names[done]: done.result() for done in as_completed(names)}
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        while running := [future for future in names if not future.done()]:  # a kernel may be starting
+            for kernel in kernels:
+                if process := getattr(kernel.provisioner, "process", None):
+                    process.kill()
+            wait(running, 0.1)
+
+
+def _execute(chapter: Chapter, values: dict[str, Any], kernel: AsyncKernelManager) -> NotebookNode:
     """Run it in the working directory, so that the user's relative paths hold."""
     log.warning("Running %s", chapter.name)
     with TemporaryDirectory() as scratch:
         source = Path(scratch) / "chapter.ipynb"
         nbformat.write(chapter.notebook(), source)
-        # Without kernel_dirs, a user's own python3 kernel would replace this interpreter.
-        kernel = AsyncKernelManager(
-            kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[])
-        )
         if os.name == "posix":
             kernel.transport, kernel.ip = "ipc", str(Path(scratch) / "kernel")
         try:

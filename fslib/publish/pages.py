@@ -85,16 +85,28 @@ def exports_of(notebook: NotebookNode) -> dict[str, str]:
     }
 
 
-def _parameter_table(chapter: Chapter, values: dict[str, Any]) -> str:
-    def shown(value: Any) -> str:
-        return escape(", ".join(map(str, value)) if isinstance(value, list) else str(value)) or "(not set)"
+def _shown(value: Any) -> str:
+    return escape(", ".join(map(str, value)) if isinstance(value, list) else str(value)) or "(not set)"
 
+
+def changed_note(chapter: Chapter, values: dict[str, Any]) -> str:
+    """What another page says when it quotes a chapter that was not built with its defaults."""
+    changed = "; ".join(
+        f"{name} = {_shown(value)}"
+        for name, value in values.items()
+        if value != chapter.parameters[name].default
+    )
+    link = f'<a href="{document(chapter.name)}.html">{chapter.name}</a>'
+    return changed and f'<p class="changed mathjax_ignore">From the chapter {link}, built with {changed}.</p>'
+
+
+def _parameter_table(chapter: Chapter, values: dict[str, Any]) -> str:
     rows = "".join(
-        f"<tr><td><code>{name}</code></td><td>{shown(values.get(name, each.default))}</td>"
+        f"<tr><td><code>{name}</code></td><td>{_shown(values.get(name, each.default))}</td>"
         f"<td>{escape(each.meaning)}</td></tr>"
         for name, each in chapter.parameters.items()
     )
-    changed = "; ".join(f"{name} = {shown(value)}" for name, value in values.items()) or "the defaults"
+    changed = "; ".join(f"{name} = {_shown(value)}" for name, value in values.items()) or "the defaults"
     return (
         f'<details class="parameters"><summary>Parameters of this page: {changed}</summary>'
         f"<table><tr><th>Name</th><th>Value</th><th>Meaning</th></tr>{rows}</table>"
@@ -107,17 +119,27 @@ def _code_cell(cell: NotebookNode, moved: Collection[str]) -> NotebookNode:
     shown = {"lesson", "solution"} & set(tags(cell))
     draws = re.search(r"\b(show|table)\(", cell.source)
     cell.metadata = NotebookNode(tags=[] if shown else ["hide-input" if draws else "remove-input"])
-    # Warnings carry paths, and belong in the build's log.
-    cell.outputs = [
-        out
-        for out in cell.outputs
-        if out.get("name") != "stderr" and out.get("metadata", {}).get("export") not in moved
-    ]
+    cell.outputs = [out for out in cell.outputs if out.get("metadata", {}).get("export") not in moved]
     return cell
 
 
+def publishable(notebook: NotebookNode, name: str, solutions: bool) -> NotebookNode:
+    """Only what a reader may see. Warnings and papermill's metadata carry paths."""
+    cells, exercises = [], 0
+    for cell in notebook.cells:
+        exercises += "exercise" in tags(cell)
+        if "check" in tags(cell) and "Correct." not in str(cell.outputs):
+            raise WorkError(f"Chapter {name}: the solution to exercise {exercises} fails its check.")
+        if not {"check", "injected-parameters", *([] if solutions else ["solution"])} & set(tags(cell)):
+            cell.metadata = NotebookNode(tags=tags(cell))
+            if "outputs" in cell:
+                cell.outputs = [out for out in cell.outputs if out.get("name") != "stderr"]
+            cells.append(cell)
+    return new_notebook(cells=cells, metadata={"kernelspec": notebook.metadata.kernelspec})
+
+
 def to_page(
-    notebook: NotebookNode, chapter: Chapter, values: dict[str, Any], pages: Collection[str], solutions: bool
+    notebook: NotebookNode, chapter: Chapter, values: dict[str, Any], pages: Collection[str]
 ) -> NotebookNode:
     exports = exports_of(notebook)
     moved = {
@@ -135,16 +157,11 @@ def to_page(
                     exercises += 1
                     text = f":::{{admonition}} Exercise {exercises}\n:class: exercise\n{text}\n:::"
                 part.append(new_markdown_cell(text))
-            elif "check" in tags(cell):
-                if "Correct." not in str(cell.outputs):
-                    raise WorkError(
-                        f"Chapter {chapter.name}: the solution to exercise {exercises} fails its check."
-                    )
-            elif "injected-parameters" not in tags(cell):
+            else:
                 part.append(_code_cell(cell, moved))
         if not is_solution:
             cells += part
-        elif solutions:
+        else:
             opening = _raw('<details class="solution"><summary>Solution</summary>')
             cells += [new_markdown_cell(opening), *part, new_markdown_cell(_raw("</details>"))]
     language = {"name": "python", "pygments_lexer": "python3", "file_extension": ".py"}

@@ -1,11 +1,11 @@
-"""Stage the book beside the site, build it there, and swap it in only when all went well."""
+"""Stage the book beside the site, build it there, and move it in only when all went well."""
 
 import logging
 import shutil
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from importlib.metadata import distribution
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,70 +13,93 @@ from typing import Any
 
 import nbformat
 import yaml
-from joblib import cpu_count
+from nbformat import NotebookNode
 
 from fslib.errors import InputError, WorkError
-from fslib.publish import pages
+from fslib.publish import kept, ownership, pages
 from fslib.publish.chapters import Chapter, assign, find_chapters, page_name
-from fslib.publish.course import notebook_text
-from fslib.publish.execute import execute
+from fslib.publish.execute import execute_all
+from fslib.publish.kept import Edition
 
 log = logging.getLogger("fslib")
 _MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
 
 
 def build(
-    root: Path, out: Path, names: Sequence[str], values: Mapping[str, Any], solutions: bool = True
+    root: Path, out: Path, names: Sequence[str], values: Mapping[str, Any], solutions: bool | None = None
 ) -> Path:
-    """Build the named chapters, or all, into ``out/html``, and return its front page."""
-    chapters, site = find_chapters(root, names), out / "html"
-    assigned = assign(chapters, values)
-    if site.exists() and not (site / ".buildinfo").exists() and (site.is_file() or any(site.iterdir())):
-        raise InputError(f"{site} is not a built book, and would be replaced. Use another --out.")
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        staging = TemporaryDirectory(prefix=".staging-", dir=out.resolve())
-    except OSError as error:
-        raise InputError(f"Cannot write in {out}: {error.strerror}. Use another --out.") from error
-    with staging as folder:
-        stage = Path(folder)
-        _stage(root, stage, chapters, assigned, solutions)
+    """Build the named chapters, or all, into ``out/html``, and return its front page.
+
+    Other chapters on that site stay as they are. ``solutions`` holds for the whole site; None shows them,
+    unless some chapters are built into a site that has none.
+    """
+    site, assigned = out / "html", assign(find_chapters(root, names), values)
+    ownership.check_site(site, [])
+    editions = _editions(find_chapters(root), site, assigned, solutions)
+    due = [each for each in editions if each.chapter.name in assigned or not kept.is_current(site, each)]
+    with _staging(out) as stage:
+        executed = execute_all([(each.chapter, each.values) for each in due])
+        built = stage / "_build/html"
+        (built / "files").mkdir(parents=True)
+        notebooks = [_outputs(each, executed, site, built) for each in editions]
+        _stage(root, stage, editions, notebooks)
         _run_jupyter_book(stage)
-        if site.exists():
-            site.rename(stage / "previous")
-        (stage / "_build/html").rename(site)
+        ownership.install(built, site)
     return site / "index.html"
 
 
-def _stage(
-    root: Path, stage: Path, chapters: list[Chapter], assigned: dict[str, Any], solutions: bool
-) -> None:
-    pool = ThreadPoolExecutor(min(cpu_count(), 4))
+def _editions(
+    chapters: list[Chapter], site: Path, assigned: dict[str, dict[str, Any]], solutions: bool | None
+) -> list[Edition]:
+    others = [chapter for chapter in chapters if chapter.name not in assigned]
+    staying = [edition for chapter in others if (edition := kept.edition_on(site, chapter))]
+    if solutions is None:
+        solutions = not staying or any(each.solutions for each in staying)
+    values = {each.chapter.name: each.values for each in staying} | assigned
+    return [
+        Edition(chapter, values[chapter.name], solutions) for chapter in chapters if chapter.name in values
+    ]
+
+
+@contextmanager
+def _staging(out: Path) -> Iterator[Path]:
     try:
-        notebooks = list(pool.map(lambda chapter: execute(chapter, assigned[chapter.name]), chapters))
-    finally:
-        pool.shutdown(cancel_futures=True)
+        out.mkdir(parents=True, exist_ok=True)
+        folder = TemporaryDirectory(prefix=".staging-", dir=out.resolve())
+    except OSError as error:
+        raise InputError(f"Cannot write in {out}: {error.strerror}. Use another --out.") from error
+    with folder as name:
+        yield Path(name)
+
+
+def _outputs(edition: Edition, executed: dict[str, NotebookNode], site: Path, built: Path) -> NotebookNode:
+    name = edition.chapter.name
+    if name in executed:
+        notebook = pages.publishable(executed[name], name, edition.solutions)
+        pages.detach_files(notebook, name, built)
+    else:
+        notebook = kept.carry_over(site, edition.chapter, built)
+    kept.keep(built, edition, notebook)
+    return notebook
+
+
+def _stage(root: Path, stage: Path, editions: list[Edition], notebooks: list[NotebookNode]) -> None:
     texts = sorted((root / "book").glob("*.md"))
-    present = [*(chapter.name for chapter in chapters), *(text.stem for text in texts)]
-    files = stage / "extra/files"
-    files.mkdir(parents=True)
+    present = [*(each.chapter.name for each in editions), *(text.stem for text in texts)]
     exports: dict[str, str] = {}
-    for chapter, notebook in zip(chapters, notebooks, strict=True):
-        values = assigned[chapter.name]
-        pages.detach_files(notebook, chapter.name, files.parent)
-        exports |= pages.exports_of(notebook)
-        nbformat.write(
-            pages.to_page(notebook, chapter, values, present, solutions),
-            stage / f"{pages.document(chapter.name)}.ipynb",
-        )
-        (files / f"{chapter.name}.ipynb").write_text(notebook_text(chapter, (), solutions, values), "utf-8")
+    for edition, notebook in zip(editions, notebooks, strict=True):
+        chapter, values = edition.chapter, edition.values
+        note = pages.changed_note(chapter, values)
+        exports |= {key: html + note for key, html in pages.exports_of(notebook).items()}
+        page = pages.to_page(notebook, chapter, values, present)
+        nbformat.write(page, stage / f"{pages.document(chapter.name)}.ipynb")
     for text in texts:
         (stage / text.name).write_text(
             pages.fill(pages.site_links(text.read_text("utf-8"), present), exports), "utf-8"
         )
     shutil.copytree(root / "book/static", stage / "_static", copy_function=shutil.copyfile)
     (stage / "_static").chmod(0o755)  # the sources may be read-only
-    (stage / "extra/_static").mkdir()  # in _static itself, Jupyter Book would load it on every page
+    (stage / "extra/_static").mkdir(parents=True)  # in _static, Jupyter Book would load it on every page
     shutil.copyfile(
         str(distribution("sphinx-mathjax-offline").locate_file(_MATHJAX)), stage / "extra/_static/mathjax.js"
     )

@@ -1,18 +1,24 @@
 """Parameters and building, on a book of two tiny chapters."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import nbformat
 import papermill
+import psutil
 import pytest
 from bs4 import BeautifulSoup
+from sklearn.datasets import load_digits
 
 from fslib.errors import InputError, WorkError
+from fslib.publish import ownership
 from fslib.publish.chapters import assign, find_chapters, read_values
 from fslib.publish.site import build
 from fslib.sources import ROOT
@@ -25,7 +31,11 @@ CHAPTER = """# %% [markdown]
 cell: str = "1111"  # A cell
 
 # %%
+from IPython.display import display
+
 print("got", repr(cell), 1 / len(cell))
+link = f'<a href="data:text/csv;base64,{cell * 4}">{cell}</a>'
+display({"text/html": link}, raw=True, metadata={"export": "KEY"})
 
 # %% [markdown] tags=["solution"]
 # The secret.
@@ -77,18 +87,82 @@ def test_params_lists_every_parameter_with_a_meaning(cli):
     assert all(each.meaning for chapter in find_chapters(ROOT) for each in chapter.parameters.values())
 
 
-def test_a_failed_chapter_leaves_the_last_site_whole(tmp_path):
-    root, out = tmp_path / "root", tmp_path / "out {x}"
+@pytest.fixture
+def root(tmp_path):
+    root = tmp_path / "root"
     shutil.copytree(ROOT / "book/static", root / "book/static")
     shutil.copy(ROOT / "_config.yml", root)
     (root / "notebooks").mkdir()
     for name in "1_tiny", "2_other":
-        (root / f"notebooks/{name}.py").write_text(CHAPTER)
-    (root / "book/index.md").write_text("# Front\n")
+        (root / f"notebooks/{name}.py").write_text(CHAPTER.replace("KEY", name[2:]))
+    (root / "book/index.md").write_text("# Front\n\n<!-- export: tiny -->\n\n<!-- export: other -->\n")
     (root / "_toc.yml").write_text(
         "format: jb-book\nroot: book/index\nparts:\n- chapters: [file: notebooks/1_tiny, file: "
         "notebooks/2_other]"
     )
+    return root
+
+
+def article(path):
+    return BeautifulSoup(path.read_text(), "html.parser").article
+
+
+def test_one_chapter_changes_and_the_rest_stays(root, tmp_path, cli, monkeypatch):
+    monkeypatch.setattr("fslib.cli.ROOT", root)
+    site = tmp_path / "out/html"
+    cli("build", "--out", site.parent, "-p", "other.cell", "22", "--no-solutions")
+    other, stale = (
+        article(site / "other.html"),
+        article(site / "tiny.html").select(".cell_output a")[0]["href"],
+    )
+    (site / "CNAME").write_text("mine")
+    built = cli("build", "tiny", "-p", "cell", "0011", "--out", site.parent)
+    assert built.stdout == f"{site / 'tiny.html'}\n" and "Running other" not in built.stderr
+    assert (
+        article(site / "other.html") == other and (site / other.select(".cell_output a")[0]["href"]).exists()
+    )
+    assert (
+        "got '0011'" in article(site / "tiny.html").text and "secret" not in article(site / "tiny.html").text
+    )
+    assert (site / "CNAME").exists() and not (site / stale).exists()
+    front = article(site / "index.html").text
+    assert "tiny, built with cell = 0011" in front and "other, built with cell = 22" in front
+
+    # As the first release left a site: with no record and no outputs.
+    (site / ownership.RECORD).unlink()
+    shutil.rmtree(site / ".executed")
+    assert "Running other" in cli("build", "tiny", "--out", site.parent).stderr
+    assert article(site / "other.html") == other and (site / "CNAME").exists()
+    assert "tiny, built with" not in article(site / "index.html").text
+
+    (site / "files/other.ipynb").write_text("my answers")
+    refused = cli("build", "tiny", "--out", site.parent)
+    assert refused.returncode == 2 and "other.ipynb" in refused.stderr
+
+
+def test_an_install_that_was_cut_short_can_be_repeated(tmp_path, monkeypatch, contents):
+    def built(text, names="abc"):
+        (tmp_path / text).mkdir()
+        for name in names:
+            (tmp_path / text / name).write_text(text)
+        return tmp_path / text
+
+    site, moves = tmp_path / "site", iter([shutil.move])
+    ownership.install(built("one"), site)
+    with monkeypatch.context() as patch, pytest.raises(StopIteration):
+        patch.setattr(shutil, "move", lambda *paths: next(moves)(*paths))
+        ownership.install(built("two"), site)
+    ownership.install(built("three"), site)
+    assert {path.read_text() for path in site.glob("[a-z]")} == {"three"}
+    (site / "d").write_text("mine")
+    before = contents(site)
+    with pytest.raises(InputError, match="d would be replaced"):
+        ownership.install(built("four", "abcd"), site)
+    assert contents(site) == before
+
+
+def test_a_failed_chapter_leaves_the_last_site_whole(root, tmp_path):
+    out = tmp_path / "out {x}"
     page = build(root, out, ["tiny"], {"cell": "0011"}, solutions=False).with_name("tiny.html")
     text = BeautifulSoup(page.read_text(), "html.parser").get_text()
     assert "got '0011'" in text and "cell = 0011" in text and "See the other." in text
@@ -99,11 +173,47 @@ def test_a_failed_chapter_leaves_the_last_site_whole(tmp_path):
     assert site == {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
 
 
-def test_a_folder_that_is_not_a_site_is_not_replaced(tmp_path):
+@pytest.mark.parametrize(
+    ("command", "names"),
+    [
+        ("build", ["html/mine.txt"]),
+        ("build", ["html/.buildinfo", "html/index.html"]),
+        ("report", ["html/.buildinfo", "html/index.html"]),
+        ("report", ["advice.json"]),
+    ],
+)
+def test_somebody_elses_site_is_refused(cli, tmp_path, contents, command, names):
     (tmp_path / "html").mkdir()
-    (tmp_path / "html/mine.txt").touch()
-    with pytest.raises(InputError, match="not a built book"):
-        build(ROOT, tmp_path, ["theory"], {})
+    for name in *names, "t.csv":
+        (tmp_path / name).write_text('{"method": "mine"}')
+    before = contents(tmp_path)
+    options = [tmp_path / "t.csv", "--target", "y"] if command == "report" else []
+    refused = cli(command, *options, "--out", tmp_path)
+    assert refused.returncode == 2 and "would be replaced" in refused.stderr
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("how", ["terminate", "kill"])
+def test_workers_end_with_a_report(tmp_path, how):
+    load_digits(as_frame=True).frame.to_csv(tmp_path / "t.csv", index=False)
+    asked = ["t.csv", "--target", "target", "--classifier", "mlp", "--out", "out"]
+    environment = os.environ | {"LOKY_MAX_CPU_COUNT": "2"}
+    driver = psutil.Popen([sys.executable, "-m", "fslib", "report", *asked], cwd=tmp_path, env=environment)
+
+    def is_working(process):
+        with suppress(psutil.Error):
+            return "LokyProcess" in " ".join(process.cmdline()) and process.cpu_times().user > 1
+
+    while not any(map(is_working, family := driver.children(recursive=True))):
+        assert driver.poll() is None
+        time.sleep(0.2)
+    getattr(driver, how)()
+    left = psutil.wait_procs([driver, *family], timeout=30)[1]
+    running = [each for each in left if each.status() != psutil.STATUS_ZOMBIE]
+    for each in running:
+        each.kill()
+    assert not running
+    assert how == "kill" or not list(tmp_path.glob("out/.staging*"))
 
 
 def test_notebooks_never_overwrite_a_students_work(cli, tmp_path):
