@@ -90,12 +90,10 @@ table(
     "Mean selection time. The published means are wall time on the author's laptop.",
     ".3g",
 )
-slowest = {"fslib": runtime.slowest_first(ours).index, "skfeature": runtime.slowest_first(skfeature).index}
+capped = series(name for name in printed.index if not theirs["finished"].all()[name])
 say(
-    *(
-        f"By mean rank over datasets, slowest first, {library} has {series(names)}."
-        for library, names in slowest.items()
-    )
+    f"By mean rank over datasets, slowest first, fslib has {series(runtime.slowest_first(ours).index)}.",
+    f"In skfeature {capped} hit the cap, so their means are lower bounds, which cannot be put in order.",
 )
 
 # %% [markdown]
@@ -278,8 +276,8 @@ both = (
 )
 ratios = (both["skfeature"] / both["fslib"]).groupby("method").median()
 say(
-    "The table's shape matters, and so does the implementation. In skfeature the slowest methods are "
-    f"{series(slowest['skfeature'][:2])}.",
+    "The table's shape matters, and so does the implementation. In skfeature, "
+    f"{series(theirs['finished'].mean().nsmallest(2).index)} most often run past {machine['cap']:g} s.",
     f"On the datasets that it finished, fslib is a median of {ratios.min():,.0f} "
     f"({label(ratios.idxmin())}) to {ratios.max():,.0f}",
     f"({label(ratios.idxmax())}) times faster. In this run the slowest on average is "

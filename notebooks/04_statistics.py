@@ -203,7 +203,8 @@ with attempt("The comparison of tasks"):
 # Next, the methods. **Friedman's test** asks whether their ranks differ at all, and Kendall's $W$ says how
 # far the datasets agree, from 0 to 1. **Wilcoxon's test** then compares each method with no selection, and
 # each pair. **Holm's correction** keeps the chance of any false alarm in each of those families at $\alpha$.
-# Datasets that are the same rows under two labellings count once from here on.
+# Datasets that are the same rows under two labellings count once from here on. Wilcoxon's and
+# Mann–Whitney's p-values are exact, with ties too. On few datasets, Friedman's comes from permuting ranks.
 
 # %%
 wide = scores.by_dataset()

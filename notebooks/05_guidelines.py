@@ -228,6 +228,7 @@ advice = (
     f"Our advice is {label(ADVISED_METHOD)}, keeping m^{ADVISED_EXPONENT} of m features; this validation "
     "run cannot score it."
 )
+HEADERS = {"mean": "mean gain (points)", "low": "from", "high": "to"}
 with attempt("A score for our advice"):
     new = validation.only(dataset=unseen.index)
     best_choice = (
@@ -240,7 +241,7 @@ with attempt("A score for our advice"):
     )
     gains = new.only(method=ADVISED_METHOD).table.pivot_table("difference", "dataset", "exponent")
     need(ADVISED_EXPONENT in gains, "the run lacks that size")
-    sizes = paired.against_zero(gains, alpha)[["mean", "low", "high"]].assign(
+    sizes = paired.against_zero(gains, alpha)[["mean", "low", "high", "median"]].assign(
         regret=gains.rsub(best_choice, axis=0).mean()
     )
     sizes["features kept"] = (
@@ -250,30 +251,51 @@ with attempt("A score for our advice"):
         .mean()
     )
     table(
-        sizes.rename(columns={"mean": "gain (points)", "low": "from", "high": "to"}),
+        sizes.rename(columns=HEADERS),
         f"{label(ADVISED_METHOD)} on the unseen datasets. Regret here is against the best method and size, "
         "or all features if that is better.",
         formats={"exponent": "g", "features kept": ".0%"},
     )
     advised, cut = sizes.loc[ADVISED_EXPONENT], sizes.iloc[0]
-    advice = (
-        f"If you need fewer columns, use {label(ADVISED_METHOD)} and cut gently: keep m^{ADVISED_EXPONENT} "
-        f"of m. On {len(gains)} unseen datasets, with {series(new.classifiers)}, "
-        f"that kept {advised['features kept']:.0%} of the columns and changed {label(new.metric)} by "
-        f"{advised['mean']:+.1f} points "
-        f"({advised['low']:+.1f} to {advised['high']:+.1f}). Cutting to m^{cut.name} changed it by "
-        f"{cut['mean']:+.1f}. "
+    followed = guidelines.advice_gains(new)
+    tests = paired.against_zero(followed, alpha)
+    table(
+        tests.rename(columns=HEADERS),
+        "The advice with each classifier, on the unseen datasets. Wins, ties and losses count datasets; p is "
+        "adjusted.",
+    )
+    largest = gains[ADVISED_EXPONENT].nlargest(3)
+    if len(gains) > 10 and largest.min() > 0:
+        say(
+            f"A mean can lean on a few datasets. The three largest gains, in points, are "
+            f"{series(f'{gain:.0f} on {dataset_names(new)[key]}' for key, gain in largest.items())}.",
+            f"Without them the mean is {gains[ADVISED_EXPONENT].drop(largest.index).mean():+.1f}.",
+        )
+    costs = [
+        f"With {label(row.Index)} the loss is significant: {row.mean:+.1f} points, and worse on {row.losses} "
+        f"of the {len(followed)}."
+        for row in tests.query("verdict == 'worse'").itertuples()
+    ]
+    advice = " ".join(
+        [
+            f"If you need fewer columns, use {label(ADVISED_METHOD)}, cut gently to m^{ADVISED_EXPONENT} "
+            f"of m, and check the result with your own classifier. On {len(gains)} unseen datasets that kept "
+            f"{advised['features kept']:.0%} of the columns. It changed {label(new.metric)} by a median of "
+            f"{advised['median']:+.1f} points, and a mean of {advised['mean']:+.1f} "
+            f"({advised['low']:+.1f} to {advised['high']:+.1f}), over {series(new.classifiers)}.",
+            *costs,
+            f"Cutting to m^{cut.name} changed it by a median of {cut['median']:+.1f}, and a mean of "
+            f"{cut['mean']:+.1f}.",
+        ]
+    )
+    say(
         f"The advice's regret against the best choice in hindsight is {advised['regret']:.1f} points, and "
         f"that of keeping everything {best_choice.mean():.1f}."
     )
 with attempt("A comparison of classifiers"):
-    followed = development.only(method=ADVISED_METHOD, exponent=ADVISED_EXPONENT).table
-    each = followed.pivot(index="dataset", columns="classifier", values="difference")[development.classifiers]
     table(
-        paired.against_zero(each, alpha)[["mean", "low", "high"]].rename(
-            columns={"mean": "gain (points)", "low": "from", "high": "to"}
-        ),
-        "The advice with each classifier, on the development datasets.",
+        paired.against_zero(guidelines.advice_gains(development), alpha).rename(columns=HEADERS),
+        "The same on the development datasets, from which the advice was chosen.",
     )
 
 # %% [markdown]

@@ -39,10 +39,14 @@ say(describe(scores), export="basis")
 # %% [markdown]
 # ## The thesis's claims
 #
-# Each claim of [the thesis](bibliography.md) gets one or more conditions. It is **reproduced** if all hold,
-# **partly** if at least a third do, **not reproduced** otherwise, and **not testable** if the run lacks
-# what it needs. Claims about selection time are judged on skfeature's recorded times, since that is what
-# the thesis ran.
+# Each claim of [the thesis](bibliography.md) gets one or more conditions, and the column "met" counts those
+# that hold. A claim is **reproduced** if all hold, **partly** if at least a third do, and **not reproduced**
+# otherwise. We chose that third, like the thresholds inside the conditions, after the results were known.
+# So trust the count more than the word.
+#
+# A claim is **not testable** if the run lacks what it needs, or if conditions that stay open could change
+# the verdict. Claims about selection time are judged on skfeature's recorded times, since that is what the
+# thesis ran. Its slow fits were stopped at a cap, and two methods that both hit it cannot be put in order.
 #
 # The last column applies the same rule to [the corrected protocol](audit.ipynb), with fslib's times. It
 # keeps the thesis's own tests; the audit has stricter ones.
@@ -58,7 +62,9 @@ SURVIVES = {
 }
 survival = after["verdict"].map(SURVIVES)
 table(
-    card.drop(columns="rule").assign(**{"after correction": survival + ": " + after["ours"]}),
+    card.drop(columns="rule").assign(
+        **{"after correction": survival + " (" + after["met"] + "): " + after["ours"]}
+    ),
     f"The thesis, claim by claim. The last column rests on {count(len(corrected.datasets), 'dataset')}, with "
     f"{series(corrected.classifiers)}.",
 )

@@ -1,9 +1,10 @@
 """The thesis's claims, each with a rule that a run can pass or fail.
 
 A claim has one or more conditions. It is reproduced if all hold, and partly if a third or more do.
+A condition that the evidence leaves open is None.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -16,7 +17,7 @@ from fslib.analysis.scores import Scores, Untestable, need
 from fslib.data.published import published
 from fslib.study.protocol import THESIS_METHODS
 
-Finding = tuple[str, list[bool]]  # what we found, and each condition
+Finding = tuple[str, Sequence[bool | None]]  # what we found, and each condition
 Claim = tuple[str, str, str, Callable[[Any], Finding]]  # its words, published value, rule and test
 
 
@@ -31,26 +32,51 @@ class Evidence:
         return self.scores.only(method=THESIS_METHODS)
 
 
+def _all(conditions: Iterable[bool | None]) -> bool | None:
+    found = set(conditions)
+    return False if False in found else None if None in found else True
+
+
 def _ordering(evidence: Evidence) -> Finding:
     evidence.with_all_methods()
-    need(len(evidence.timings), "these datasets were not timed")
-    order = list(runtime.slowest_first(evidence.timings).index)
-    return f"slowest first: {series(order)}", [order[0] == "cfs", order[1] == "rfs", order[-1] == "gini"]
+    need(set(THESIS_METHODS) <= set(evidence.timings["method"]), "these datasets were not timed")
+    means = evidence.timings.groupby("method").agg(seconds=("seconds", "mean"), exact=("finished", "all"))
+
+    def slower(first: str, second: str) -> bool | None:
+        """A mean over capped times is only a lower bound."""
+        ahead = bool(means.loc[first, "seconds"] > means.loc[second, "seconds"])
+        return ahead if means.loc[second if ahead else first, "exact"] else None
+
+    rest = [method for method in THESIS_METHODS if method not in ("cfs", "rfs")]
+    places = [
+        _all(slower("cfs", other) for other in ["rfs", *rest]),
+        _all([slower("cfs", "rfs"), *(slower("rfs", other) for other in rest)]),
+        _all(slower(other, "gini") for other in THESIS_METHODS if other != "gini"),
+    ]
+    order = means["seconds"].sort_values(ascending=False, kind="stable").index
+    if means["exact"].all():
+        return f"slowest first: {series(order)}", places
+    return (
+        f"{label(order[-1])} is quickest; the times of {series(order[~means['exact'][order]])} hit the cap",
+        places,
+    )
 
 
 def _follows_theory(evidence: Evidence) -> Finding:
-    fits = runtime.power_laws(evidence.timings, ["operations"])
-    follows = fits["r2"] >= 0.8
-    return f"it does for {series(fits['method'][follows])}; not for {series(fits['method'][~follows])}", list(
-        follows
-    )
+    fits = runtime.power_laws(evidence.timings, ["operations"]).set_index("method")
+    follows = (fits["r2"] >= 0.8) & fits["exponent"].between(0.8, 1.25)
+    slopes = series(f"{label(method)} {slope:.2f}" for method, slope in fits["exponent"].items())
+    conditions = [follows.get(method) for method in evidence.timings["method"].unique()]
+    return f"it does for {series(fits.index[follows])}; the slopes are {slopes}", conditions
 
 
 def _overhead(evidence: Evidence) -> Finding:
-    pays = runtime.payback(evidence.scores, evidence.timings, 0.5).groupby("classifier")["pays"].mean()
-    return "pays in " + series(f"{share:.0%} with {label(name)}" for name, share in pays.items()), list(
-        pays < 0.5
-    )
+    cases = runtime.payback(evidence.scores, evidence.timings, 0.5)
+    shares = cases.groupby("classifier")[["pays", "unknown"]].mean()
+    found = series(f"{share:.0%} with {label(name)}" for name, share in shares["pays"].items())
+    return f"pays in {found}", [
+        None if pays < 0.5 <= pays + unknown else pays < 0.5 for pays, unknown in shares.to_numpy()
+    ]
 
 
 def _lda_faster(evidence: Evidence) -> Finding:
@@ -116,13 +142,13 @@ def _claims() -> list[Claim]:
         (
             "CFS is slowest, then RFS; Gini is fastest",
             f"{seconds['cfs']} s, {seconds['rfs']} s; {seconds['gini']} s",
-            "each of the three places, by mean rank over datasets",
+            "each of the three places, by mean time; a time that hit the cap is only a lower bound",
             _ordering,
         ),
         (
             "Runtime follows theory",
             "for every method",
-            "for each method, log operations explain 80% of log time",
+            "for each method, log time on log operations has a slope of 0.8 to 1.25, and explains 80%",
             _follows_theory,
         ),
         (
@@ -178,18 +204,28 @@ def _claims() -> list[Claim]:
     ]
 
 
-def verdict(conditions: list[bool]) -> str:
-    return (
-        "reproduced"
-        if all(conditions)
-        else "partly"
-        if 3 * sum(conditions) >= len(conditions)
-        else "not reproduced"
-    )
+def verdict(conditions: Sequence[bool | None]) -> str:
+    """Where open conditions could change the verdict, there is none."""
+
+    def with_met(met: int) -> str:
+        return (
+            "reproduced"
+            if met == len(conditions)
+            else "partly"
+            if 3 * met >= len(conditions)
+            else "not reproduced"
+        )
+
+    met, undecided = _tally(conditions)
+    return with_met(met) if with_met(met) == with_met(met + undecided) else "not testable"
+
+
+def _tally(conditions: Sequence[bool | None]) -> tuple[int, int]:
+    return sum(map(bool, conditions)), sum(each is None for each in conditions)
 
 
 def scorecard(scores: Scores, timings: pd.DataFrame, alpha: float = 0.05) -> pd.DataFrame:
-    """A row for each claim: ``published``, ``ours``, ``verdict`` and ``rule``."""
+    """A row for each claim: ``published``, ``ours``, the conditions ``met``, ``verdict`` and ``rule``."""
     scores = scores.without_random()
     timed = timings[
         timings["dataset"].isin(scores.datasets.index)
@@ -215,7 +251,7 @@ def _near_table_2(measure: str, scores: Scores) -> Finding:
 
 
 def _effective(scores: Scores) -> Finding:
-    gains = scores.only(method="clustering", exponent=scores.exponents[0]).by_dataset()["clustering"]
+    gains = scores.only(method="clustering", exponent=scores.exponents[0]).table["difference"]
     return f"{gains.min():+.1f} to {gains.max():+.1f} points against all features", list(gains > -2)
 
 
@@ -237,7 +273,7 @@ def clustering_scorecard(scores: Scores) -> pd.DataFrame:
         (
             "Fewer features are effective",
             "its conclusion",
-            "on each dataset, the loss is under 2 points",
+            "for each dataset and classifier, the loss is under 2 points",
             _effective,
         ),
     ]
@@ -249,8 +285,9 @@ def _judged(claims: Sequence[Claim], evidence: Any) -> pd.DataFrame:
     for claim, printed, rule, test in claims:
         try:
             ours, conditions = test(evidence)
-            outcome = verdict(conditions)
+            (met, undecided), outcome = _tally(conditions), verdict(conditions)
+            tally = f"{met} of {len(conditions)}" + f", {undecided} open" * bool(undecided)
         except Untestable as reason:
-            ours, outcome = str(reason), "not testable"
-        rows[claim] = {"published": printed, "ours": ours, "verdict": outcome, "rule": rule}
+            ours, tally, outcome = str(reason), "–", "not testable"
+        rows[claim] = {"published": printed, "ours": ours, "met": tally, "verdict": outcome, "rule": rule}
     return pd.DataFrame(rows).T.rename_axis("claim")

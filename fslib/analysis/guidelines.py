@@ -47,6 +47,12 @@ def guideline(
     )
 
 
+def advice_gains(scores: Scores) -> pd.DataFrame:
+    """The points that our advice gains over all features: datasets by classifiers."""
+    rows = scores.only(method=ADVISED_METHOD, exponent=ADVISED_EXPONENT).table
+    return rows.pivot(index="dataset", columns="classifier", values="difference")[scores.classifiers]
+
+
 def published_rule() -> Rule:
     rows = published("guidelines")
     cells = (rows["task"] == "multiclass").astype(int).astype(str) + rows[FACTORS].astype(str).sum(axis=1)

@@ -8,6 +8,7 @@ import pandas as pd
 import pingouin
 from scipy import stats
 
+from fslib.analysis import rank_tests
 from fslib.analysis.scores import Scores, need
 
 _DIGITS = 9  # differences smaller than this are rounding, and tie
@@ -16,16 +17,15 @@ _DIGITS = 9  # differences smaller than this are rounding, and tie
 def bootstrap_interval(values: Any, alpha: float = 0.05) -> tuple[float, float]:
     """A percentile interval for the mean, from resampled datasets."""
     values = np.sort(np.asarray(values, dtype=float))
-    means = np.random.default_rng(0).choice(values, (5000, len(values))).mean(axis=1)
-    low, high = np.quantile(means, [alpha / 2, 1 - alpha / 2])
+    if np.ptp(values) == 0:
+        return float(values[0]), float(values[0])
+    options = {"n_resamples": 5000, "confidence_level": 1 - alpha, "method": "percentile", "rng": 0}
+    low, high = stats.bootstrap([values], np.mean, **options).confidence_interval
     return float(low), float(high)
 
 
 def _wilcoxon(differences: pd.Series, alternative: str = "two-sided") -> float:
-    moved = differences.round(_DIGITS)[lambda values: values != 0]
-    # With tied ranks on a few datasets SciPy would enumerate signs, which takes seconds.
-    method = "exact" if moved.abs().is_unique and len(moved) <= 50 else "asymptotic"
-    return float(stats.wilcoxon(moved, alternative=alternative, method=method).pvalue) if len(moved) else 1.0
+    return rank_tests.wilcoxon(differences.round(_DIGITS), alternative)
 
 
 def _holm(p_values: Any) -> np.ndarray:
@@ -89,10 +89,9 @@ def mean_ranks(wide: pd.DataFrame) -> pd.Series:
 def friedman(wide: pd.DataFrame) -> tuple[float, float]:
     """Kendall's W, and the p-value."""
     need(min(wide.shape) > 2, "it needs at least three datasets and three methods")
-    rounded = wide.round(_DIGITS).rename_axis(index=None, columns=None)
+    rounded = wide.round(_DIGITS)
     need((rounded.nunique(axis=1) > 1).any(), "the methods tie on every dataset")
-    result = pingouin.friedman(rounded).iloc[0]
-    return float(result["W"]), float(result["p_unc"])
+    return rank_tests.friedman(rounded)
 
 
 def between_tasks(scores: Scores, alpha: float = 0.05) -> tuple[pd.DataFrame, float]:
@@ -101,6 +100,4 @@ def between_tasks(scores: Scores, alpha: float = 0.05) -> tuple[pd.DataFrame, fl
     tasks = dict(iter(values.groupby(scores.datasets["task"])))
     need(len(tasks) == 2 and min(map(len, tasks.values())) > 1, "it needs two or more datasets of each task")
     table = pd.concat([against_zero(each.to_frame(task), alpha) for task, each in tasks.items()])
-    return table, float(
-        np.nan_to_num(stats.mannwhitneyu(*(each.round(_DIGITS) for each in tasks.values())).pvalue, nan=1)
-    )
+    return table, rank_tests.mann_whitney(*(each.round(_DIGITS) for each in tasks.values()))

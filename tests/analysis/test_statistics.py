@@ -7,7 +7,7 @@ from scipy import stats
 from sklearn.metrics import precision_recall_fscore_support
 
 from fslib import guideline, load_run
-from fslib.analysis import claims, guidelines, metrics, paired, runtime, stability, thesis_tests
+from fslib.analysis import guidelines, metrics, paired, runtime, stability, thesis_tests
 from fslib.analysis.scores import Untestable, scores_of
 from fslib.analysis.steps import waterfall
 from fslib.data.published import published
@@ -77,8 +77,9 @@ def test_wilcoxon_holm_and_friedman_against_scipy():
     assert list(paired.against_zero(WIDE)["p"].iloc[order]) == pytest.approx(
         np.maximum.accumulate(raw[order] * [3, 2, 1])
     )
-    chi2, p = stats.friedmanchisquare(*WIDE.to_numpy().T)
-    assert paired.friedman(WIDE) == pytest.approx((chi2 / (12 * 2), p))
+    assert paired.friedman(WIDE)[0] == pytest.approx(
+        stats.friedmanchisquare(*WIDE.to_numpy().T)[0] / (12 * 2)
+    )
     with pytest.raises(Untestable, match="three datasets"):
         paired.friedman(WIDE.head(2))
 
@@ -194,14 +195,25 @@ def test_a_waterfall_names_the_dataset_behind_a_shift(run):
     )
 
 
-def test_a_verdict_follows_the_run(run):
+def test_winner_changes_by_hand(run):
     scores = scores_of(run)
-    verdicts = []
-    for change in 1.0, -1.0:
-        forced = replace(scores, table=scores.table.assign(change=change))
-        verdicts.append(claims.scorecard(forced, runtime.run_timings(scores, 0.5))["verdict"])
-    assert [each["Binary tasks gain"] for each in verdicts] == ["reproduced", "not reproduced"]
-    assert verdicts[0]["KNN's training time gains most at exponent 0.8"] == "not testable"
+
+    def won_by(seed, *methods):
+        manifest = run.manifest.model_copy(update={"protocol": run.protocol.changed({"seed": seed})})
+        table = scores.table.assign(difference=scores.table["method"].isin(methods) * 1.0)
+        return replace(scores, run=replace(run, manifest=manifest), table=table)
+
+    # Of the three pairs of seeds, only the first and the last have no winner in common.
+    changes = stability.winner_changes([won_by(1, "jmi"), won_by(2, "jmi", "cfs"), won_by(3, "cfs")])
+    assert list(changes.unique()) == pytest.approx([1 / 3])
+
+
+def test_the_advice_is_scored_for_each_classifier(run):
+    scores = scores_of(run)
+    advised = scores.table.eval("method == 'jmi' and exponent == 0.9")
+    table = scores.table.assign(difference=advised * scores.table["classifier"].map({"nb": 2, "lda": -2}))
+    tests = paired.against_zero(guidelines.advice_gains(replace(scores, table=table)))
+    assert tests["verdict"].to_dict() == {"nb": "better", "lda": "worse"}
 
 
 def test_precision_recall_and_f_against_scikit_learn():
