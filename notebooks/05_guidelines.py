@@ -264,12 +264,14 @@ with attempt("A score for our advice"):
         "The advice with each classifier, on the unseen datasets. Wins, ties and losses count datasets; p is "
         "adjusted.",
     )
-    largest = gains[ADVISED_EXPONENT].nlargest(3)
-    if len(gains) > 10 and largest.min() > 0:
+    cases = followed.stack()
+    largest, titles = cases.nlargest(3), dataset_names(new)
+    if len(cases) > 10 and largest.min() > 0:
         say(
-            f"A mean can lean on a few datasets. The three largest gains, in points, are "
-            f"{series(f'{gain:.0f} on {dataset_names(new)[key]}' for key, gain in largest.items())}.",
-            f"Without them the mean is {gains[ADVISED_EXPONENT].drop(largest.index).mean():+.1f}.",
+            "A mean can lean on a few cases. The three largest gains, in points, are",
+            series(f"{gain:.0f} ({titles[key]}, {label(name)})" for (key, name), gain in largest.items())
+            + ".",
+            f"Without them the mean is {cases.drop(largest.index).mean():+.1f}.",
         )
     costs = [
         f"With {label(row.Index)} the loss is significant: {row.mean:+.1f} points, and worse on {row.losses} "

@@ -39,8 +39,8 @@ say(describe(scores), export="basis")
 # %% [markdown]
 # ## The thesis's claims
 #
-# Each claim of [the thesis](bibliography.md) gets one or more conditions, and the column "met" counts those
-# that hold. A claim is **reproduced** if all hold, **partly** if at least a third do, and **not reproduced**
+# Each claim of [the thesis](bibliography.md) gets one or more conditions, and the table counts those that it
+# meets. A claim is **reproduced** if all hold, **partly** if at least a third do, and **not reproduced**
 # otherwise. We chose that third, like the thresholds inside the conditions, after the results were known.
 # So trust the count more than the word.
 #
@@ -49,7 +49,8 @@ say(describe(scores), export="basis")
 # thesis ran. Its slow fits were stopped at a cap, and two methods that both hit it cannot be put in order.
 #
 # The last column applies the same rule to [the corrected protocol](audit.ipynb), with fslib's times. It
-# keeps the thesis's own tests; the audit has stricter ones.
+# keeps the thesis's own tests; the audit has stricter ones. Read the slopes of time with care in both
+# columns: a fixed cost on small tables flattens them, and so does leaving out the fits that hit the cap.
 
 # %%
 card = claims.scorecard(scores, recorded.query("library == 'skfeature'"), alpha)
@@ -62,9 +63,9 @@ SURVIVES = {
 }
 survival = after["verdict"].map(SURVIVES)
 table(
-    card.drop(columns="rule").assign(
-        **{"after correction": survival + " (" + after["met"] + "): " + after["ours"]}
-    ),
+    card.drop(columns="rule")
+    .rename(columns={"met": "conditions met"})
+    .assign(**{"after correction": survival + " (" + after["met"] + "): " + after["ours"]}),
     f"The thesis, claim by claim. The last column rests on {count(len(corrected.datasets), 'dataset')}, with "
     f"{series(corrected.classifiers)}.",
 )
@@ -127,7 +128,8 @@ table(
 )
 second = claims.clustering_scorecard(open_scores(clustering_run))
 table(
-    second, "The second paper, claim by claim. It gives no subset sizes, so we use the smallest in our run."
+    second.rename(columns={"met": "conditions met"}),
+    "The second paper, claim by claim. It gives no subset sizes, so we use the smallest in our run.",
 )
 
 # %% [markdown]

@@ -65,9 +65,9 @@ def _ordering(evidence: Evidence) -> Finding:
 def _follows_theory(evidence: Evidence) -> Finding:
     fits = runtime.power_laws(evidence.timings, ["operations"]).set_index("method")
     follows = (fits["r2"] >= 0.8) & fits["exponent"].between(0.8, 1.25)
-    slopes = series(f"{label(method)} {slope:.2f}" for method, slope in fits["exponent"].items())
+    slopes = f"{fits['exponent'].min():.2f} to {fits['exponent'].max():.2f}"
     conditions = [follows.get(method) for method in evidence.timings["method"].unique()]
-    return f"it does for {series(fits.index[follows])}; the slopes are {slopes}", conditions
+    return f"it does for {series(fits.index[follows])}; slopes run from {slopes}", conditions
 
 
 def _overhead(evidence: Evidence) -> Finding:
