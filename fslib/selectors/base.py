@@ -1,8 +1,6 @@
 """What every selector shares: validation, the tie rule, and the scikit-learn interface."""
 
 import warnings
-from collections.abc import Collection
-from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
@@ -12,23 +10,9 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from fslib.selectors.checks import check_choice, check_integer
+
 TIE = 1e-12
-
-
-def check_integer(name: str, value: Any, low: int, high: float = np.inf) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
-        allowed = f"of at least {low}" if high == np.inf else f"from {low} to {high}"
-        raise ValueError(f"{name} must be an integer {allowed}; got {value!r}.")
-
-
-def check_positive(name: str, value: Any) -> None:
-    if not isinstance(value, Real) or not 0 < float(value) < np.inf:
-        raise ValueError(f"{name} must be a positive number; got {value!r}.")
-
-
-def check_choice(name: str, value: Any, choices: Collection[Any]) -> None:
-    if value not in choices:
-        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
 
 
 def best(scores: np.ndarray) -> int:

@@ -5,7 +5,8 @@ from itertools import islice
 
 import numpy as np
 
-from fslib.selectors.base import Selector, best, check_integer
+from fslib.selectors.base import Selector, best
+from fslib.selectors.checks import check_integer
 from fslib.selectors.core.binning import MAX_BINS
 from fslib.selectors.core.table import BinnedTable
 

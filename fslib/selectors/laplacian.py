@@ -3,7 +3,8 @@ from typing import Any
 import numpy as np
 from sklearn.neighbors import kneighbors_graph
 
-from fslib.selectors.base import Ranker, check_integer, constant_columns
+from fslib.selectors.base import Ranker, constant_columns
+from fslib.selectors.checks import check_integer
 
 
 class LaplacianScore(Ranker):

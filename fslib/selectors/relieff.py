@@ -1,6 +1,7 @@
 import numpy as np
 
-from fslib.selectors.base import Ranker, check_integer
+from fslib.selectors.base import Ranker
+from fslib.selectors.checks import check_integer
 from fslib.selectors.core.neighbours import add_differences, nearest_in_each_class
 
 

@@ -1,7 +1,8 @@
 import numpy as np
 from scipy.linalg import LinAlgError, blas, cho_factor, cho_solve, lstsq
 
-from fslib.selectors.base import Ranker, check_integer, check_positive
+from fslib.selectors.base import Ranker
+from fslib.selectors.checks import check_integer, check_positive
 
 _FLOOR = 1e-9  # keeps the system solvable when a row is fitted exactly
 _FREE = 1e2  # the intercept's size: each round barely holds back its step, and the optimum not at all

@@ -12,7 +12,8 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import validate_data
 
-from fslib.selectors.base import Selector, check_choice
+from fslib.selectors.base import Selector
+from fslib.selectors.checks import check_choice
 from fslib.selectors.strategies import STRATEGIES, Search, Subset
 
 

@@ -4,7 +4,8 @@ from typing import Any
 import numpy as np
 from scipy.linalg import eigh
 
-from fslib.selectors.base import Ranker, check_choice, check_integer, check_positive, constant_columns
+from fslib.selectors.base import Ranker, constant_columns
+from fslib.selectors.checks import check_choice, check_integer, check_positive
 
 _BLOCK = 128
 _FAR = -80.0  # exp is slow where it underflows, and a similarity under e^-80 changes no sum

@@ -100,6 +100,16 @@ def test_a_bad_argument_is_named(selector):
         selector.fit(X, y)
 
 
+@pytest.mark.parametrize("value", [True, np.True_, np.nan, np.inf, -1, "3"])
+@pytest.mark.parametrize("kind", SELECTORS.values())
+def test_what_is_not_a_usable_number_is_refused_by_name(kind, value):
+    numeric = {"n_features_to_select", "n_bins", "n_neighbors", "gamma", "tol", "max_iter", "criterion"}
+    for variant in [{}, {"variant": "skfeature"}][: 1 + hasattr(kind(), "variant")]:
+        for name in numeric & kind().get_params().keys():
+            with pytest.raises(ValueError, match=name):
+                kind(**{name: value}, **variant).fit(X, y)
+
+
 @pytest.mark.parametrize("kind", [fslib.JMI, fslib.CMIM, fslib.MRMR, fslib.CFS, fslib.ReliefF])
 def test_threads_change_nothing(kind):
     table = make_classification(301, 200, random_state=0)
