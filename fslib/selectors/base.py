@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fslib.selectors.checks import check_choice, check_integer
+from fslib.selectors.checks import check_integer
 
 TIE = 1e-12
 
@@ -106,14 +106,9 @@ class Selector(SelectorMixin, BaseEstimator):
             warnings.warn(message, stacklevel=3)
         return min(k, n_columns)
 
-    def _as_skfeature(self) -> bool:
-        variant = getattr(self, "variant", "default")
-        check_choice("variant", variant, ("default", "skfeature"))
-        return variant == "skfeature"
-
     def _held_back(self, X: np.ndarray) -> np.ndarray:
         """The columns to pick last. A constant one has no redundancy, so some criteria would favour it."""
-        return np.zeros(X.shape[1], bool) if self._as_skfeature() else constant_columns(X)
+        return constant_columns(X)
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self, "order_")

@@ -1,8 +1,8 @@
 from collections.abc import Iterator
-from itertools import islice
 
 import numpy as np
 
+from fslib.selectors import skfeature
 from fslib.selectors.base import TIE, best
 from fslib.selectors.core.table import BinnedTable
 from fslib.selectors.greedy import GreedySelector
@@ -12,7 +12,7 @@ def _symmetric_uncertainty(information: np.ndarray, entropies: np.ndarray) -> np
     return np.divide(2 * information, entropies, out=np.zeros_like(entropies), where=entropies > TIE)
 
 
-class CFS(GreedySelector):
+class CFS(skfeature.Variant, GreedySelector):
     """Correlation-based feature selection, by forward search.
 
     The merit of k columns is ``sum SU(X, Y) / sqrt(k + 2 sum SU(X, X'))``, where SU is symmetric
@@ -51,21 +51,9 @@ class CFS(GreedySelector):
             pair_sum += with_picks[newest]
             with_picks += _symmetric_uncertainty(table.redundancy(), table.entropy + table.entropy[newest])
 
+    @skfeature.instead(skfeature.cfs_until)
     def until(self, path: Iterator[tuple[int, float]], k: int) -> list[tuple[int, float]]:
         if self.n_features_to_select is not None:
-            path = islice(path, k)
-        if self._as_skfeature():
-            return list(_until_merit_stalls(path))
+            return super().until(path, k)
         steps = list(path)
-        if self.n_features_to_select is None:
-            return steps[: best(np.array([merit for _, merit in steps])) + 1]
-        return steps
-
-
-def _until_merit_stalls(path: Iterator[tuple[int, float]]) -> Iterator[tuple[int, float]]:
-    stalls, previous = 0, -np.inf
-    for size, (column, merit) in enumerate(path, start=1):
-        yield column, merit
-        stalls, previous = (0 if merit > previous + TIE else stalls + 1), merit
-        if size > 5 and stalls >= 4:
-            return
+        return steps[: best(np.array([merit for _, merit in steps])) + 1]

@@ -1,5 +1,6 @@
 import numpy as np
 
+from fslib.selectors import skfeature
 from fslib.selectors.base import Ranker
 from fslib.selectors.checks import check_integer
 from fslib.selectors.core.binning import MAX_BINS
@@ -11,7 +12,7 @@ def _rows_times_impurity(counts: np.ndarray) -> np.ndarray:
     return rows - (counts**2).sum(axis=0) / np.maximum(rows, 1)
 
 
-class Gini(Ranker):
+class Gini(skfeature.Variant, Ranker):
     """The least weighted Gini impurity over a column's binary splits. Smaller is better.
 
     Parameters
@@ -36,7 +37,10 @@ class Gini(Ranker):
 
     def score_features(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
         check_integer("n_bins", self.n_bins, 2, MAX_BINS)
+        return self._impurity(X, y)
+
+    @skfeature.instead(skfeature.gini_impurity)
+    def _impurity(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
         below = class_counts(X, y, int(self.n_bins)).cumsum(axis=1, dtype=float)
         above = below[:, -1:] - below
-        impurity = (_rows_times_impurity(below) + _rows_times_impurity(above)).min(axis=0) / len(X)
-        return np.minimum(impurity, 0.5) if self._as_skfeature() else impurity
+        return (_rows_times_impurity(below) + _rows_times_impurity(above)).min(axis=0) / len(X)

@@ -1,11 +1,19 @@
 import numpy as np
 
+from fslib.selectors import skfeature
 from fslib.selectors.base import Ranker
 from fslib.selectors.checks import check_integer
 from fslib.selectors.core.neighbours import add_differences, nearest_in_each_class
 
 
-class ReliefF(Ranker):
+def _scaled_to_range(X: np.ndarray) -> np.ndarray:
+    X = np.subtract(X, X.min(axis=0), dtype=float, order="C")
+    span = X.max(axis=0)
+    X /= np.where(span > 0, span, 1)
+    return X
+
+
+class ReliefF(skfeature.Variant, Ranker):
     """How much more a column differs between near rows of other classes than of the same class.
 
     Every row is compared with its nearest rows in each class, by Manhattan distance on columns
@@ -40,18 +48,13 @@ class ReliefF(Ranker):
 
     def score_features(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
         check_integer("n_neighbors", self.n_neighbors, 1)
-        X = np.subtract(X, X.min(axis=0), dtype=float, order="C")
-        if not self._as_skfeature():
-            span = X.max(axis=0)
-            X /= np.where(span > 0, span, 1)
-        prior = np.bincount(y) / len(y)
-        scores = np.zeros(X.shape[1])
+        return self._relieff(X, y)
+
+    @skfeature.instead(skfeature.relieff)
+    def _relieff(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+        X, prior, scores = _scaled_to_range(X), np.bincount(y) / len(y), np.zeros(X.shape[1])
         for label, neighbours in enumerate(nearest_in_each_class(X, y, self.n_neighbors, self.n_jobs)):
-            miss_weight = prior[label] / (1 - prior[y])
-            if self._as_skfeature():
-                weights = np.where(y == label, -1, 1 / miss_weight) / self.n_neighbors
-            else:
-                found = np.maximum((neighbours >= 0).sum(axis=1), 1)
-                weights = np.where(y == label, -1, miss_weight) / found / len(y)
+            found = np.maximum((neighbours >= 0).sum(axis=1), 1)
+            weights = np.where(y == label, -1, prior[label] / (1 - prior[y])) / found / len(y)
             add_differences(X, neighbours, weights, scores)
         return scores

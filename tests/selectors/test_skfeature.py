@@ -52,3 +52,15 @@ def test_same_spec_scores(criterion, style):
     X = np.column_stack([load_iris().data, np.zeros(150)])
     fitted = fslib.SPEC(criterion=criterion, n_clusters=3, variant="skfeature").fit(X)
     assert_allclose(fitted.scores_, spec(X, mode="raw", style=style), atol=1e-9)
+
+
+def test_the_variant_counts_its_rounds():
+    assert fslib.RFS(variant="skfeature", max_iter=3).fit(*TABLES["wine"]).n_iter_ == 3
+
+
+def test_a_subclass_keeps_its_own_methods_and_the_variant():
+    class Doubled(fslib.Gini):
+        def score_features(self, X, y):
+            return 2 * super().score_features(X, y)
+
+    assert list(Doubled(variant="skfeature").fit(*TABLES["five classes"]).scores_) == [1.0] * 9

@@ -1,1 +1,1 @@
-"""The compiled loops under the selectors."""
+"""The compiled loops and the linear algebra under the selectors."""

@@ -1,0 +1,48 @@
+"""SPEC's graphs of similar rows, and sums over them that need no n x n matrix."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+_BLOCK = 128
+_FAR = -80.0  # exp is slow where it underflows, and a similarity under e^-80 changes no sum
+
+
+def _rbf_blocks(X: np.ndarray, gamma: float) -> Iterator[tuple[slice, slice, np.ndarray]]:
+    """The blocks of exp(-gamma |x - x'|^2) on and above the diagonal."""
+    norms, ones = (X**2).sum(axis=1, keepdims=True), np.ones((len(X), 1))
+    # With the norms as two more columns, one product gives the whole exponent.
+    left, right = np.hstack([2 * X, -norms, -ones]) * gamma, np.hstack([X, ones, norms])
+    for top in range(0, len(X), _BLOCK):
+        for side in range(top, len(X), _BLOCK):
+            rows, columns = slice(top, top + _BLOCK), slice(side, side + _BLOCK)
+            exponent = left[rows] @ right[columns].T
+            if top == side:
+                np.fill_diagonal(exponent, 0)
+            yield rows, columns, np.exp(exponent.clip(_FAR, 0, out=exponent), out=exponent)
+
+
+def rbf_graph(X: np.ndarray, gamma: float) -> np.ndarray:
+    """The whole matrix W."""
+    graph = np.empty((len(X), len(X)))
+    for rows, columns, similarity in _rbf_blocks(X, gamma):
+        graph[rows, columns], graph[columns, rows] = similarity, similarity.T
+    return graph
+
+
+def rbf_forms(X: np.ndarray, gamma: float) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's degree, and f'Wf for each column f."""
+    with_ones = np.column_stack([X, np.ones(len(X))])
+    upper, lower_degree = np.zeros_like(with_ones), np.zeros(len(X))
+    for rows, columns, similarity in _rbf_blocks(X, gamma):
+        # W is this upper half plus its transpose, so a block on the diagonal counts half.
+        share = 0.5 if rows == columns else 1.0
+        upper[rows] += share * (similarity @ with_ones[columns])
+        lower_degree[columns] += share * (with_ones[rows, -1] @ similarity)
+    return upper[:, -1] + lower_degree, 2 * np.einsum("ij,ij->j", X, upper[:, :-1])
+
+
+def class_forms(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The same, where two rows of a class with n rows have similarity 1 / n."""
+    smooth = [X[y == label].sum(axis=0) ** 2 / size for label, size in enumerate(np.bincount(y))]
+    return np.ones(len(X)), np.sum(smooth, axis=0)
