@@ -1,6 +1,7 @@
 """What every selector shares: validation, the tie rule, and the scikit-learn interface."""
 
 import warnings
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fslib.selectors.checks import check_integer
+from fslib.selectors.checks import check_fraction, check_integer
 
 TIE = 1e-12
 
@@ -25,6 +26,17 @@ def ranking(scores: np.ndarray) -> np.ndarray:
     order = np.argsort(-scores, kind="stable")
     tied_group = np.cumsum(np.r_[False, scores[order[1:]] < scores[order[:-1]] - TIE])
     return order[np.lexsort((order, tied_group))]
+
+
+def subset_size(asked: Any, n_columns: int) -> int:
+    """The number of columns that ``n_features_to_select`` stands for."""
+    if asked is None:
+        return max(n_columns // 2, 1)
+    if isinstance(asked, Integral):
+        check_integer("n_features_to_select", asked, 1)
+        return int(asked)
+    check_fraction("n_features_to_select", asked)
+    return max(int(round(float(asked) * n_columns, 9)), 1)  # 0.29 * 100 is a little under 29
 
 
 def constant_columns(X: np.ndarray) -> np.ndarray:
@@ -48,8 +60,9 @@ class Selector(SelectorMixin, BaseEstimator):
 
     Parameters
     ----------
-    n_features_to_select : int or None
-        How many columns to keep. None keeps half; more than there are keeps all, with a warning.
+    n_features_to_select : int, float or None
+        How many columns to keep; more than there are keeps all, with a warning. A float in (0, 1] is a
+        fraction of them, rounded down but at least one. None keeps half.
 
     Attributes
     ----------
@@ -67,7 +80,7 @@ class Selector(SelectorMixin, BaseEstimator):
     #: Whether the method treats a column's values as unordered categories.
     nominal = False
 
-    def __init__(self, n_features_to_select: int | None = None) -> None:
+    def __init__(self, n_features_to_select: float | None = None) -> None:
         self.n_features_to_select = n_features_to_select
 
     def select(self, X: np.ndarray, y: Any, k: int) -> tuple[np.ndarray, np.ndarray]:
@@ -97,10 +110,7 @@ class Selector(SelectorMixin, BaseEstimator):
         return codes
 
     def _size(self, n_columns: int) -> int:
-        k = self.n_features_to_select
-        if k is None:
-            return max(n_columns // 2, 1)
-        check_integer("n_features_to_select", k, 1)
+        k = subset_size(self.n_features_to_select, n_columns)
         if k > n_columns:
             message = f"n_features_to_select={k}, but there are {n_columns} columns: all are kept."
             warnings.warn(message, stacklevel=3)

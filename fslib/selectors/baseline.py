@@ -11,15 +11,15 @@ class RandomSelector(Ranker):
 
     Parameters
     ----------
-    n_features_to_select : int or None
-        How many columns to keep. None keeps half.
+    n_features_to_select : int, float or None
+        How many columns to keep, or what fraction. None keeps half.
     random_state : int, RandomState or None
         The seed. The default makes the pick repeatable.
     """
 
     needs_labels = False
 
-    def __init__(self, n_features_to_select: int | None = None, *, random_state: Any = 0) -> None:
+    def __init__(self, n_features_to_select: float | None = None, *, random_state: Any = 0) -> None:
         self.n_features_to_select = n_features_to_select
         self.random_state = random_state
 

@@ -20,8 +20,9 @@ class CFS(skfeature.Variant, GreedySelector):
 
     Parameters
     ----------
-    n_features_to_select : int or None
-        None searches through all columns and keeps the prefix with the best merit.
+    n_features_to_select : int, float or None
+        How many columns to keep, or what fraction. None searches through all columns and keeps the
+        prefix with the best merit.
     n_bins, n_jobs
         As in ``GreedySelector``.
     variant : "default" or "skfeature"
@@ -31,7 +32,7 @@ class CFS(skfeature.Variant, GreedySelector):
 
     def __init__(
         self,
-        n_features_to_select: int | None = None,
+        n_features_to_select: float | None = None,
         *,
         n_bins: int = 10,
         variant: str = "default",

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fslib.selectors.base import subset_size
 from fslib.selectors.core.lazy import LazyMinimum
 from fslib.selectors.core.table import BinnedTable
 from fslib.selectors.greedy import GreedySelector
@@ -17,7 +18,7 @@ class CMIM(GreedySelector):
         yield table.relevance
         least = table.conditional_relevance()
         # Skipping terms gives the same picks, and is faster when most columns never come close.
-        k = self.n_features_to_select or len(least)
+        k = subset_size(self.n_features_to_select, len(least))
         lazy = LazyMinimum(table, k) if 5 * k < len(least) else None
         while True:
             yield least

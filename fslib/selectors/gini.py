@@ -17,8 +17,8 @@ class Gini(skfeature.Variant, Ranker):
 
     Parameters
     ----------
-    n_features_to_select : int or None
-        How many columns to keep. None keeps half.
+    n_features_to_select : int, float or None
+        How many columns to keep, or what fraction. None keeps half.
     n_bins : int
         Equal-width bins for each column, from 2 to 255. Splits fall between bins.
     variant : "default" or "skfeature"
@@ -26,7 +26,7 @@ class Gini(skfeature.Variant, Ranker):
     """
 
     def __init__(
-        self, n_features_to_select: int | None = None, *, n_bins: int = 10, variant: str = "default"
+        self, n_features_to_select: float | None = None, *, n_bins: int = 10, variant: str = "default"
     ) -> None:
         self.n_features_to_select = n_features_to_select
         self.n_bins = n_bins

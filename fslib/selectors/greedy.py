@@ -16,8 +16,8 @@ class GreedySelector(Selector):
 
     Parameters
     ----------
-    n_features_to_select : int or None
-        How many columns to keep.
+    n_features_to_select : int, float or None
+        How many columns to keep, or what fraction. None keeps half.
     n_bins : int
         Equal-width bins for each column, from 2 to 255.
     n_jobs : int or None
@@ -28,7 +28,7 @@ class GreedySelector(Selector):
     nominal = True
 
     def __init__(
-        self, n_features_to_select: int | None = None, *, n_bins: int = 10, n_jobs: int | None = None
+        self, n_features_to_select: float | None = None, *, n_bins: int = 10, n_jobs: int | None = None
     ) -> None:
         self.n_features_to_select = n_features_to_select
         self.n_bins = n_bins

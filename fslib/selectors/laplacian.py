@@ -15,15 +15,15 @@ class LaplacianScore(Ranker):
 
     Parameters
     ----------
-    n_features_to_select : int or None
-        How many columns to keep. None keeps half.
+    n_features_to_select : int, float or None
+        How many columns to keep, or what fraction. None keeps half.
     n_neighbors : int
         Neighbours of each row, by Euclidean distance.
     """
 
     needs_labels = False
 
-    def __init__(self, n_features_to_select: int | None = None, *, n_neighbors: int = 5) -> None:
+    def __init__(self, n_features_to_select: float | None = None, *, n_neighbors: int = 5) -> None:
         self.n_features_to_select = n_features_to_select
         self.n_neighbors = n_neighbors
 

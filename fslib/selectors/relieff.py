@@ -22,8 +22,8 @@ class ReliefF(skfeature.Variant, Ranker):
 
     Parameters
     ----------
-    n_features_to_select : int or None
-        How many columns to keep. None keeps half.
+    n_features_to_select : int, float or None
+        How many columns to keep, or what fraction. None keeps half.
     n_neighbors : int
         Neighbours in each class.
     variant : "default" or "skfeature"
@@ -35,7 +35,7 @@ class ReliefF(skfeature.Variant, Ranker):
 
     def __init__(
         self,
-        n_features_to_select: int | None = None,
+        n_features_to_select: float | None = None,
         *,
         n_neighbors: int = 5,
         variant: str = "default",

@@ -17,8 +17,8 @@ class RFS(skfeature.Variant, Ranker):
 
     Parameters
     ----------
-    n_features_to_select : int or None
-        How many columns to keep. None keeps half.
+    n_features_to_select : int, float or None
+        How many columns to keep, or what fraction. None keeps half.
     gamma : float
         The weight of the penalty.
     tol : float
@@ -32,7 +32,7 @@ class RFS(skfeature.Variant, Ranker):
 
     def __init__(
         self,
-        n_features_to_select: int | None = None,
+        n_features_to_select: float | None = None,
         *,
         gamma: float = 0.1,
         tol: float = 1e-6,

@@ -32,8 +32,8 @@ class SequentialSearch(MetaEstimatorMixin, Selector):
     ----------
     estimator : estimator
         Any scikit-learn estimator or pipeline.
-    n_features_to_select : int or None
-        The size at which the search ends. None keeps half.
+    n_features_to_select : int, float or None
+        The size at which the search ends, or that as a fraction of the columns. None keeps half.
     strategy : str
         "forward", "backward", "bidirectional", "floating-forward" or "floating-backward".
     cv, scoring
@@ -63,7 +63,7 @@ class SequentialSearch(MetaEstimatorMixin, Selector):
     def __init__(
         self,
         estimator: Any,
-        n_features_to_select: int | None = None,
+        n_features_to_select: float | None = None,
         *,
         strategy: str = "forward",
         cv: Any = 5,

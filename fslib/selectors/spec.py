@@ -18,8 +18,8 @@ class SPEC(skfeature.Variant, Ranker):
 
     Parameters
     ----------
-    n_features_to_select : int or None
-        How many columns to keep. None keeps half.
+    n_features_to_select : int, float or None
+        How many columns to keep, or what fraction. None keeps half.
     criterion : 1, 2 or 3
     graph : "rbf" or "class"
         "rbf" needs no labels. "class" joins the rows of each class.
@@ -34,7 +34,7 @@ class SPEC(skfeature.Variant, Ranker):
 
     def __init__(
         self,
-        n_features_to_select: int | None = None,
+        n_features_to_select: float | None = None,
         *,
         criterion: int = 2,
         graph: str = "rbf",

@@ -8,7 +8,10 @@ import tracemalloc
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.datasets import load_wine, make_classification
 from sklearn.model_selection import GridSearchCV
@@ -39,6 +42,39 @@ def test_grid_search_and_column_names(kind):
     selector = search.fit(frame, labels.map("class {}".format)).best_estimator_[0]
     assert list(selector.get_feature_names_out()) == list(frame.columns[np.sort(selector.order_)])
     assert selector.scores_.shape == (13,)
+
+
+@every_selector
+@pytest.mark.parametrize("dtype", [pl.Int64, pl.Float64, pl.String, pl.Categorical])
+def test_polars_frames_keep_their_names(kind, dtype):
+    frame = pl.DataFrame(X, schema=load_wine().feature_names)
+    labels = pl.Series(y).cast(pl.String).cast(dtype)
+    selector = kind(4).set_output(transform="polars").fit(frame, labels)
+    kept = [frame.columns[at] for at in sorted(kind(4).fit(X, y).order_)]
+    assert list(selector.feature_names_in_) == frame.columns
+    assert list(selector.get_feature_names_out()) == kept
+    assert selector.transform(frame).equals(frame.select(kept))
+
+
+@every_selector
+@pytest.mark.parametrize(("asked", "size"), [(0.29, 29), (0.119, 11), (0.001, 1), (1.0, 100), (1, 1)])
+def test_a_fraction_picks_as_its_size_does(kind, asked, size):
+    table = make_classification(30, 100, random_state=0)
+    order = kind(asked).fit(*table).order_
+    assert len(order) == size
+    assert list(order) == list(kind(size).fit(*table).order_)
+
+
+@given(st.integers(1, 100), st.integers(1, 400))
+def test_a_fraction_rounds_down_as_exact_arithmetic_does(percent, width):
+    fitted = fslib.RandomSelector(percent / 100).fit(np.eye(2, width))
+    assert len(fitted.order_) == max(percent * width // 100, 1)
+
+
+@pytest.mark.parametrize("asked", [0.0, -0.5, 1.01, 3.0])
+def test_a_float_that_is_no_fraction_is_refused(asked):
+    with pytest.raises(ValueError, match="n_features_to_select.*fraction"):
+        fslib.Gini(asked).fit(X, y)
 
 
 @every_selector

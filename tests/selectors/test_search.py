@@ -1,4 +1,5 @@
 import numpy as np
+import polars as pl
 import pytest
 from mlxtend.feature_selection import SequentialFeatureSelector as Mlxtend
 from sklearn.base import clone
@@ -99,6 +100,19 @@ def test_groups_forced_names_and_jobs():
     assert search.order_[0] == 1
     assert search.score_ == pytest.approx(expected.mean())
     assert clone(search).set_params(n_jobs=2).fit(frame, labels, groups).history_ == search.history_
+
+
+def test_a_polars_frame_with_a_forced_name():
+    frame = pl.DataFrame(X[:, :4], schema=list("abcd"))
+    search = SequentialSearch(GaussianNB(), 2, forced=["c"]).set_output(transform="polars")
+    kept = search.fit_transform(frame, pl.Series(y).cast(pl.String))
+    assert list(search.order_) == list(SequentialSearch(GaussianNB(), 2, forced=[2]).fit(X[:, :4], y).order_)
+    assert kept.equals(frame.select(list(search.get_feature_names_out()))) and "c" in kept.columns
+
+
+@every_strategy
+def test_a_fraction(strategy):
+    assert len(SequentialSearch(GaussianNB(), 0.5, strategy=strategy, cv=2).fit(X[:, :5], y).order_) == 2
 
 
 def test_missing_values_reach_an_estimator_that_imputes():
