@@ -80,6 +80,28 @@ def relieff(X, y, k):
     return np.array(score, dtype=float)
 
 
+def variance_left(column, y):
+    def part(values):
+        return len(values) / len(y) * values.var() if len(values) else 0
+
+    return min(part(y[column <= value]) + part(y[column > value]) for value in set(column)) / y.var()
+
+
+def rrelieff(X, y, k):
+    """With the paper's three running sums, in exact fractions."""
+    table = np.array([[Fraction(value) for value in row] for row in np.column_stack([X, y]).tolist()])
+    table = table / np.array([span or 1 for span in table.max(axis=0) - table.min(axis=0)])
+    m, n_dc, n_da, n_dc_da = len(table), 0, 0, 0
+    for i in range(m):
+        gaps = abs(table - table[i])
+        near = sorted((j for j in range(m) if j != i), key=lambda j: sum(gaps[j, :-1]))[:k]
+        for j in near:
+            n_dc += gaps[j, -1] / len(near)
+            n_da = n_da + gaps[j, :-1] / len(near)
+            n_dc_da = n_dc_da + gaps[j, -1] * gaps[j, :-1] / len(near)
+    return np.array(n_dc_da / (n_dc or 1) - (n_da - n_dc_da) / (m - n_dc or 1), dtype=float)
+
+
 def spec(X, W, criterion, clusters):
     root = np.sqrt(W.sum(axis=1))
     values, vectors = np.linalg.eigh(np.eye(len(X)) - W / np.outer(root, root))

@@ -11,7 +11,9 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fslib.selectors.checks import check_fraction, check_integer
+from fslib.selectors import target
+from fslib.selectors.checks import check_choice, check_fraction, check_integer
+from fslib.selectors.core.binning import quantile_codes
 
 TIE = 1e-12
 
@@ -63,6 +65,11 @@ class Selector(SelectorMixin, BaseEstimator):
     n_features_to_select : int, float or None
         How many columns to keep; more than there are keeps all, with a warning. A float in (0, 1] is a
         fraction of them, rounded down but at least one. None keeps half.
+    task : "classification", "regression" or None
+        None takes a y with fractional values as a regression target, and any other as classes. It
+        warns of over 20 whole numbers if some have a single row. Unless a method says otherwise,
+        a regression target becomes classes: ``n_bins`` bins by quantile, or 10 if the method has no
+        ``n_bins``. A method that needs no labels ignores a regression target.
 
     Attributes
     ----------
@@ -79,35 +86,55 @@ class Selector(SelectorMixin, BaseEstimator):
     ranks_once = True
     #: Whether the method treats a column's values as unordered categories.
     nominal = False
+    #: Also set here for a subclass whose ``__init__`` leaves it out.
+    task: str | None = None
+    # Whether the method has an equation of its own for a numeric target.
+    _has_regression_form = False
 
-    def __init__(self, n_features_to_select: float | None = None) -> None:
+    def __init__(self, n_features_to_select: float | None = None, *, task: str | None = None) -> None:
         self.n_features_to_select = n_features_to_select
+        self.task = task
 
     def select(self, X: np.ndarray, y: Any, k: int) -> tuple[np.ndarray, np.ndarray]:
         """Return ``order_`` and ``scores_``. X is finite floats, and y holds 0, 1, 2, ..."""
         raise NotImplementedError
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Choose columns of the dense, finite table X for the class labels y."""
+        """Choose columns of the dense, finite table X for y: class labels, or numbers to predict."""
+        check_choice("task", self.task, target.TASKS)
         if y is None and not self.needs_labels:
             X = validate_data(self, X, dtype=[np.float64, np.float32])
         else:
             X, y = validate_data(self, X, y, dtype=[np.float64, np.float32], skip_check_array=_is_clean(X, y))
-            y = self._class_codes(y)
+            y = target.checked_target(y)
+            y = self._regression_target(y) if target.is_regression(y, self.task) else self._class_codes(y)
         if not np.any(X[0] != X[-1]) and constant_columns(X).all():
             warnings.warn("Every column is constant, so the selection means nothing.", stacklevel=2)
         self.order_, self.scores_ = self.select(X, y, self._size(X.shape[1]))
         return self
 
     def _class_codes(self, y: np.ndarray) -> np.ndarray:
-        if y.dtype.kind in "OU" and any(label is None or not str(label).strip() for label in set(y)):
-            raise ValueError("y has an empty label. Drop those rows, or give them a class.")
-        if self.needs_labels and y.dtype.kind not in "biuU":
+        if self.needs_labels and y.dtype.kind not in "biufU":
             check_classification_targets(y)
         classes, codes = np.unique(y, return_inverse=True)
         if self.needs_labels and len(classes) < 2:
             raise ValueError(f"y has 1 class, and {type(self).__name__} needs at least two.")
+        if self.needs_labels and self.task is None:
+            target.warn_if_like_numbers(classes, codes)
         return codes
+
+    def _regression_target(self, y: np.ndarray) -> np.ndarray | None:
+        if not self.needs_labels:
+            return None
+        y = target.as_numbers(y)
+        if self._takes_numbers():
+            return target.standardised(y)
+        n_bins = getattr(self, "n_bins", None)
+        return quantile_codes(y, int(n_bins) if isinstance(n_bins, Integral) else 10)
+
+    def _takes_numbers(self) -> bool:
+        """Whether ``select`` gets a regression target as standardised floats, and not as classes."""
+        return self._has_regression_form
 
     def _size(self, n_columns: int) -> int:
         k = subset_size(self.n_features_to_select, n_columns)

@@ -23,7 +23,7 @@ class CFS(skfeature.Variant, GreedySelector):
     n_features_to_select : int, float or None
         How many columns to keep, or what fraction. None searches through all columns and keeps the
         prefix with the best merit.
-    n_bins, n_jobs
+    n_bins, n_jobs, task
         As in ``GreedySelector``.
     variant : "default" or "skfeature"
         "skfeature" stops once more than five columns are picked and merit has failed to rise
@@ -37,8 +37,9 @@ class CFS(skfeature.Variant, GreedySelector):
         n_bins: int = 10,
         variant: str = "default",
         n_jobs: int | None = None,
+        task: str | None = None,
     ) -> None:
-        super().__init__(n_features_to_select, n_bins=n_bins, n_jobs=n_jobs)
+        super().__init__(n_features_to_select, n_bins=n_bins, n_jobs=n_jobs, task=task)
         self.variant = variant
 
     def criterion(self, table: BinnedTable) -> Iterator[np.ndarray]:

@@ -4,7 +4,7 @@ from fslib.selectors import skfeature
 from fslib.selectors.base import Ranker
 from fslib.selectors.checks import check_integer
 from fslib.selectors.core.binning import MAX_BINS
-from fslib.selectors.core.counting import class_counts
+from fslib.selectors.core.counting import class_counts, target_sums
 
 
 def _rows_times_impurity(counts: np.ndarray) -> np.ndarray:
@@ -15,6 +15,9 @@ def _rows_times_impurity(counts: np.ndarray) -> np.ndarray:
 class Gini(skfeature.Variant, Ranker):
     """The least weighted Gini impurity over a column's binary splits. Smaller is better.
 
+    For a regression target, variance takes the place of impurity. The score is the least weighted
+    variance left by a split, as a share of the target's: 0 for a perfect split, and 1 for a useless one.
+
     Parameters
     ----------
     n_features_to_select : int, float or None
@@ -23,24 +26,41 @@ class Gini(skfeature.Variant, Ranker):
         Equal-width bins for each column, from 2 to 255. Splits fall between bins.
     variant : "default" or "skfeature"
         "skfeature" caps scores at 0.5, so that with four or more balanced classes all columns tie.
+        It bins a regression target.
+    task : "classification", "regression" or None
+        As in ``Selector``.
     """
 
+    _has_regression_form = True
+
     def __init__(
-        self, n_features_to_select: float | None = None, *, n_bins: int = 10, variant: str = "default"
+        self,
+        n_features_to_select: float | None = None,
+        *,
+        n_bins: int = 10,
+        variant: str = "default",
+        task: str | None = None,
     ) -> None:
         self.n_features_to_select = n_features_to_select
         self.n_bins = n_bins
         self.variant = variant
+        self.task = task
 
     def smallest_first(self) -> bool:
         return True
 
     def score_features(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
         check_integer("n_bins", self.n_bins, 2, MAX_BINS)
-        return self._impurity(X, y)
+        return self._variance(X, y) if y.dtype.kind == "f" else self._impurity(X, y)
 
     @skfeature.instead(skfeature.gini_impurity)
     def _impurity(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
         below = class_counts(X, y, int(self.n_bins)).cumsum(axis=1, dtype=float)
         above = below[:, -1:] - below
         return (_rows_times_impurity(below) + _rows_times_impurity(above)).min(axis=0) / len(X)
+
+    def _variance(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+        below = target_sums(X, y, int(self.n_bins)).cumsum(axis=1)
+        above = below[:, -1:] - below
+        explained = sum(total**2 / np.maximum(rows, 1) for rows, total in (below, above))
+        return np.maximum(y @ y - explained, 0).min(axis=0) / len(X)

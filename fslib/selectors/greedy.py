@@ -19,20 +19,28 @@ class GreedySelector(Selector):
     n_features_to_select : int, float or None
         How many columns to keep, or what fraction. None keeps half.
     n_bins : int
-        Equal-width bins for each column, from 2 to 255.
+        Equal-width bins for each column, from 2 to 255, and quantile bins for a regression target.
     n_jobs : int or None
         Threads; -1 uses every core. The picks do not depend on it.
+    task : "classification", "regression" or None
+        As in ``Selector``.
     """
 
     ranks_once = False
     nominal = True
 
     def __init__(
-        self, n_features_to_select: float | None = None, *, n_bins: int = 10, n_jobs: int | None = None
+        self,
+        n_features_to_select: float | None = None,
+        *,
+        n_bins: int = 10,
+        n_jobs: int | None = None,
+        task: str | None = None,
     ) -> None:
         self.n_features_to_select = n_features_to_select
         self.n_bins = n_bins
         self.n_jobs = n_jobs
+        self.task = task
 
     def criterion(self, table: BinnedTable) -> Iterator[np.ndarray]:
         """Yield every column's score for the next pick. The table has that pick when this resumes."""

@@ -20,18 +20,27 @@ class ReliefF(skfeature.Variant, Ranker):
     scaled to their range. Misses in class c weigh P(c) / (1 - P(own class)). The score is the
     mean over rows. A class with too few rows gives the neighbours it has.
 
+    For a regression target this is RReliefF. Every row is paired with its nearest rows, all weighing
+    the same. With dx and dy a pair's differences in the column and in the target, each scaled to
+    its range, the score is ``sum(dy dx) / sum(dy) - sum((1 - dy) dx) / sum(1 - dy)``. A term that
+    would divide by zero is 0.
+
     Parameters
     ----------
     n_features_to_select : int, float or None
         How many columns to keep, or what fraction. None keeps half.
     n_neighbors : int
-        Neighbours in each class.
+        Neighbours in each class, or in all for a regression target.
     variant : "default" or "skfeature"
         "skfeature" does not scale, divides by the miss weight, divides by ``n_neighbors`` however
-        few were found, and sums over rows.
+        few were found, and sums over rows. It bins a regression target.
     n_jobs : int or None
         Threads; -1 uses every core. The scores do not depend on it.
+    task : "classification", "regression" or None
+        As in ``Selector``.
     """
+
+    _has_regression_form = True
 
     def __init__(
         self,
@@ -40,15 +49,17 @@ class ReliefF(skfeature.Variant, Ranker):
         n_neighbors: int = 5,
         variant: str = "default",
         n_jobs: int | None = None,
+        task: str | None = None,
     ) -> None:
         self.n_features_to_select = n_features_to_select
         self.n_neighbors = n_neighbors
         self.variant = variant
         self.n_jobs = n_jobs
+        self.task = task
 
     def score_features(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
         check_integer("n_neighbors", self.n_neighbors, 1)
-        return self._relieff(X, y)
+        return self._rrelieff(X, y) if y.dtype.kind == "f" else self._relieff(X, y)
 
     @skfeature.instead(skfeature.relieff)
     def _relieff(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -57,4 +68,14 @@ class ReliefF(skfeature.Variant, Ranker):
             found = np.maximum((neighbours >= 0).sum(axis=1), 1)
             weights = np.where(y == label, -1, prior[label] / (1 - prior[y])) / found / len(y)
             add_differences(X, neighbours, weights, scores)
+        return scores
+
+    def _rrelieff(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+        X, k, scores = _scaled_to_range(X), min(self.n_neighbors, len(X) - 1), np.zeros(X.shape[1])
+        [neighbours] = nearest_in_each_class(X, np.zeros(len(X), int), k, self.n_jobs)
+        miss = np.abs(y[neighbours] - y[:, None]) / np.ptp(y)  # dy: how much of a miss each pair is
+        hit = 1 - miss
+        weights = miss / (miss.sum() or 1) - hit / (hit.sum() or 1)
+        for rank in range(k):
+            add_differences(X, neighbours[:, [rank]], weights[:, rank].copy(), scores)
         return scores

@@ -15,6 +15,9 @@ class RFS(skfeature.Variant, Ranker):
     Y is one-hot and the columns are standardised. The solver is iteratively reweighted least squares.
     ``scores_`` holds the length of each row of W, and ``n_iter_`` the rounds taken.
 
+    A regression target is Y's one column, which makes this a lasso on absolute errors. Its unit would
+    only multiply W, so ``scores_`` is in standard deviations of the target.
+
     Parameters
     ----------
     n_features_to_select : int, float or None
@@ -27,8 +30,12 @@ class RFS(skfeature.Variant, Ranker):
         Stop after this many rounds at the latest.
     variant : "default" or "skfeature"
         "skfeature" takes the columns as given, has no intercept, adds a ridge of 1e-6, and stops
-        at an objective change under 1e-3.
+        at an objective change under 1e-3. It bins a regression target.
+    task : "classification", "regression" or None
+        As in ``Selector``.
     """
+
+    _has_regression_form = True
 
     def __init__(
         self,
@@ -38,18 +45,21 @@ class RFS(skfeature.Variant, Ranker):
         tol: float = 1e-6,
         max_iter: int = 1000,
         variant: str = "default",
+        task: str | None = None,
     ) -> None:
         self.n_features_to_select = n_features_to_select
         self.gamma = gamma
         self.tol = tol
         self.max_iter = max_iter
         self.variant = variant
+        self.task = task
 
     def score_features(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
         check_positive("gamma", self.gamma)
         check_positive("tol", self.tol)
         check_integer("max_iter", self.max_iter, 1)
-        return self._row_lengths(X.astype(float, order="C"), np.eye(y.max() + 1)[y])
+        Y = y[:, None] if y.dtype.kind == "f" else np.eye(y.max() + 1)[y]
+        return self._row_lengths(X.astype(float, order="C"), Y)
 
     @skfeature.instead(skfeature.rfs_row_lengths)
     def _row_lengths(self, X: np.ndarray, Y: np.ndarray) -> np.ndarray:

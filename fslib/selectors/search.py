@@ -5,13 +5,14 @@ from typing import Any, Self
 
 import numpy as np
 from joblib import Parallel, delayed
-from sklearn.base import MetaEstimatorMixin, clone, is_classifier
+from sklearn.base import MetaEstimatorMixin, clone, is_classifier, is_regressor
 from sklearn.metrics import check_scoring
 from sklearn.model_selection import check_cv
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import validate_data
 
+from fslib.selectors import target
 from fslib.selectors.base import Selector
 from fslib.selectors.checks import check_choice
 from fslib.selectors.strategies import STRATEGIES, Search, Subset
@@ -42,6 +43,8 @@ class SequentialSearch(MetaEstimatorMixin, Selector):
         Columns that every subset holds. They count toward the size.
     n_jobs : int or None
         Processes that score a step's candidates.
+    task : "classification", "regression" or None
+        The estimator gets y as it is, so it decides the task. "regression" refuses a classifier.
 
     Attributes
     ----------
@@ -70,6 +73,7 @@ class SequentialSearch(MetaEstimatorMixin, Selector):
         scoring: Any = None,
         forced: Sequence[int | str] = (),
         n_jobs: int | None = None,
+        task: str | None = None,
     ) -> None:
         self.estimator = estimator
         self.n_features_to_select = n_features_to_select
@@ -78,14 +82,16 @@ class SequentialSearch(MetaEstimatorMixin, Selector):
         self.scoring = scoring
         self.forced = forced
         self.n_jobs = n_jobs
+        self.task = task
 
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         """Search. ``groups`` goes to the splitter."""
         check_choice("strategy", self.strategy, tuple(STRATEGIES))
+        check_choice("task", self.task, target.TASKS)
         X = validate_data(
             self, X, ensure_all_finite="allow-nan" if get_tags(self).input_tags.allow_nan else True
         )
-        y = None if y is None else np.asarray(y)
+        y = None if y is None else self._checked_target(np.asarray(y))
         k, forced = self._size(X.shape[1]), self._forced_positions()
         if len(forced) > k:
             raise ValueError(f"forced has {len(forced)} columns, more than n_features_to_select={k}.")
@@ -114,6 +120,13 @@ class SequentialSearch(MetaEstimatorMixin, Selector):
                 entered[step["feature"]], self.scores_[step["feature"]] = at, step["score"]
         self.order_ = np.array(sorted(entered, key=entered.__getitem__))
         return self
+
+    def _checked_target(self, y: np.ndarray) -> np.ndarray:
+        if self.task == "regression" and is_classifier(self.estimator):
+            raise ValueError("task is 'regression', but estimator is a classifier. Pass a regressor.")
+        if self.task == "regression" or (self.task is None and is_regressor(self.estimator)):
+            target.as_numbers(target.checked_target(y))
+        return y
 
     def _forced_positions(self) -> Subset:
         position: dict[Any, int] = {at: at for at in range(self.n_features_in_)}

@@ -19,13 +19,16 @@ Method = TypeVar("Method", bound=Callable[..., Any])
 
 
 class Variant(Selector):
-    """What the variants share: a constant column takes its chance like any other."""
+    """What the variants share: they know only classes, and do not hold back a constant column."""
 
     variant = "default"
 
     def _as_skfeature(self) -> bool:
         check_choice("variant", self.variant, ("default", "skfeature"))
         return self.variant == "skfeature"
+
+    def _takes_numbers(self) -> bool:
+        return not self._as_skfeature() and super()._takes_numbers()
 
     def _held_back(self, X: np.ndarray) -> np.ndarray:
         return np.zeros(X.shape[1], bool) if self._as_skfeature() else super()._held_back(X)

@@ -22,14 +22,17 @@ class SPEC(skfeature.Variant, Ranker):
         How many columns to keep, or what fraction. None keeps half.
     criterion : 1, 2 or 3
     graph : "rbf" or "class"
-        "rbf" needs no labels. "class" joins the rows of each class.
+        "rbf" needs no labels. "class" joins the rows of each class, or of each of ten quantile bins
+        of a regression target.
     gamma : float or None
         The RBF similarity is exp(-gamma d^2). None takes one over the mean of d^2 between rows.
     n_clusters : int or None
         The eigenvectors in criterion 3, the trivial one included. None takes the number of
-        classes, or 2 without labels.
+        classes, or 2 without them.
     variant : "default" or "skfeature"
         "skfeature" takes gamma 1 and ranks in the opposite order, with constant columns first.
+    task : "classification", "regression" or None
+        As in ``Selector``.
     """
 
     def __init__(
@@ -41,6 +44,7 @@ class SPEC(skfeature.Variant, Ranker):
         gamma: float | None = None,
         n_clusters: int | None = None,
         variant: str = "default",
+        task: str | None = None,
     ) -> None:
         self.n_features_to_select = n_features_to_select
         self.criterion = criterion
@@ -48,6 +52,7 @@ class SPEC(skfeature.Variant, Ranker):
         self.gamma = gamma
         self.n_clusters = n_clusters
         self.variant = variant
+        self.task = task
 
     @property
     def needs_labels(self) -> bool:  # type: ignore[override]

@@ -122,13 +122,36 @@ def test_missing_values_reach_an_estimator_that_imputes():
     assert kept.shape == (178, 2) and np.isnan(kept[0]).all()
 
 
+@pytest.mark.parametrize("task", [None, "regression"])
+@pytest.mark.parametrize("direction", ["forward", "backward"])
+def test_a_regressor_agrees_with_scikit_learn(direction, task):
+    values, target = make_regression(60, 6, n_informative=4, noise=30, random_state=0)
+    theirs = SequentialFeatureSelector(LinearRegression(), n_features_to_select=3, direction=direction, cv=3)
+    ours = SequentialSearch(LinearRegression(), 3, strategy=direction, cv=3, task=task).fit(values, target)
+    assert list(ours.get_support()) == list(theirs.fit(values, target).get_support())
+    expected = cross_val_score(LinearRegression(), ours.transform(values), target, cv=3)
+    assert ours.score_ == pytest.approx(expected.mean())
+
+
+@pytest.mark.parametrize(("value", "message"), [(0.5, "constant"), (np.nan, "NaN"), ("a", "numbers")])
+def test_a_regressor_with_a_bad_target(value, message):
+    with pytest.raises(ValueError, match=message):
+        SequentialSearch(LinearRegression(), 1).fit(X, np.full(len(X), value))
+
+
 def test_without_labels():
     assert len(SequentialSearch(KMeans(2, random_state=0), 1, cv=2).fit(X[:, :3]).order_) == 1
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"strategy": "up"}, "strategy"), ({"forced": [99]}, "99"), ({"forced": [0, 1, 2]}, "forced")],
+    [
+        ({"strategy": "up"}, "strategy"),
+        ({"forced": [99]}, "99"),
+        ({"forced": [0, 1, 2]}, "forced"),
+        ({"task": "ranking"}, "task"),
+        ({"task": "regression"}, "classifier"),
+    ],
 )
 def test_bad_arguments(options, message):
     with pytest.raises(ValueError, match=message):

@@ -1,10 +1,12 @@
-"""Equal-width bins, as byte codes in blocks of LANES columns."""
+"""Equal-width bins for columns, as byte codes in blocks of LANES, and quantile bins for a target."""
 
 from numbers import Integral
 
 import numpy as np
-from sklearn.utils import check_array, check_scalar
+from numpy.typing import ArrayLike
+from sklearn.utils import check_array, check_scalar, column_or_1d
 
+from fslib.selectors.checks import check_integer
 from fslib.selectors.core.jit import compiled
 from fslib.selectors.core.lanes import LANES, aligned_bytes
 
@@ -57,3 +59,16 @@ def discretize(X: np.ndarray, n_bins: int = 10) -> np.ndarray:
     check_scalar(n_bins, "n_bins", Integral, min_val=2, max_val=MAX_BINS)
     X = check_array(X, dtype=[np.float64, np.float32])
     return np.hstack(list(bin_blocks(X, n_bins)))[:, : X.shape[1]]
+
+
+def quantile_codes(y: ArrayLike, n_bins: int) -> np.ndarray:
+    """Codes 0, 1, 2, ... for up to ``n_bins`` bins of y with about equally many rows, none empty.
+
+    Equal values go together to the bin that holds the middle of their run in sorted order. The first
+    and last runs have their middles at least half the rows apart, so a y that varies gets two bins or more.
+    """
+    check_integer("n_bins", n_bins, 2)
+    y = column_or_1d(check_array(y, ensure_2d=False, input_name="y"))
+    _, run, lengths = np.unique(y, return_inverse=True, return_counts=True)
+    bins = (2 * lengths.cumsum() - lengths) * int(n_bins) // (2 * len(run))
+    return np.unique(bins, return_inverse=True)[1][run]

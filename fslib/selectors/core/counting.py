@@ -123,3 +123,20 @@ def class_counts(X: np.ndarray, y: np.ndarray, n_bins: int) -> np.ndarray:
     for block, label in np.ndindex(len(blocks), n_classes):
         _count(blocks[block], rows[starts[label] : starts[label + 1]], counts[block, label])
     return np.concatenate(counts, axis=2)[:, :n_bins, : X.shape[1]]
+
+
+@compiled
+def _add_up(block: np.ndarray, y: np.ndarray, totals: np.ndarray) -> None:
+    for row in range(len(y)):
+        for lane in range(LANES):
+            totals[block[row, lane], lane, 0] += 1
+            totals[block[row, lane], lane, 1] += y[row]
+
+
+def target_sums(X: np.ndarray, y: np.ndarray, n_bins: int) -> np.ndarray:
+    """The number of rows, and then the sum of their y, each indexed by ``[bin, column]``."""
+    blocks = bin_blocks(X, n_bins)
+    totals = np.zeros((len(blocks), n_bins, LANES, 2))
+    for block, total in zip(blocks, totals, strict=True):
+        _add_up(block, y, total)
+    return np.moveaxis(np.concatenate(totals, axis=1)[:, : X.shape[1]], 2, 0)
