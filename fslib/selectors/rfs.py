@@ -9,6 +9,11 @@ _FLOOR = 1e-9  # keeps the system solvable when a row is fitted exactly
 _FREE = 1e2  # the intercept's size: each round barely holds back its step, and the optimum not at all
 
 
+def _rounded(y: np.ndarray) -> np.ndarray:
+    """y without the last digits, which vary with its unit, and which dependent columns would amplify."""
+    return (y - np.median(y)).astype(np.float32).astype(float)
+
+
 class RFS(skfeature.Variant, Ranker):
     """Robust feature selection: minimise ``|XW + b - Y|_2,1 + gamma |W|_2,1`` and rank the rows of W.
 
@@ -16,7 +21,8 @@ class RFS(skfeature.Variant, Ranker):
     ``scores_`` holds the length of each row of W, and ``n_iter_`` the rounds taken.
 
     A regression target is Y's one column, which makes this a lasso on absolute errors. Its unit would
-    only multiply W, so ``scores_`` is in standard deviations of the target.
+    only multiply W, so ``scores_`` is in standard deviations of the target. Absolute errors follow
+    the median, so a target that is mostly one value can leave every score near 0.
 
     Parameters
     ----------
@@ -58,7 +64,7 @@ class RFS(skfeature.Variant, Ranker):
         check_positive("gamma", self.gamma)
         check_positive("tol", self.tol)
         check_integer("max_iter", self.max_iter, 1)
-        Y = y[:, None] if y.dtype.kind == "f" else np.eye(y.max() + 1)[y]
+        Y = _rounded(y)[:, None] if y.dtype.kind == "f" else np.eye(y.max() + 1)[y]
         return self._row_lengths(X.astype(float, order="C"), Y)
 
     @skfeature.instead(skfeature.rfs_row_lengths)

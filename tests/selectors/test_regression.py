@@ -165,6 +165,19 @@ def test_any_table_keeps_its_order_in_another_unit(selector, table, unit):
     assert_array_equal(fit(selector, values, target * unit).order_, fit(selector, values, target).order_)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_rfs_does_not_see_the_rounding_that_another_unit_brings(seed):
+    rng = np.random.default_rng(seed)
+    free = rng.integers(0, 5, (300, 6))
+    values, target = (
+        np.hstack([free, free @ rng.integers(-1, 2, (6, 14))]),
+        free.sum(axis=1) + rng.integers(0, 3, 300),
+    )
+    selector = fslib.RFS(1.0, task="regression")
+    for moved in target * 1e-9, target * 0.1 + 1000:
+        assert_array_equal(fit(selector, values, moved).scores_, fit(selector, values, target).scores_)
+
+
 @given(small_tables())
 def test_gini_is_the_variance_left(table):
     values, target = table
