@@ -116,11 +116,11 @@ class Selector(SelectorMixin, BaseEstimator):
     def _class_codes(self, y: np.ndarray) -> np.ndarray:
         if self.needs_labels and y.dtype.kind not in "biufU":
             check_classification_targets(y)
-        classes, codes = np.unique(y, return_inverse=True)
-        if self.needs_labels and len(classes) < 2:
+        codes, sizes = target.class_codes(y)
+        if self.needs_labels and len(sizes) < 2:
             raise ValueError(f"y has 1 class, and {type(self).__name__} needs at least two.")
         if self.needs_labels and self.task is None:
-            target.warn_if_like_numbers(classes, codes)
+            target.warn_if_like_numbers(y, sizes)
         return codes
 
     def _regression_target(self, y: np.ndarray) -> np.ndarray | None:

@@ -46,10 +46,20 @@ def standardised(y: np.ndarray) -> np.ndarray:
     return (y - y.mean()) / y.std()
 
 
-def warn_if_like_numbers(classes: np.ndarray, codes: np.ndarray) -> None:
-    if classes.dtype.kind in "iuf" and len(classes) > _MANY_CLASSES and np.bincount(codes).min() == 1:
+def class_codes(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's class as 0, 1, 2, ... in the labels' order, and each class's size."""
+    if y.dtype.kind == "i" and y.min() >= 0 and y.max() < len(y):  # the usual labels need no sort
+        sizes = np.bincount(y)
+        if sizes.all():
+            return y.astype(np.intp), sizes
+    codes = np.unique(y, return_inverse=True)[1]
+    return codes, np.bincount(codes)
+
+
+def warn_if_like_numbers(y: np.ndarray, sizes: np.ndarray) -> None:
+    if len(sizes) > _MANY_CLASSES and y.dtype.kind in "iuf" and sizes.min() == 1:
         warnings.warn(
-            f"y holds {len(classes)} whole numbers, some in only one row, and they are taken as classes. "
+            f"y holds {len(sizes)} whole numbers, some in only one row, and they are taken as classes. "
             "Pass task='regression' if y is a quantity, or task='classification' to silence this.",
             stacklevel=4,
         )

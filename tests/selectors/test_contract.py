@@ -105,6 +105,11 @@ def test_many_classes_and_one_of_a_single_row(kind):
     assert np.isfinite(kind(13).fit(X, labels).scores_).all()
 
 
+@pytest.mark.parametrize("labels", [y.astype(np.int8), y - 1, 2 * y, y * 10**15], ids=range(4))
+def test_any_integers_name_the_same_classes(labels):
+    np.testing.assert_array_equal(fslib.ReliefF().fit(X, labels).scores_, fslib.ReliefF().fit(X, y).scores_)
+
+
 @every_selector
 def test_too_many_asked_is_a_warned_cap(kind):
     with pytest.warns(UserWarning, match="3 columns"):
