@@ -60,6 +60,8 @@ def _is_clean(X: Any, y: Any) -> bool:
 class Selector(SelectorMixin, BaseEstimator):
     """The base of every selector. A subclass implements ``select``.
 
+    See `the theory chapter <theory.html#a-map-of-the-methods>`__.
+
     Parameters
     ----------
     n_features_to_select : int, float or None
@@ -77,6 +79,23 @@ class Selector(SelectorMixin, BaseEstimator):
         The positions of the selected columns, best first.
     scores_ : ndarray of float
         A score for each input column, in input order; NaN where the method gave none.
+
+    References
+    ----------
+    Guyon, I. and Elisseeff, A. (2003). An introduction to variable and feature selection. *Journal of
+    Machine Learning Research* 3, 1157–1182.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from fslib import Selector
+    >>> class Widest(Selector):
+    ...     def select(self, X, y, k):
+    ...         spans = X.max(axis=0) - X.min(axis=0)
+    ...         return (-spans).argsort()[:k], spans
+    >>> X, y = load_wine(return_X_y=True)
+    >>> Widest(2).fit_transform(X, y).shape
+    (178, 2)
     """
 
     needs_labels = True
@@ -159,7 +178,30 @@ class Selector(SelectorMixin, BaseEstimator):
 
 
 class Ranker(Selector):
-    """A selector that scores all columns at once. A subclass implements ``score_features``."""
+    """A selector that scores all columns at once. A subclass implements ``score_features``.
+
+    It takes the arguments of ``Selector``.
+
+    See `the theory chapter <theory.html#a-map-of-the-methods>`__, and
+    `write your own <your-selector.html#write-it>`__.
+
+    References
+    ----------
+    Guyon, I. and Elisseeff, A. (2003). An introduction to variable and feature selection. *Journal of
+    Machine Learning Research* 3, 1157–1182.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from sklearn.feature_selection import f_classif
+    >>> from fslib import Ranker
+    >>> class Anova(Ranker):
+    ...     def score_features(self, X, y):
+    ...         return f_classif(X, y)[0]
+    >>> X, y = load_wine(return_X_y=True)
+    >>> Anova(3).fit(X, y).order_
+    array([ 6, 12, 11])
+    """
 
     def score_features(self, X: np.ndarray, y: Any) -> np.ndarray:
         """Return a score for each column. X is finite floats, and y holds 0, 1, 2, ..."""

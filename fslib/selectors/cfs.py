@@ -18,6 +18,8 @@ class CFS(skfeature.Variant, GreedySelector):
     The merit of k columns is ``sum SU(X, Y) / sqrt(k + 2 sum SU(X, X'))``, where SU is symmetric
     uncertainty and the second sum is over pairs. ``scores_`` holds the merit after each pick.
 
+    See `the theory chapter <theory.html#cfs>`__.
+
     Parameters
     ----------
     n_features_to_select : int, float or None
@@ -28,6 +30,18 @@ class CFS(skfeature.Variant, GreedySelector):
     variant : "default" or "skfeature"
         "skfeature" stops once more than five columns are picked and merit has failed to rise
         four times running, so it may keep fewer columns than asked.
+
+    References
+    ----------
+    Hall, M. A. (1999). *Correlation-based Feature Selection for Machine Learning*.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from fslib import CFS
+    >>> X, y = load_wine(return_X_y=True)
+    >>> CFS().fit(X, y).order_  # it chooses the size
+    array([ 6, 12,  9, 11,  0, 10])
     """
 
     def __init__(

@@ -16,6 +16,20 @@ class FeatureClustering(GreedySelector):
 
     The paper gives no stopping rule. With ``n_features_to_select=None``, merging stops before the
     ratio falls to half of its value at the second pick.
+
+    See `the clustering chapter <clustering.html#the-method>`__.
+
+    References
+    ----------
+    Vandana C. P. and Chikkamannur, A. A. *Feature Selection: An Empirical Study*.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from fslib import FeatureClustering
+    >>> X, y = load_wine(return_X_y=True)
+    >>> FeatureClustering(3).fit(X, y).order_
+    array([ 6, 12,  9])
     """
 
     def criterion(self, table: BinnedTable) -> Iterator[np.ndarray]:

@@ -12,6 +12,21 @@ class CMIM(GreedySelector):
     """Conditional mutual information maximisation: J(X) is the least I(Y; X | S) over picks S.
 
     The first pick maximises I(X; Y). ``scores_`` holds each pick's J when it was picked.
+
+    See `the theory chapter <theory.html#cmim>`__.
+
+    References
+    ----------
+    Fleuret, F. (2004). Fast binary feature selection with conditional mutual information. *Journal of
+    Machine Learning Research* 5.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from fslib import CMIM
+    >>> X, y = load_wine(return_X_y=True)
+    >>> CMIM(3).fit(X, y).order_
+    array([6, 9, 0])
     """
 
     def criterion(self, table: BinnedTable) -> Iterator[np.ndarray]:

@@ -18,6 +18,8 @@ class Gini(skfeature.Variant, Ranker):
     For a regression target, variance takes the place of impurity. The score is the least weighted
     variance left by a split, as a share of the target's: 0 for a perfect split, and 1 for a useless one.
 
+    See `the theory chapter <theory.html#gini>`__.
+
     Parameters
     ----------
     n_features_to_select : int, float or None
@@ -29,6 +31,24 @@ class Gini(skfeature.Variant, Ranker):
         It bins a regression target.
     task : "classification", "regression" or None
         As in ``Selector``.
+
+    References
+    ----------
+    Breiman, L., Friedman, J., Olshen, R. and Stone, C. (1984). *Classification and Regression Trees*.
+    Wadsworth.
+
+    Li, J. and others (2017). Feature selection: a data perspective. *ACM Computing Surveys* 50(6).
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes, load_wine
+    >>> from fslib import Gini
+    >>> X, y = load_wine(return_X_y=True)
+    >>> Gini(3).fit(X, y).order_
+    array([ 9, 12,  6])
+    >>> X, y = load_diabetes(return_X_y=True)
+    >>> Gini(3, task="regression").fit(X, y).order_
+    array([2, 8, 7])
     """
 
     _has_regression_form = True

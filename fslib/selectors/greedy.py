@@ -14,6 +14,8 @@ from fslib.selectors.core.table import BinnedTable
 class GreedySelector(Selector):
     """Picks the column with the best criterion, over and over. A subclass implements ``criterion``.
 
+    See `the theory chapter <theory.html#mrmr>`__.
+
     Parameters
     ----------
     n_features_to_select : int, float or None
@@ -24,6 +26,24 @@ class GreedySelector(Selector):
         Threads; -1 uses every core. The picks do not depend on it.
     task : "classification", "regression" or None
         As in ``Selector``.
+
+    References
+    ----------
+    Brown, G., Pocock, A., Zhao, M.-J. and Luján, M. (2012). Conditional likelihood maximisation: a
+    unifying framework for information theoretic feature selection. *Journal of Machine Learning
+    Research* 13, 27–66.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from fslib import GreedySelector
+    >>> class MostInformative(GreedySelector):
+    ...     def criterion(self, table):
+    ...         while True:
+    ...             yield table.relevance
+    >>> X, y = load_wine(return_X_y=True)
+    >>> MostInformative(3).fit(X, y).order_
+    array([ 6, 12, 11])
     """
 
     ranks_once = False

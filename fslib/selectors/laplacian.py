@@ -13,12 +13,25 @@ class LaplacianScore(Ranker):
     It needs no labels. Two rows are joined if either is among the other's nearest, with weight
     exp(-d^2 / t), where t is the mean of d^2 from rows to their neighbours.
 
+    See `the search chapter <search-chapter.html#filter-wrapper-embedded>`__.
+
     Parameters
     ----------
     n_features_to_select : int, float or None
         How many columns to keep, or what fraction. None keeps half.
     n_neighbors : int
         Neighbours of each row, by Euclidean distance.
+
+    References
+    ----------
+    He, X. and others (2005). Laplacian score for feature selection. *NIPS*.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from fslib import LaplacianScore
+    >>> LaplacianScore(2).fit(load_iris().data).order_
+    array([2, 3])
     """
 
     needs_labels = False

@@ -25,6 +25,8 @@ class ReliefF(skfeature.Variant, Ranker):
     its range, the score is ``sum(dy dx) / sum(dy) - sum((1 - dy) dx) / sum(1 - dy)``. A term that
     would divide by zero is 0.
 
+    See `the theory chapter <theory.html#relieff>`__.
+
     Parameters
     ----------
     n_features_to_select : int, float or None
@@ -38,6 +40,25 @@ class ReliefF(skfeature.Variant, Ranker):
         Threads; -1 uses every core. The scores do not depend on it.
     task : "classification", "regression" or None
         As in ``Selector``.
+
+    References
+    ----------
+    Kononenko, I. (1994). Estimating attributes: analysis and extensions of Relief. *European Conference
+    on Machine Learning*, 171–182.
+
+    Robnik-Šikonja, M. and Kononenko, I. (2003). Theoretical and empirical analysis of ReliefF and
+    RReliefF. *Machine Learning* 53(1), 23–69.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes, load_wine
+    >>> from fslib import ReliefF
+    >>> X, y = load_wine(return_X_y=True)
+    >>> ReliefF(3).fit(X, y).order_
+    array([11,  6, 12])
+    >>> X, y = load_diabetes(return_X_y=True)
+    >>> ReliefF(3, task="regression").fit(X, y).order_
+    array([2, 8, 5])
     """
 
     _has_regression_form = True

@@ -24,6 +24,8 @@ class RFS(skfeature.Variant, Ranker):
     only multiply W, so ``scores_`` is in standard deviations of the target. Absolute errors follow
     the median, so a target that is mostly one value can leave every score near 0.
 
+    See `the theory chapter <theory.html#rfs>`__.
+
     Parameters
     ----------
     n_features_to_select : int, float or None
@@ -39,6 +41,22 @@ class RFS(skfeature.Variant, Ranker):
         at an objective change under 1e-3. It bins a regression target.
     task : "classification", "regression" or None
         As in ``Selector``.
+
+    References
+    ----------
+    Nie, F. and others (2010). Efficient and robust feature selection via joint ℓ2,1-norms minimization.
+    *NIPS*.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes, load_wine
+    >>> from fslib import RFS
+    >>> X, y = load_wine(return_X_y=True)
+    >>> RFS(3).fit(X, y).order_
+    array([ 6, 12,  0])
+    >>> X, y = load_diabetes(return_X_y=True)
+    >>> RFS(3, task="regression").fit(X, y).order_
+    array([4, 8, 2])
     """
 
     _has_regression_form = True

@@ -29,6 +29,8 @@ def _cross_validate(estimator: Any, scorer: Any, X: np.ndarray, y: Any, splits: 
 class SequentialSearch(MetaEstimatorMixin, Selector):
     """Add or remove one column at a time, by an estimator's cross-validated score.
 
+    See `the search chapter <search-chapter.html#five-ways-to-walk>`__.
+
     Parameters
     ----------
     estimator : estimator
@@ -56,8 +58,27 @@ class SequentialSearch(MetaEstimatorMixin, Selector):
         The score of every subset tried. None is scored twice.
     score_ : float
         The chosen subset's score. It was chosen for that score, so it overstates new data's.
-    order_, scores_
-        The chosen columns as they entered, and the score then; NaN for one that was always in.
+    order_ : ndarray of int
+        The chosen columns, as they entered.
+    scores_ : ndarray of float
+        The score when each chosen column entered; NaN for one that was always in.
+
+    References
+    ----------
+    Pudil, P., Novovičová, J. and Kittler, J. (1994). Floating search methods in feature selection.
+    *Pattern Recognition Letters* 15(11), 1119–1125.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> from fslib import SequentialSearch
+    >>> X, y = load_iris(return_X_y=True)
+    >>> search = SequentialSearch(GaussianNB(), 2).fit(X, y)
+    >>> search.order_
+    array([3, 2])
+    >>> round(search.score_, 2)
+    0.96
     """
 
     needs_labels = False

@@ -16,6 +16,8 @@ class SPEC(skfeature.Variant, Ranker):
     same with f centred; smaller is better. Criterion 3 measures f against the leading eigenvectors;
     larger is better, and it alone holds an n x n matrix.
 
+    See `the theory chapter <theory.html#spec>`__.
+
     Parameters
     ----------
     n_features_to_select : int, float or None
@@ -33,6 +35,21 @@ class SPEC(skfeature.Variant, Ranker):
         "skfeature" takes gamma 1 and ranks in the opposite order, with constant columns first.
     task : "classification", "regression" or None
         As in ``Selector``.
+
+    References
+    ----------
+    Zhao, Z. and Liu, H. (2007). Spectral feature selection for supervised and unsupervised learning.
+    *International Conference on Machine Learning*, 1151–1157.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from fslib import SPEC
+    >>> X, y = load_iris(return_X_y=True)
+    >>> SPEC(2).fit(X).order_
+    array([2, 3])
+    >>> SPEC(2, graph="class").fit(X, y).order_
+    array([2, 3])
     """
 
     def __init__(
