@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.datasets import load_wine, make_classification
@@ -65,6 +65,7 @@ def test_a_fraction_picks_as_its_size_does(kind, asked, size):
     assert list(order) == list(kind(size).fit(*table).order_)
 
 
+@example(58, 50)
 @given(st.integers(1, 100), st.integers(1, 400))
 def test_a_fraction_rounds_down_as_exact_arithmetic_does(percent, width):
     fitted = fslib.RandomSelector(percent / 100).fit(np.eye(2, width))
@@ -107,7 +108,8 @@ def test_many_classes_and_one_of_a_single_row(kind):
 
 @pytest.mark.parametrize("labels", [y.astype(np.int8), y - 1, 2 * y, y * 10**15], ids=range(4))
 def test_any_integers_name_the_same_classes(labels):
-    np.testing.assert_array_equal(fslib.ReliefF().fit(X, labels).scores_, fslib.ReliefF().fit(X, y).scores_)
+    selector = fslib.SPEC(graph="class")  # it divides by each class's size, so an empty one would show
+    np.testing.assert_array_equal(selector.fit(X, labels).scores_, selector.fit(X, y).scores_)
 
 
 @every_selector
