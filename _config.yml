@@ -27,6 +27,7 @@ sphinx:
     smartquotes: false
     myst_heading_anchors: 2
     napoleon_use_ivar: true
+    strip_signature_backslash: true  # or order_ loses its underscore
     autodoc_typehints: none
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code

@@ -4,6 +4,7 @@ channels:
   - conda-forge
 dependencies:
   - python>=3.11,<3.16
+  - altair>=5.5
   - beautifulsoup4>=4.12.3
   - click>=8.1.7
   - cloudpickle>=3

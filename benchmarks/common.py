@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.datasets import make_classification
 
-from fslib import discretize
+from fslib import Protocol, discretize
 from fslib.study.manifest import hardware
 
 
@@ -20,6 +20,10 @@ def generated(rows, columns):
 
 def binned(X):
     return np.ascontiguousarray(discretize(X), dtype=float)
+
+
+def selector_of(method, k):
+    return Protocol().selector(method, 10_000, 0).set_params(n_features_to_select=k)
 
 
 def timed(call, budget=2.0, clock=time.process_time):

@@ -7,12 +7,12 @@ import time
 import tracemalloc
 
 import numpy as np
-from common import binned, generated, report, timed
+from common import binned, generated, report, selector_of, timed
 from threadpoolctl import threadpool_limits
 
 import fslib
+from fslib.evaluation.methods import THESIS_METHODS
 from fslib.selectors.core.table import BinnedTable
-from fslib.study.protocol import SELECTORS, THESIS_METHODS
 
 
 def counting_rate(X, y):
@@ -41,8 +41,8 @@ def second_thread(X, y):
 
 def cost(method, X, y, k):
     """CPU seconds, and the peak of what the fit allocates. Compiled loops allocate nothing unseen."""
-    selector = SELECTORS[method](k)
-    SELECTORS[method](3).fit(X[:50, :20].copy(), y[:50])
+    selector = selector_of(method, k)
+    selector_of(method, 3).fit(X[:50, :20].copy(), y[:50])
     seconds, _ = timed(lambda: selector.fit(X, y), 0.2)
     tracemalloc.start()
     selector.fit(X, y)

@@ -10,12 +10,11 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from common import binned, generated, report, timed
+from common import binned, generated, report, selector_of, timed
 from threadpoolctl import threadpool_limits
 
 import fslib
 from fslib.data import load_table
-from fslib.study.protocol import SELECTORS
 from fslib.study.reference import skfeature_order
 
 SKFEATURE_TARGETS = {
@@ -51,7 +50,7 @@ def skfeature():
     X, y, k = binned(table.X), table.y, 22
     for method, target in SKFEATURE_TARGETS.items():
         seconds, picks = timed(partial(skfeature_order, method, X, y, k))
-        selector = SELECTORS[method](k)
+        selector = selector_of(method, k)
         if "variant" in selector.get_params():
             selector.set_params(variant="skfeature")
         # skfeature's mRMR does the work and then returns the wrong thing; praznik checks ours.

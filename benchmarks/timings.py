@@ -20,9 +20,10 @@ from tqdm import tqdm
 
 from fslib.analysis.runtime import TIMINGS
 from fslib.data import expand, load_table
-from fslib.study.fold import folds_of
+from fslib.evaluation.methods import THESIS_METHODS
+from fslib.study.experiment import folds_of
 from fslib.study.manifest import hardware, versions
-from fslib.study.protocol import PRESETS, THESIS_METHODS
+from fslib.study.protocol import PRESETS
 from fslib.study.reference import skfeature_order
 
 THESIS = PRESETS["thesis"]

@@ -21,17 +21,21 @@ from fslib.sources import ROOT
 log = logging.getLogger("fslib")
 PATH = click.Path(path_type=Path)
 DATASETS_HELP = "OpenML ids, embedded names, paths or suites, with commas between."
-CLASSIFIER_HELP = "nb, knn, lda, mlp, tree or module:Name."
+MODEL_HELP = "A model's name, such as linear, knn or boosting, or module:Name."
 
 data_dir = option(
     "--data-dir", type=PATH, envvar="FSLIB_DATA_DIR", help="A mirror folder, tried before OpenML."
 )
-target = option("--target", required=True, metavar="COLUMN", help="The class column.")
+target = option("--target", required=True, metavar="COLUMN", help="The column to predict.")
 drop = option("--drop", default="", metavar="A,B", help="Columns to leave out.")
 
 
 def reading(command: Callable[..., None]) -> Callable[..., None]:
     for name, settings in {
+        "--task": {
+            "type": click.Choice(["classification", "regression"]),
+            "help": "Whether the target holds classes or a quantity. By default its values decide.",
+        },
         "--decimal": {
             "type": click.Choice([".", ","]),
             "help": "The decimal mark, where a file leaves it open.",
@@ -57,18 +61,18 @@ def app() -> None:
 @option(
     "--out", type=PATH, required=True, help="The run's folder. A run that is there is resumed or extended."
 )
-@option("--protocol", default="corrected", help="corrected or thesis.")
+@option("--protocol", default="corrected", help="corrected, thesis or modern.")
 @option("--set", "settings", multiple=True, metavar="FIELD=VALUE", help="Change a field of the protocol.")
 @option("--datasets", default="embedded", help=DATASETS_HELP)
-@option("--methods", help="Names or module:Name. By default the thesis's eight, and random under corrected.")
-@option("--classifiers", default="nb,knn,lda,mlp", help=CLASSIFIER_HELP)
-@option("--target", metavar="COLUMN", help="The class column of a file. By default the last.")
+@option("--methods", help="Names or module:Name. By default the protocol's.")
+@option("--models", "--classifiers", help="Names or module:Name. By default the protocol's, for each task.")
+@option("--target", metavar="COLUMN", help="The column of a file to predict. By default the last.")
 @option("--jobs", default=-1, help="Worker processes; -1 is one a core.")
 @option("--scheduler", metavar="ADDRESS", help="Send the work to a Dask cluster.")
 @data_dir
 @reading
 def run(out: Path, settings: tuple[str, ...], **options: Any) -> None:
-    """Run every method and classifier on every dataset, and store the results."""
+    """Run every method and model on every dataset, and store the results."""
     from fslib.study.protocol import parse_settings
     from fslib.study.runner import run_study
 
@@ -106,10 +110,10 @@ def verify(run: str, **options: Any) -> None:
 
 
 @app.command()
-@option("--datasets", default="published", help="OpenML ids or suites, with commas between.")
+@option("--datasets", default="published", help="OpenML ids, wide tables or suites, with commas between.")
 @data_dir
 def fetch(datasets: str, data_dir: Path | None) -> None:
-    """Fill a mirror folder from OpenML. Sound files are left alone."""
+    """Download datasets into a mirror folder. Sound files are left alone."""
     from fslib.data import expand
     from fslib.data.mirror import fill_mirror
 
@@ -153,7 +157,8 @@ def select(file: Path, method: str, k: int | None, drop: str, **options: Any) ->
 @argument("file", type=PATH)
 @target
 @option("--out", type=PATH, required=True, help="Gets html/your-data.html and advice.json.")
-@option("--classifier", default="lda", help=CLASSIFIER_HELP)
+@option("--model", "--classifier", "classifier", default="linear", help=MODEL_HELP)
+@option("--metric", help="Such as roc_auc or rmse. By default balanced_accuracy, or r2 for a regression.")
 @option(
     "--group", metavar="COLUMN", help="Rows with the same value here, such as a patient, stay in one fold."
 )
@@ -179,11 +184,16 @@ def _build(
     from fslib.publish.site import build as build_site
 
     # Exiting in order ends the kernels, and clears the staging folder.
-    previous = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    endings = [
+        each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP") and not signal.getsignal(each)
+    ]
+    for each in endings:
+        signal.signal(each, lambda number, frame: sys.exit(128 + number))
     try:
         front = build_site(ROOT, out, chapters, values, solutions)
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        for each in endings:
+            signal.signal(each, signal.SIG_DFL)
     return [front.with_name(f"{document(name)}.html") for name in chapters] or [front]
 
 

@@ -9,6 +9,10 @@ class InputError(ValueError):
     """The user's mistake. The message names the cause and the remedy."""
 
 
+class NotApplicable(InputError):
+    """A chapter has nothing to say about what it was given. Its page says so, and the build goes on."""
+
+
 class WorkError(RuntimeError):
     """Valid work that could not finish: a dead worker, a full disk, a chapter that raised."""
 

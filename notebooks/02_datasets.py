@@ -32,20 +32,20 @@ import fslib
 from fslib.analysis.figures import ACCENT, INK, flow_chart, heatmap, look, panels
 from fslib.analysis.names import count, literal, series
 from fslib.chapter.display import check, say, show, table
-from fslib.chapter.runs import dataset_names, describe, open_scores
+from fslib.chapter.runs import dataset_names, describe, of_classes, open_scores
 from fslib.data.catalogue import summary_for
 from fslib.data.known import known
 from fslib.data.meta import class_balance, design_cell
 from fslib.data.published import published
 from fslib.errors import unknown
-from fslib.study.encoding import encode
+from fslib.evaluation.encoding import encode
 
 limits = {"max_features": max_features, "max_instances": max_instances, "max_classes": max_classes}
 summary = summary_for(catalogue, {**limits, "bins": bins, "seed": seed})
 scheme = next(each for each in summary["schemes"] if (each["strategy"], each["log"]) == (strategy, log))
 if cell not in scheme["cells"]:
     raise unknown("cell", cell, scheme["cells"])
-scores = open_scores(run)
+scores = of_classes(open_scores(run))
 
 # %% [markdown]
 # ## Which datasets are eligible

@@ -31,10 +31,10 @@ from fslib.analysis import runtime
 from fslib.analysis.figures import ACCENT, INK, by_size, look, panels, shared_legend
 from fslib.analysis.names import count, label, literal, series
 from fslib.chapter.display import attempt, check, say, show, table
-from fslib.chapter.runs import describe, open_scores
+from fslib.chapter.runs import at_powers, describe, open_scores
 from fslib.data.published import published
 
-scores = open_scores(run, datasets, methods, classifiers, settings).without_random()
+scores = at_powers(open_scores(run, datasets, methods, classifiers, settings)).without_random()
 smallest, largest = scores.exponents[0], scores.exponents[-1]
 ours = runtime.run_timings(scores, smallest)
 recorded, machine = runtime.recorded_timings()

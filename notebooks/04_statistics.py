@@ -52,10 +52,10 @@ show(
     "task.",
 )
 task_means = studied.table.groupby("task")["change"].mean()
-size_means = studied.table.groupby("exponent")["change"].mean()
+size_means = studied.table.groupby("size")["change"].mean()
 say(
     f"The mean change is {series(f'{value:+.2f}% on {task} tasks' for task, value in task_means.items())}.",
-    f"By size it is best at exponent {size_means.idxmax()} ({size_means.max():+.2f}%) and worst at "
+    f"By size it is best at {size_means.idxmax()} ({size_means.max():+.2f}%) and worst at "
     f"{size_means.idxmin()} ({size_means.min():+.2f}%).",
 )
 
@@ -181,7 +181,7 @@ with attempt("The comparison of tasks"):
     tasks, p = paired.between_tasks(scores, alpha)
     table(
         tasks.rename(columns=HEADERS).rename_axis("task"),
-        f"Each task against no selection, with {1 - alpha:.0%} bootstrap intervals.",
+        f"Each task against no selection, with {1 - alpha:.0%} intervals.",
     )
     task_verdict = (
         f"With datasets as units, the tasks {'differ' if p < alpha else 'do not differ'} significantly "
@@ -205,6 +205,7 @@ with attempt("The comparison of tasks"):
 # each pair. **Holm's correction** keeps the chance of any false alarm in each of those families at $\alpha$.
 # Datasets that are the same rows under two labellings count once from here on. Wilcoxon's and
 # Mann–Whitney's p-values are exact, with ties too. On few datasets, Friedman's comes from permuting ranks.
+# Intervals come from resampling the datasets or, where there are few, from Student's $t$.
 
 # %%
 wide = scores.by_dataset()

@@ -35,9 +35,9 @@ from fslib.analysis.guidelines import ADVISED_EXPONENT, ADVISED_METHOD
 from fslib.analysis.names import count, label, literal, p_text, series
 from fslib.analysis.scores import need
 from fslib.chapter.display import attempt, check, say, show, table
-from fslib.chapter.runs import dataset_names, describe, open_scores
+from fslib.chapter.runs import dataset_names, describe, of_classes, open_scores
 
-scores = open_scores(run, datasets, methods, classifiers, settings, metric)
+scores = of_classes(open_scores(run, datasets, methods, classifiers, settings, metric))
 pairs = guidelines.by_pair(scores.without_random())
 say(describe(scores))
 
@@ -125,7 +125,7 @@ with attempt("The comparison with the published tables"):
 
 # %%
 held_out = partial(guidelines.regrets, with_published=False)
-development = open_scores(development_run, metric=metric)
+development = of_classes(open_scores(development_run, metric=metric))
 for source in scores, development:
     with attempt(f"The test under “{source.run.protocol.name}”"):
         regret = (
@@ -142,7 +142,7 @@ for source in scores, development:
 # every rule, and only then ran the validation datasets.
 
 # %%
-validation = open_scores(validation_run, metric=metric)
+validation = of_classes(open_scores(validation_run, metric=metric))
 unseen = validation.datasets[~validation.datasets.index.isin(development.datasets.index)]
 strangers = unseen.index[~unseen["family"].isin(development.datasets["family"])]
 shared = [name for name in development.classifiers if name in validation.classifiers]

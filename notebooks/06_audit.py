@@ -50,9 +50,10 @@ from fslib.analysis.scores import need, scores_of
 from fslib.analysis.steps import REPAIRS, waterfall
 from fslib.chapter.display import attempt, check, embed_page, say, show, table
 from fslib.chapter.explorer import explorer_page
-from fslib.chapter.runs import dataset_names, describe, open_scores
+from fslib.chapter.runs import at_powers, dataset_names, describe, open_scores
+from fslib.evaluation.methods import CHANCE
 
-scores = open_scores(run, datasets, methods, classifiers, settings, metric)
+scores = at_powers(open_scores(run, datasets, methods, classifiers, settings, metric))
 rng = np.random.default_rng(0)
 
 # %% [markdown]
@@ -165,7 +166,7 @@ with attempt("The waterfall"):
     show(
         figures.waterfall(falls, "mean relative change (%)"),
         f"From “{path[0].run.protocol.name}” to “{path[-1].run.protocol.name}”, with {series(shared)}. "
-        f"Blue steps favour selection, and red ones count against it. Lines are {1 - alpha:.0%} bootstrap "
+        f"Blue steps favour selection, and red ones count against it. Lines are {1 - alpha:.0%} "
         "intervals over datasets.",
         "A waterfall chart of the mean change through each correction, for each task.",
     )
@@ -265,7 +266,7 @@ against_chance = ""
 with attempt("The comparison with random subsets"):
     tests = paired.against_random(wide, alpha)
     figure, [ax] = panels()
-    figures.intervals(ax, tests, wide.sub(wide["random"], axis=0), "points gained over random subsets")
+    figures.intervals(ax, tests, wide.sub(wide[CHANCE], axis=0), "points gained over random subsets")
     show(
         figure,
         f"Each dataset (dots), and the mean with its {1 - alpha:.0%} interval.",
@@ -380,7 +381,7 @@ show(
 )
 overlaps, steadiness = (
     alike.where(np.triu(np.ones(alike.shape, bool), 1)).stack().dropna(),
-    stable.mean().drop("random", errors="ignore").dropna(),
+    stable.mean().drop(CHANCE, errors="ignore").dropna(),
 )
 with attempt("A comparison"):
     need(len(overlaps) and len(steadiness) > 1, "it needs two or more methods that leave some column out")
@@ -399,7 +400,10 @@ with attempt("A comparison"):
 # %%
 luck = ""
 with attempt("The comparison of seeds"):
-    repeats = [scores_of(fslib.load_run(name), scores.metric) for name in seeds]
+    stored = [fslib.load_run(name) for name in seeds]
+    records = [record for each in stored for record in each.manifest.datasets.values()]
+    need(all(scores.metric in each.metrics for each in records), f"those runs have no {label(scores.metric)}")
+    repeats = [scores_of(each, scores.metric) for each in stored]
     changed = stability.winner_changes(repeats)
     compared = [name for name in repeats[0].classifiers if name in changed.index.unique("classifier")]
     table(

@@ -27,12 +27,13 @@ from fslib.analysis import claims, metrics, runtime, thesis_tests
 from fslib.analysis.figures import look, panels, shared_legend
 from fslib.analysis.names import count, label, series
 from fslib.chapter.display import attempt, bullets, check, say, show, table
-from fslib.chapter.runs import describe, open_scores
+from fslib.chapter.runs import describe, of_classes, open_scores
 from fslib.data.known import known, suites
 from fslib.data.published import published
-from fslib.study.protocol import THESIS_CLASSIFIERS
+from fslib.models.registry import THESIS_MODELS
 
-scores, corrected = open_scores(run, datasets, methods, classifiers, settings), open_scores(corrected_run)
+scores = of_classes(open_scores(run, datasets, methods, classifiers, settings))
+corrected = of_classes(open_scores(corrected_run))
 recorded, machine = runtime.recorded_timings()
 say(describe(scores), export="basis")
 
@@ -126,7 +127,7 @@ table(
     "The published Table 2, against that bound.",
     ".3f",
 )
-second = claims.clustering_scorecard(open_scores(clustering_run))
+second = claims.clustering_scorecard(of_classes(open_scores(clustering_run)))
 table(
     second.rename(columns={"met": "conditions met"}),
     "The second paper, claim by claim. It gives no subset sizes, so we use the smallest in our run.",
@@ -151,7 +152,7 @@ bullets(
         ),
         f"The printed means, deviations and counts give Z = {thesis_tests.z_of(z):.2f}, and {z['z'][0]} is "
         "printed.",
-        f"The ANOVAs name {len(THESIS_CLASSIFIERS)} classifiers, but their effect has "
+        f"The ANOVAs name {len(THESIS_MODELS)} classifiers, but their effect has "
         f"{anova.groupby('effect')['df'].first()['classifier']} degrees of freedom, as three would. "
         f"A full design has {16 * 8 * 3 - 8 * 3} residual degrees with three, and {16 * 8 * 4 - 8 * 4} "
         f"with four; {series(anova['residual_df'].unique())} are printed.",
@@ -178,9 +179,7 @@ differences = [
     for key, name in scores.datasets.query("stand_in")["name"].items()
 ]
 differences += [
-    f"This run does not include {label(name)}."
-    for name in THESIS_CLASSIFIERS
-    if name not in scores.classifiers
+    f"This run does not include {label(name)}." for name in THESIS_MODELS if name not in scores.classifiers
 ]
 if any(record.origin == "mirror" for record in scores.run.manifest.datasets.values()):
     differences.append(

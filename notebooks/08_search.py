@@ -39,8 +39,8 @@ from fslib.analysis.names import label, literal, series
 from fslib.chapter import examples
 from fslib.chapter.display import check, say, show, table
 from fslib.errors import InputError
+from fslib.evaluation.plugins import build_classifier
 from fslib.selectors.strategies import STRATEGIES
-from fslib.study.plugins import build_classifier
 
 X, y = examples.search_table(fslib.load_table(dataset), width, seed)
 if size >= X.shape[1]:

@@ -29,12 +29,11 @@ from fslib.analysis.names import count, label, literal, series
 from fslib.analysis.scores import pooled_confusion
 from fslib.chapter import examples
 from fslib.chapter.display import attempt, check, say, show, table
-from fslib.chapter.runs import dataset_names, describe, open_scores
+from fslib.chapter.runs import dataset_names, describe, of_classes, open_scores
 from fslib.data.published import published
 
-scores = open_scores(
-    run, datasets, classifiers=classifiers, settings={"exponents": exponents} if exponents else {}
-)
+changes = {"exponents": exponents} if exponents else {}
+scores = of_classes(open_scores(run, datasets, classifiers=classifiers, settings=changes))
 
 # %% [markdown]
 # ## The method

@@ -9,13 +9,15 @@
 # 20 minutes. To make this page for a file of your own, run `fslib report FILE --target COLUMN --out DIR`.
 
 # %% tags=["parameters"]
-from fslib.chapter.options import Classifier, Dataset, DecimalMark, Rows, RunName, Seed
+from fslib.chapter.options import Classifier, Dataset, DecimalMark, Metric, Rows, RunName, Seed, Task
 
 data: Dataset = "breast-cancer"  # The table
-target: str = ""  # A file's class column; empty means the last
+target: str = ""  # A file's column to predict; empty means the last
+task: Task = ""  # Whether that holds classes or a quantity; empty finds it
 drop: list[str] = []  # Columns to leave out
 group: str = ""  # A column whose rows must stay in one fold, such as a patient
-classifier: Classifier = "lda"  # The classifier that will use the columns
+classifier: Classifier = "linear"  # The model that will use the columns
+metric: Metric = "protocol"  # The score; by default balanced accuracy, or R² for a quantity
 max_rows: Rows = 10000  # A longer table is sampled down to this
 seed: Seed = 0  # Seeds the folds
 sep: str = ""  # A text file's separator; empty finds it
@@ -33,26 +35,37 @@ from fslib.advice.recommend import advise, one_standard_error
 from fslib.analysis import guidelines
 from fslib.analysis.figures import INK, look, panels, shared_legend
 from fslib.analysis.names import count, label, literal, series
-from fslib.chapter.display import bullets, check, code, download, say, show, table
+from fslib.analysis.scores import need
+from fslib.chapter.display import attempt, bullets, check, code, download, say, show, table
 from fslib.chapter.runs import dataset_names, open_scores
 from fslib.data.columns import listed
+from fslib.evaluation.methods import BASELINE
+from fslib.evaluation.metrics import METRICS
 
-reading = {"drop": drop, "group": group, "sep": sep, "encoding": encoding, "decimal": decimal}
+reading = {"task": task, "drop": drop, "group": group, "sep": sep, "encoding": encoding, "decimal": decimal}
 yours = fslib.load_table(
     data, target=target or None, **{name: value for name, value in reading.items() if value}
 )
-advice = advise(yours, classifier, max_rows=max_rows, seed=seed)
+advice = advise(
+    yours, classifier, max_rows=max_rows, seed=seed, metric=None if metric == "protocol" else metric
+)
+measure = METRICS[advice.metric]
+digits = ",.4g" if measure.in_target_units else ".3f"
 warnings = report.suspicious_columns(yours)
 
 # %% [markdown]
 # ## What was read
 
 # %%
-sizes = [f"{name!r} ({size:,})" for name, size in zip(yours.classes, np.bincount(yours.y), strict=True)]
+if yours.classes:
+    sizes = [f"{name!r} ({size:,})" for name, size in zip(yours.classes, np.bincount(yours.y), strict=True)]
+    holds = f"has {len(yours.classes)} classes: {series(sizes)}."
+else:
+    holds = f"is a quantity from {yours.y.min():,.6g} to {yours.y.max():,.6g}, so this is a regression."
 say(
     f"{yours.name} has {count(len(yours.y), 'row')} and {count(len(yours.columns), 'usable feature')}. The "
     f"target, {yours.target!r},",
-    f"has {len(yours.classes)} classes: {series(sizes)}.",
+    holds,
 )
 notes = [f"Dropped as you asked: {listed(drop)}."] if drop else []
 notes.append(
@@ -72,24 +85,28 @@ bullets([*(f"Warning: {warning}" for warning in warnings[:20]), *notes, *advice.
 
 # %%
 curves = advice.curves
-best, choice = curves.loc[curves["score"].idxmax()], one_standard_error(curves)
+best, choice = curves.loc[(measure.sign * curves["score"]).idxmax()], one_standard_error(curves, measure.sign)
 figure, [ax] = panels(height=3.6)
-ax.axhspan(best["score"] - best["error"], best["score"], color="#dddddd", linewidth=0)
+ax.axhspan(best["score"] - measure.sign * best["error"], best["score"], color="#dddddd", linewidth=0)
 for method, rows in curves.groupby("method", sort=False):
     ax.plot(
         rows["size"],
         rows["score"],
-        **look(method) | ({"markersize": 12, "markeredgewidth": 2} if method == "none" else {}),
+        **look(method) | ({"markersize": 12, "markeredgewidth": 2} if method == BASELINE else {}),
     )
 ax.plot(
     choice[1],
-    curves.set_index(["method", "size"]).loc[choice, "score"],
+    curves.query("method == @choice[0] and size == @choice[1]")["score"].iloc[0],
     "o",
     markersize=14,
     fillstyle="none",
     color="black",
 )
-ax.set(xscale="log", xlabel="columns kept", ylabel="balanced accuracy")
+ax.set(
+    xscale="log",
+    xlabel="columns kept",
+    ylabel=measure.label + (" (smaller is better)" if measure.sign < 0 else ""),
+)
 ticks = np.unique(curves["size"])[:: -1 if curves["size"].max() < 1000 else -2]
 ax.set_xticks(ticks, ticks)
 ax.minorticks_off()
@@ -100,10 +117,10 @@ show(
     "Cross-validated score against the number of columns, for each method.",
 )
 say(
-    f"The best point scores {best['score']:.3f}, but it was chosen for that. To get an honest figure, we "
-    "made the whole choice again",
+    f"The best point scores {best['score']:{digits}}, but it was chosen for that. To get an honest "
+    "figure, we made the whole choice again",
     "inside each of five outer folds, and tested it on rows that had no part in it. That gives "
-    f"{advice.score:.3f}.",
+    f"{advice.score:{digits}}.",
 )
 
 # %% [markdown]
@@ -153,19 +170,24 @@ table(
 
 # %%
 study = open_scores(run).without_random()
-similar = report.similar_datasets(yours, study.datasets)
-relevant = study.only(classifier=classifier) if classifier in study.classifiers else study
-gains = relevant.by_dataset(pooled=False).loc[similar.index]
-similar = similar[["n_instances", "n_features", "n_classes"]].set_axis(
-    ["rows", "features", "classes"], axis=1
-)
-similar["best method"] = guidelines.winners(gains).apply(lambda row: series(row.index[row]), axis=1)
-similar["its gain (points)"] = gains.max(axis=1)
-table(
-    similar.rename(index=dataset_names(study)),
-    f"What won there with {series(relevant.classifiers)}, as a mean over sizes.",
-    "+.1f",
-)
+with attempt("That comparison"):
+    need(
+        yours.classes and not study.is_regression,
+        "it matches tables by their classes, and a regression has none",
+    )
+    similar = report.similar_datasets(yours, study.datasets)
+    relevant = study.only(classifier=classifier) if classifier in study.classifiers else study
+    gains = relevant.by_dataset(pooled=False).loc[similar.index]
+    similar = similar[["n_instances", "n_features", "n_classes"]].set_axis(
+        ["rows", "features", "classes"], axis=1
+    )
+    similar["best method"] = guidelines.winners(gains).apply(lambda row: series(row.index[row]), axis=1)
+    similar["its gain (points)"] = gains.max(axis=1)
+    table(
+        similar.rename(index=dataset_names(study)),
+        f"What won there with {series(relevant.classifiers)}, as a mean over sizes.",
+        "+.1f",
+    )
 
 # %% [markdown]
 # ## Code to paste
@@ -189,10 +211,10 @@ download(
 # Choosing a method and a size is itself a kind of training, and needs its own test rows.
 
 # %%
-low, high = advice.interval
+(low, high), guess = advice.interval, measure.score(report.best_guess(yours))
 keep = (
     f"Keep all {len(yours.columns)} columns."
-    if advice.method == "none"
+    if advice.method == BASELINE
     else (
         f"Keep {len(advice.columns)} of the {len(yours.columns)} columns, chosen by "
         f"{label(advice.method)}: {listed(advice.columns, 12)}."
@@ -200,10 +222,10 @@ keep = (
 )
 say(
     keep,
-    f"Expect a balanced accuracy of {advice.score:.3f} from {label(classifier)} (95% interval {low:.3f} to "
-    f"{high:.3f}), against {advice.baseline:.3f} with no selection.",
-    f"Guessing gives {1 / len(yours.classes):.3f}, so nothing here is shown to predict the class."
-    if low <= 1 / len(yours.classes)
+    f"With the model {classifier!r}, expect {measure.label} of about {advice.score:{digits}} (95% interval "
+    f"{low:{digits}} to {high:{digits}}), against {advice.baseline:{digits}} with no selection.",
+    f"Guessing gives {guess:{digits}}, so nothing here is shown to predict the target."
+    if min(measure.sign * low, measure.sign * high) <= measure.sign * guess
     else "",
     f"Read the {count(len(warnings), 'warning')} below first." if warnings else "",
     export="your-data-answer",

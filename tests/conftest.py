@@ -60,7 +60,7 @@ def run_notebook(monkeypatch, tmp_path):
         shown, names = [], {}
         monkeypatch.setattr(
             "fslib.chapter.display._emit",
-            lambda html, export=None: shown.append(re.sub("<[^>]*>", " ", html)),
+            lambda html, export=None: shown.append(re.sub("(?s)<style.*?</style>|<[^>]*>", " ", html)),
         )
         for cell in notebook.cells:
             if cell.cell_type == "code":

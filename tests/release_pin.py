@@ -93,7 +93,9 @@ def pin(folder, site):
     (folder / "promised.json").write_text("{\n" + ",\n".join(parts) + "\n}\n")
     with zipfile.ZipFile(folder / "notebooks.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         for chapter in chapters:
-            archive.writestr(f"{chapter.name}.ipynb", notebook_text(chapter, (), True, {}))
+            archive.writestr(
+                f"{chapter.name}.ipynb", notebook_text(chapter, [c.name for c in chapters], True, {})
+            )
 
 
 if __name__ == "__main__":

@@ -8,26 +8,29 @@ import pandas as pd
 from joblib import Parallel, delayed
 from scipy.sparse import issparse
 
-from fslib.advice.candidates import COSTLY, COSTLY_ROWS, Candidates, Choice, greedy_limit, sample_rows
+from fslib.advice.candidates import SLOW_ROWS, Candidates, Choice, Trial
+from fslib.advice.interval import interval
 from fslib.data import Table
 from fslib.data.columns import to_table
 from fslib.data.sheet import Sheet
 from fslib.errors import InputError
-from fslib.study.fold import BASELINE, quietly_on_one_thread
-from fslib.study.plugins import Choices, build_classifier, resolve_methods
-from fslib.study.protocol import THESIS_METHODS
-from fslib.study.scoring import balanced_accuracy, confusion_counts
-from fslib.study.splits import assign_folds
-from fslib.study.workers import following
+from fslib.evaluation.following import following
+from fslib.evaluation.methods import THESIS_METHODS, Method
+from fslib.evaluation.metrics import Metric
+from fslib.evaluation.plugins import Choices, resolve_methods, resolve_model
+from fslib.evaluation.recipe import Recipe
+from fslib.evaluation.splits import assign_folds, sample_rows
+from fslib.evaluation.tasks import strata_of, task_of
 
 FOLDS = 5
 MIN_ROWS = 15
-RFS_COLUMNS = 500
 
 
 @dataclass(frozen=True, eq=False)
 class Advice:
-    """What ``recommend`` found. Scores are balanced accuracy.
+    """What ``recommend`` found, by the one-standard-error rule.
+
+    `Your data <your-data.html#score-against-size>`__ shows how to read it.
 
     Attributes
     ----------
@@ -49,6 +52,23 @@ class Advice:
         For each column, the share of folds in which the advised method and size picked it.
     notices : list of str
         What was dropped, sampled or assumed.
+    task, metric : str
+        What was predicted, and what the scores are.
+
+    References
+    ----------
+    Breiman, L., Friedman, J., Olshen, R. and Stone, C. (1984). *Classification and Regression Trees*.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from fslib import recommend
+    >>> X = np.random.default_rng(0).normal(size=(100, 6))
+    >>> advice = recommend(X, X[:, 2] - X[:, 4] / 2, methods="anova", n_jobs=1)
+    >>> advice  # doctest: +ELLIPSIS
+    Advice(method='anova', columns=[2, 4], ...)
+    >>> advice.task, advice.metric, round(advice.score, 2)
+    ('regression', 'r2', 1.0)
     """
 
     method: str
@@ -59,13 +79,18 @@ class Advice:
     curves: pd.DataFrame = field(repr=False)
     stability: pd.Series = field(repr=False)
     notices: list[str] = field(repr=False)
+    task: str = "classification"
+    metric: str = "balanced_accuracy"
 
 
 def recommend(
     X: Any,
     y: Any,
-    classifier: Any = "lda",
+    model: Any = "linear",
+    task: str | None = None,
+    metric: str | None = None,
     *,
+    classifier: Any = None,
     groups: Any = None,
     methods: Choices = THESIS_METHODS,
     max_rows: int = 10_000,
@@ -77,10 +102,16 @@ def recommend(
     Parameters
     ----------
     X, y
-        A DataFrame or an array, which may hold categories and missing values; and class labels.
-    classifier
-        "nb", "knn", "lda", "mlp", "tree", ``module:Name`` or a scikit-learn classifier. Nested folds fit it
-        about 2,400 times on 64 columns, so give a slow one like "mlp" fewer ``methods`` or ``max_rows``.
+        A pandas or Polars DataFrame or an array, which may hold categories and missing values; and class
+        labels or numbers.
+    model
+        A built-in model's name, ``module:Name`` or a scikit-learn estimator. Nested folds fit it about 2,400
+        times on 64 columns, so give a slow one fewer ``methods`` or ``max_rows``. ``classifier`` is another
+        name for this argument.
+    task
+        "classification" or "regression". By default y decides, and a notice says so if it could be either.
+    metric
+        By default "balanced_accuracy" for classes, and "r2" for numbers.
     groups
         A label for each row. Rows with the same label are never split between training and test.
     methods
@@ -90,7 +121,7 @@ def recommend(
     """
     if issparse(X) or np.ndim(X) != 2:
         raise InputError("X must be a dense table of rows and columns. For a sparse one, call X.toarray().")
-    frame = pd.DataFrame(X)
+    frame = X.to_pandas() if hasattr(X, "to_pandas") else pd.DataFrame(X)
     extras = {"y": y} if groups is None else {"groups": groups, "y": y}
     for name, values in extras.items():
         if np.shape(values) != (len(frame),):
@@ -99,11 +130,13 @@ def recommend(
             )
     features, labels = (
         Sheet.from_frame(frame),
-        Sheet.from_frame(pd.DataFrame({n: list(v) for n, v in extras.items()})),
+        Sheet.from_frame(pd.DataFrame({n: _column(v) for n, v in extras.items()})),
     )
     sheet = Sheet([*features.names, *(f"<{name}>" for name in extras)], features.cells + labels.cells)
-    table = to_table(sheet, group=None if groups is None else "<groups>")
-    advice = advise(table, classifier, methods, max_rows, random_state, n_jobs)
+    table = to_table(sheet, group=None if groups is None else "<groups>", task=task)
+    advice = advise(
+        table, model if classifier is None else classifier, methods, max_rows, random_state, n_jobs, metric
+    )
     original = dict(zip(features.names, frame.columns, strict=True))
     return replace(
         advice,
@@ -112,114 +145,132 @@ def recommend(
     )
 
 
+def _column(values: Any) -> Any:
+    """Without its index. Categories stay so, since they are classes even if they are numbers."""
+    return (
+        values.array
+        if isinstance(getattr(values, "dtype", None), pd.CategoricalDtype) and hasattr(values, "array")
+        else list(values)
+    )
+
+
 def advise(
     table: Table,
-    classifier: Any = "lda",
+    classifier: Any = "linear",
     methods: Choices = THESIS_METHODS,
     max_rows: int = 10_000,
     seed: int = 0,
     n_jobs: int = -1,
+    metric: str | None = None,
 ) -> Advice:
     """``recommend``, for a Table."""
-    model, selectors = build_classifier(classifier, seed), resolve_methods(methods)
-    table, notices = _manageable(table, list(selectors), max_rows, seed)
-    if len(table.columns) > RFS_COLUMNS and selectors.keys() > {"rfs"}:
-        del selectors["rfs"]
-        notices.append(f"RFS was not tried: it is slow on more than {RFS_COLUMNS:,} columns.")
-    candidates, y = Candidates(table, selectors, model, seed), table.y
-    outer = assign_folds(y, FOLDS, seed, groups=table.groups)
+    model, measure = resolve_model(classifier, table.task), task_of(table).metric(metric)
+    table, selectors, notices = _manageable(table, resolve_methods(methods), max_rows, seed)
+    candidates = Candidates(table, selectors, model, Recipe(seed=seed % 2**31))
+    outer = assign_folds(strata_of(table), FOLDS, seed, groups=table.groups)
     # The choice is made within each outer training set, for the score, and then on all rows.
-    scopes = [*(outer != fold for fold in range(FOLDS)), np.ones(len(y), bool)]
+    scopes = [*(outer != fold for fold in np.unique(outer)), np.ones(len(outer), bool)]
     splits = [_splits(table, scope, seed) for scope in scopes]
     with Parallel(n_jobs, **following()) as parallel:
-        tried = iter(parallel(delayed(candidates.predict)(*split) for some in splits for split in some))
-        trials = [[(y[test], *next(tried)) for _, test in some] for some in splits]
-        curves = [_curves(each, len(table.classes)) for each in trials]
-        *choices, final = (each.index[_simplest(each)] for each in curves)
+        tried = iter(parallel(delayed(candidates.trial)(*split) for some in splits for split in some))
+        trials = [[next(tried) for _ in some] for some in splits]
+        curves = [_curves(each, measure) for each in trials]
+        *choices, final = (each.index[_simplest(each, measure.sign)] for each in curves)
         tests = zip(scopes, choices, strict=False)
-        tested = parallel(delayed(candidates.predict)(scope, ~scope, choice) for scope, choice in tests)
-    chosen, everything = np.empty_like(y), np.empty_like(y)
-    for scope, choice, (predicted, _) in zip(scopes, choices, tested, strict=False):
-        chosen[~scope], everything[~scope] = predicted[choice], predicted[BASELINE, len(table.columns)]
-    with quietly_on_one_thread():
-        columns = candidates.select(scopes[-1], final)[final]
-    picked = np.concatenate([picks[final] for _, _, picks in trials[-1]]).astype(int)
+        tested = parallel(delayed(candidates.trial)(scope, ~scope, choice) for scope, choice in tests)
+    everything = [trial.answers[candidates.everything] for trial in tested]
+    chosen = [
+        t.answers.get(choice, whole) for t, choice, whole in zip(tested, choices, everything, strict=True)
+    ]
+    if failures := {c: why for each in [*trials, tested] for t in each for c, why in t.failures.items()}:
+        notices.append(
+            f"{model.label} could not be fitted on {len(failures)} of the methods' subsets, so they were "
+            f"passed over. First: {next(iter(failures.values()))}"
+        )
+    picked = np.concatenate([trial.picks[final] for trial in trials[-1]])
     return Advice(
         method=final[0],
-        columns=[table.columns[column] for column in columns],
-        score=balanced_accuracy(confusion_counts(y, chosen, len(table.classes))),
-        interval=_interval(table, chosen, seed),
-        baseline=balanced_accuracy(confusion_counts(y, everything, len(table.classes))),
+        columns=[table.columns[column] for column in candidates.columns(final)],
+        score=measure.over(chosen),
+        interval=interval(table, outer, chosen, measure, seed),
+        baseline=measure.over(everything),
         curves=curves[-1].drop_duplicates().reset_index(drop=True),
         stability=pd.Series(
             np.bincount(picked, minlength=len(table.columns)) / len(trials[-1]), table.columns
         ),
         notices=notices,
+        task=table.task,
+        metric=measure.name,
     )
 
 
-def _manageable(table: Table, methods: list[str], max_rows: int, seed: int) -> tuple[Table, list[str]]:
+def _manageable(
+    table: Table, methods: dict[str, Method], max_rows: int, seed: int
+) -> tuple[Table, dict[str, Method], list[str]]:
+    """The rows and the methods that can be tried in reasonable time, with a notice for the rest."""
     (length, width), notices = table.X.shape, list(table.notices)
-    if length < MIN_ROWS or np.sort(np.bincount(table.y))[-2] < 3:
-        raise InputError(f"Advice needs at least {MIN_ROWS} rows, and two classes of three rows or more.")
-    rows = sample_rows(table.y, np.arange(length), max_rows, seed)
-    if len(rows) < length:
-        notices.append(f"Used a stratified sample of {len(rows):,} of the {length:,} rows.")
-        groups = None if table.groups is None else table.groups[rows]
-        table = replace(table, X=table.X[rows], y=table.y[rows], groups=groups)
-    if len(rows) > COSTLY_ROWS and (costly := [method for method in methods if method in COSTLY]):
-        notices.append(f"{', '.join(costly)} ranked the columns on a sample of about {COSTLY_ROWS:,} rows.")
-    if greedy_limit(width) < width:
-        notices.append(f"The greedy methods were tried up to {greedy_limit(width)} columns.")
-    return table, notices
+    if length < MIN_ROWS or (table.classes and np.sort(np.bincount(table.y))[-2] < 3):
+        classes = ", and two classes of three rows or more" if table.classes else ""
+        raise InputError(f"Advice needs at least {MIN_ROWS} rows{classes}.")
+    if length > max_rows:
+        table = table.only_rows(sample_rows(strata_of(table), np.arange(length), max_rows, seed))
+        notices.append(f"Used a sample of {len(table.y):,} of the {length:,} rows.")
+    if unable := [name for name, method in methods.items() if table.task not in method.build]:
+        raise InputError(
+            f"{', '.join(unable)} cannot do a {table.task}. Use other methods, or another --task."
+        )
+    kept = {name: method for name, method in methods.items() if width <= method.max_columns} or methods
+    for method in (method for name, method in methods.items() if name not in kept):
+        notices.append(
+            f"{method.label} was not tried: it is slow on more than {method.max_columns:,} columns."
+        )
+    if len(table.y) > SLOW_ROWS and (slow := [name for name, method in kept.items() if method.slow_in_rows]):
+        notices.append(f"{', '.join(slow)} ranked the columns on a sample of about {SLOW_ROWS:,} rows.")
+    if (limit := min(method.max_picks(width) for method in kept.values())) < width:
+        notices.append(f"The greedy methods were tried up to {limit} columns.")
+    return table, kept, notices
 
 
 def _splits(table: Table, scope: np.ndarray, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
     groups = None if table.groups is None else table.groups[scope]
     n_folds = FOLDS if groups is None else min(FOLDS, len(np.unique(groups)))
     fold = np.full(len(scope), -1)
-    fold[scope] = assign_folds(table.y[scope], n_folds, seed + 1, groups=groups)
+    fold[scope] = assign_folds(strata_of(table)[scope], n_folds, seed + 1, groups=groups)
     return [(scope & (fold != number), fold == number) for number in np.unique(fold[scope])]
 
 
-def _curves(trials: list[Any], n_classes: int) -> pd.DataFrame:
-    """A row for each choice. Its size is the mean number of columns that it really kept."""
+def _curves(trials: list[Trial], metric: Metric) -> pd.DataFrame:
+    """A row for each choice that always worked. Its size is the mean number of columns that it kept."""
+    failed = {choice for trial in trials for choice in trial.failures}
     rows = [
-        (
-            choice,
-            choice[0],
-            len(picks[choice]),
-            balanced_accuracy(confusion_counts(truth, predicted, n_classes)),
-        )
-        for truth, predictions, picks in trials
-        for choice, predicted in predictions.items()
+        (choice, choice[0], len(trial.picks[choice]), metric.score(answer))
+        for trial in trials
+        for choice, answer in trial.answers.items()
+        if choice not in failed
     ]
     folds = pd.DataFrame(rows, columns=["choice", "method", "size", "score"]).groupby("choice", sort=False)
     curves = folds.agg(
         method=("method", "first"), size=("size", "mean"), score=("score", "mean"), error=("score", "sem")
     )
-    return curves.round({"size": 0}).astype({"size": int})
+    if curves["score"].isna().all():
+        raise InputError(
+            f"No fold has a {metric.label}: the model lacks the scores that it needs, or the folds are too "
+            "small. Use another metric or model."
+        )
+    return curves.round({"size": 0}).astype({"size": int}).fillna({"error": 0})
 
 
-def _simplest(curves: pd.DataFrame) -> int:
-    curves = curves.reset_index(drop=True)
+def _simplest(curves: pd.DataFrame, sign: int) -> int:
+    curves = curves.reset_index(drop=True).assign(score=lambda rows: sign * rows["score"])
     best = curves.loc[curves["score"].idxmax()]
-    close = curves[curves["score"] >= best["score"] - best["error"] - 1e-12]
+    close = curves[curves["score"] >= best["score"] - best["error"] - 1e-12 * abs(best["score"])]
     return close.sort_values(["size", "score"], ascending=[True, False], kind="stable").index[0]
 
 
-def one_standard_error(curves: pd.DataFrame) -> Choice:
-    """The smallest size within one standard error of the best score, and the best method there."""
-    choice = curves.iloc[_simplest(curves)]
+def one_standard_error(curves: pd.DataFrame, sign: int = 1) -> Choice:
+    """The smallest size within one standard error of the best score, and the best method there.
+
+    ``sign`` is -1 where a smaller score is better.
+    """
+    choice = curves.iloc[_simplest(curves, sign)]
     return choice["method"], int(choice["size"])
-
-
-def _interval(table: Table, predicted: np.ndarray, seed: int) -> tuple[float, float]:
-    y, rng = table.y, np.random.default_rng(seed)
-    units = np.arange(len(y)) if table.groups is None else np.unique(table.groups, return_inverse=True)[1]
-    scores = []
-    for _ in range(1000):
-        weights = rng.exponential(size=units.max() + 1)[units]  # unlike resampling, this never loses a class
-        scores.append(np.mean(np.bincount(y, weights * (predicted == y)) / np.bincount(y, weights)))
-    low, high = np.quantile(scores, [0.025, 0.975])
-    return float(low), float(high)

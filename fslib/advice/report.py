@@ -10,7 +10,9 @@ import pandas as pd
 from fslib.advice.recommend import Advice
 from fslib.data import Table
 from fslib.data.meta import class_balance
-from fslib.study.protocol import PRESETS
+from fslib.evaluation.metrics import Prediction
+from fslib.models import MODELS, Setup
+from fslib.selectors.core.binning import quantile_codes
 
 JSON_FIELDS = ("method", "columns", "score", "interval", "baseline")
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|key|row|no|nr)$)|[a-z]I[Dd]$")
@@ -25,8 +27,8 @@ def _left_to_guess(values: np.ndarray, y: np.ndarray) -> float:
 
 
 def suspicious_columns(table: Table) -> list[str]:
-    """A warning for each column that looks like an identifier, or that all but gives the class."""
-    warnings = []
+    """A warning for each column that looks like an identifier, or that all but gives the target."""
+    warnings, y = [], table.y if table.classes else quantile_codes(table.y, 10)
     for name, values in zip(table.columns, table.X.T, strict=True):
         if name not in table.categories and np.all(values == np.round(values)):
             distinct = len(np.unique(values))
@@ -35,9 +37,21 @@ def suspicious_columns(table: Table) -> list[str]:
             )
             if counts_up or (_ID_NAME.search(name) and distinct > 10):
                 warnings.append(f"{name!r} looks like an identifier. Drop it, or make it the group column.")
-        if _left_to_guess(values, table.y) < 0.02:
-            warnings.append(f"{name!r} gives the class away. Drop it unless it is known before the class is.")
+        if _left_to_guess(values, y) < 0.02:
+            what = "class" if table.classes else "target"
+            warnings.append(
+                f"{name!r} gives the {what} away. Drop it unless it is known before the {what} is."
+            )
     return warnings
+
+
+def best_guess(table: Table) -> Prediction:
+    """The answers of a model that sees no column."""
+    y = table.y
+    if not table.classes:
+        return Prediction(y, np.full(len(y), y.mean()), np.empty(0))
+    sizes = np.bincount(y)
+    return Prediction(y, np.full(len(y), sizes.argmax()), sizes, np.tile(sizes / len(y), (len(y), 1)), True)
 
 
 def similar_datasets(table: Table, datasets: pd.DataFrame, count: int = 3) -> pd.DataFrame:
@@ -54,6 +68,23 @@ def _listing(names: list[str]) -> str:
     return "[\n" + "".join(f"    {name!r},\n" for name in names) + "]" if names else "[]"
 
 
+_RAW_PIPELINE = """from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+{}
+
+numbers = {}
+categories = {}
+
+
+def chosen(frame):
+    kept = frame[numbers + categories].astype(dict.fromkeys(categories, "category"))
+    return kept.set_axis(range(kept.shape[1]), axis=1)  # LightGBM refuses some names
+
+
+pipeline = make_pipeline(FunctionTransformer(chosen), {})
+"""
+
+
 def pipeline_code(table: Table, advice: Advice, classifier: str) -> str:
     """Source that defines ``pipeline``, for a DataFrame with the table's column names."""
     numbers = [name for name in advice.columns if name not in table.categories]
@@ -66,9 +97,14 @@ def pipeline_code(table: Table, advice: Advice, classifier: str) -> str:
             f"{name}()" if isinstance(imported, type) else name,
         )
     else:
-        built = PRESETS["corrected"].classifier(classifier)
-        model_import = f"from {type(built).__module__.partition('._')[0]} import {type(built).__name__}"
-        model = repr(built)
+        built = MODELS[classifier].build[table.task](Setup(0))
+        package = re.match(r"sklearn\.\w+|\w+", type(built).__module__)
+        model_import, model = (
+            f"from {package and package[0]} import {type(built).__name__}",
+            " ".join(repr(built).split()),
+        )
+        if MODELS[classifier].form == "raw":
+            return _RAW_PIPELINE.format(model_import, _listing(numbers), _listing(categories), model)
     return f"""from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
@@ -90,5 +126,5 @@ pipeline = make_pipeline(
 
 
 def as_json(advice: Advice, classifier: str, warnings: list[str]) -> str:
-    fields = {name: getattr(advice, name) for name in (*JSON_FIELDS, "notices")}
+    fields = {name: getattr(advice, name) for name in ("task", "metric", *JSON_FIELDS, "notices")}
     return json.dumps({"classifier": classifier, **fields, "warnings": warnings}, indent=2) + "\n"

@@ -15,7 +15,7 @@ from fslib.analysis import guidelines, metrics, runtime, thesis_tests
 from fslib.analysis.names import label, p_text, series
 from fslib.analysis.scores import Scores, Untestable, need
 from fslib.data.published import published
-from fslib.study.protocol import THESIS_METHODS
+from fslib.evaluation.methods import THESIS_METHODS
 
 Finding = tuple[str, Sequence[bool | None]]  # what we found, and each condition
 Claim = tuple[str, str, str, Callable[[Any], Finding]]  # its words, published value, rule and test

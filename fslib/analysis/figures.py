@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 
 from fslib.analysis.names import colour, label, literal, marker
 from fslib.analysis.scores import Scores
+from fslib.study.sizes import OWN
 
 WIDTH = 7.6  # inches, which keeps the type legible at the width of a page
 INK, ACCENT = "#004488", "#BB5566"
@@ -56,7 +57,9 @@ def shared_legend(figure: Figure) -> None:
 
 
 def by_size(scores: Scores, value: str, unit: str, split_tasks: bool = True) -> Figure:
-    """Each method's mean against the size exponent, in a panel for each classifier and task."""
+    """Each method's mean against the size, in a panel for each classifier and task."""
+    powers = scores.table["exponent"].notna().all()
+    place = dict(zip(scores.sizes, scores.exponents if powers else range(len(scores.sizes)), strict=True))
     tasks = scores.tasks if split_tasks else ["both"]
     figure, axes = panels(len(tasks), len(scores.classifiers), 2.7, sharex=True, sharey="row")
     grid = axes.reshape(len(tasks), -1)
@@ -64,15 +67,18 @@ def by_size(scores: Scores, value: str, unit: str, split_tasks: bool = True) -> 
         for ax, classifier in zip(row, scores.classifiers, strict=True):
             rows = scores.only(classifier=classifier, task=task if split_tasks else scores.tasks).table
             for method in scores.methods:
-                ax.plot(rows[rows["method"] == method].groupby("exponent")[value].mean(), **look(method))
+                means = rows[rows["method"] == method].groupby("size")[value].mean()
+                ax.plot(means.drop(OWN, errors="ignore").rename(place).sort_index(), **look(method))
+                if OWN in means:
+                    ax.plot(place[OWN], means[OWN], **look(method))
             ax.axhline(0, color="black", linewidth=0.8)
             ax.margins(x=0.1)
-            ax.set(
-                title=literal(label(classifier)) + (f", {task}" if split_tasks else ""),
-                xticks=scores.exponents,
-            )
+            ax.set_title(literal(label(classifier)) + (f", {task}" if split_tasks else ""))
+            ax.set_xticks(list(place.values()), scores.exponents if powers else scores.sizes)
         row[0].set_ylabel(unit)
-    figure.supxlabel("size exponent e, for $m^e$ of $m$ features", fontsize="medium")
+    figure.supxlabel(
+        "size exponent e, for $m^e$ of $m$ features" if powers else "features kept", fontsize="medium"
+    )
     shared_legend(figure)
     return figure
 
@@ -99,41 +105,26 @@ def heatmap(ax: Axes, table: pd.DataFrame, unit: str, digits: int | None = 2, **
 
 
 def critical_difference(ranks: pd.Series, pairs: pd.DataFrame) -> Figure:
-    """Methods by mean rank. A bar joins each longest stretch in which no pair differs."""
-    different = {frozenset(pair) for pair in pairs.index[pairs["verdict"] != "not different"]}
-    names, stretches = list(ranks.index), [(0, 0)]
-    for first in range(len(names)):
-        last = first
-        while last + 1 < len(names) and not any(
-            {name, names[last + 1]} in different for name in names[first : last + 1]
-        ):
-            last += 1
-        if last > max(first, stretches[-1][1]):
-            stretches.append((first, last))
-    figure, [ax] = panels(height=1.4 + 0.16 * (len(names) + len(stretches)))
-    for at, (method, rank) in enumerate(ranks.items()):
-        left = at < len(names) / 2
-        depth, side = (
-            len(stretches) + 2 * (at if left else len(names) - 1 - at) + 1,
-            0.8 if left else len(names) + 0.2,
-        )
-        ax.plot([rank, rank, side], [0, depth, depth], color=colour(method))
-        ax.text(
-            side,
-            depth,
-            f" {literal(label(method))} ({rank:.1f}) ",
-            ha="right" if left else "left",
-            va="center",
-        )
-    for depth, (first, last) in enumerate(stretches[1:], start=1):
-        ax.plot(
-            [ranks.iloc[first] - 0.04, ranks.iloc[last] + 0.04], [depth, depth], color="black", linewidth=3
-        )
-    ax.set(xticks=range(1, len(names) + 1), yticks=[], xlabel="mean rank over datasets (1 is best)")
-    ax.set(xlim=(0.8, len(names) + 0.2), ylim=(len(stretches) + len(names) + 1.5, 0))
-    ax.xaxis.set(ticks_position="top", label_position="top")
-    ax.spines[["left", "bottom"]].set_visible(False)
-    ax.spines["top"].set_visible(True)
+    """Methods by mean rank. A bar joins each largest set in which no pair differs."""
+    from scikit_posthocs import critical_difference_diagram  # slow to import
+
+    alike = pd.DataFrame(1.0, ranks.index, ranks.index)
+    for first, second in pairs.index[pairs["verdict"] != "not different"]:
+        alike.loc[first, second] = alike.loc[second, first] = 0
+    names = {method: literal(label(method)) for method in ranks.index}
+    figure, [ax] = panels(height=1.4 + 0.2 * len(ranks))
+    critical_difference_diagram(
+        ranks.rename(names),
+        alike.rename(index=names, columns=names),
+        ax=ax,
+        label_fmt_left="{label} ({rank:.1f})  ",
+        label_fmt_right="  {label} ({rank:.1f})",
+        color_palette={name: colour(method) for method, name in names.items()},
+        label_props={"color": "black"},
+        crossbar_props={"color": "black", "linewidth": 3},
+    )
+    ax.set_xlabel("mean rank over datasets (1 is best)")
+    ax.xaxis.set_label_position("top")
     ax.grid(False)
     return figure
 

@@ -12,7 +12,8 @@ from fslib.analysis.scores import Scores, need
 from fslib.data.meta import design_cell
 from fslib.data.published import published
 from fslib.errors import InputError, unknown
-from fslib.study.protocol import CLASSIFIERS
+from fslib.evaluation.methods import CHANCE
+from fslib.models import MODELS
 
 FACTORS = ["features", "instances", "class_balance"]
 # Chosen on the corrected run with NB, KNN and LDA, before the validation datasets were run.
@@ -35,8 +36,8 @@ def guideline(
 
     ``n_features`` leaves out the target, and ``class_balance`` is the classes' entropy over its maximum.
     """
-    if classifier not in CLASSIFIERS:
-        raise unknown("classifier", classifier, CLASSIFIERS)
+    if classifier not in MODELS:
+        raise unknown("classifier", classifier, MODELS)
     if min(n_instances, n_features, n_classes - 1) < 1 or not 0 <= class_balance <= 1 + 1e-9:
         raise InputError(
             "A dataset has rows, features, two or more classes, and a class balance from 0 to 1."
@@ -61,7 +62,7 @@ def published_rule() -> Rule:
 
 def by_pair(scores: Scores) -> pd.DataFrame:
     """The difference from no selection, averaged over sizes: (dataset, cell, classifier) by methods."""
-    table = scores.table.assign(cell=scores.table["dataset"].map(scores.datasets["cell"]))
+    table = scores.table.assign(cell=scores.table["dataset"].map(scores.datasets["cell"].fillna("")))
     return table.pivot_table("difference", ["dataset", "cell", "classifier"], "method")[scores.methods]
 
 
@@ -112,7 +113,7 @@ def agreement(ours: Rule, theirs: Rule) -> dict[str, float]:
 
 
 def _shared_methods(train: pd.DataFrame, test: pd.DataFrame) -> list[str]:
-    methods = [method for method in test if method != "random" and method in train]
+    methods = [method for method in test if method != CHANCE and method in train]
     need(methods, "the runs have no method in common, random subsets aside")
     return methods
 
@@ -138,7 +139,7 @@ def regrets(train: pd.DataFrame, test: pd.DataFrame, with_published: bool) -> pd
 
     gains = {"published tables": follow(published_rule())} if with_published else {}
     gains |= {"refitted trees": follow(tree_rule(train[methods])), "one fixed method": test[fixed]}
-    gains |= {"random subsets": test["random"]} if "random" in test else {}
+    gains |= {"random subsets": test[CHANCE]} if CHANCE in test else {}
     return pd.DataFrame({**gains, "no selection": 0.0}, test.index).rsub(test[methods].max(axis=1), axis=0)
 
 

@@ -25,6 +25,7 @@ def measures(scores: Scores) -> pd.DataFrame:
         {
             **dict(zip(CELL, key, strict=True)),
             **from_confusion(pooled_confusion(folds)),
+            "exponent": folds["exponent"].iloc[0],
             **folds[["roc_auc", "n_selected"]].mean(),
         }
         for key, folds in results[results["classifier"].isin(scores.classifiers)]

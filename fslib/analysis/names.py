@@ -1,36 +1,26 @@
-"""How methods and classifiers are named and coloured throughout the book."""
+"""How methods, models and metrics are named and coloured throughout the book."""
 
 from collections.abc import Iterable
 from typing import Any
 
-# Paul Tol's colour-blind-safe muted scheme. A marker tells them apart in grey too.
-METHODS = {
-    "gini": ("Gini", "#999933", "v"),
-    "relieff": ("ReliefF", "#44AA99", "^"),
-    "spec": ("SPEC", "#CC6677", "X"),
-    "rfs": ("RFS", "#882255", "P"),
-    "cfs": ("CFS", "#117733", "s"),
-    "cmim": ("CMIM", "#88CCEE", "D"),
-    "jmi": ("JMI", "#332288", "o"),
-    "mrmr": ("mRMR", "#AA4499", "p"),
-    "laplacian": ("Laplacian score", "#DDCC77", "h"),
-    "clustering": ("feature clustering", "#EE7733", "*"),
-    "random": ("random", "#888888", "."),
-    "none": ("all features", "#000000", "_"),
-}
-_OTHERS = {"nb": "NB", "knn": "KNN", "lda": "LDA", "mlp": "MLP", "balanced_accuracy": "balanced accuracy"}
+from fslib.evaluation.methods import BASELINE, METHODS
+from fslib.evaluation.metrics import METRICS
+from fslib.models import MODELS
 
 
 def label(name: Any) -> Any:
-    return METHODS[name][0] if name in METHODS else _OTHERS.get(name, name)
+    entry = METHODS.get(name) or MODELS.get(name) or METRICS.get(name)
+    return entry.label if entry else "all features" if name == BASELINE else name
 
 
 def colour(method: str) -> str:
-    return METHODS[method][1] if method in METHODS else "#CC3311"
+    return METHODS[method].colour if method in METHODS else "#000000" if method == BASELINE else "#CC3311"
 
 
 def marker(method: str) -> str:
-    return METHODS[method][2] if method in METHODS else "<>8d"[sum(method.encode()) % 4]
+    if method in METHODS:
+        return METHODS[method].marker
+    return "_" if method == BASELINE else "<>8d"[sum(method.encode()) % 4]
 
 
 def series(names: Iterable[Any], empty: str = "none") -> str:

@@ -10,15 +10,19 @@ from scipy import stats
 
 from fslib.analysis import rank_tests
 from fslib.analysis.scores import Scores, need
+from fslib.evaluation.methods import CHANCE
 
 _DIGITS = 9  # differences smaller than this are rounding, and tie
 
 
 def bootstrap_interval(values: Any, alpha: float = 0.05) -> tuple[float, float]:
-    """A percentile interval for the mean, from resampled datasets."""
+    """An interval for the mean, from resampled datasets. On few that is too narrow, so it is Student's."""
     values = np.sort(np.asarray(values, dtype=float))
     if np.ptp(values) == 0:
         return float(values[0]), float(values[0])
+    if len(values) < rank_tests.FEW:
+        low, high = stats.ttest_1samp(values, 0).confidence_interval(1 - alpha)
+        return float(low), float(high)
     options = {"n_resamples": 5000, "confidence_level": 1 - alpha, "method": "percentile", "rng": 0}
     low, high = stats.bootstrap([values], np.mean, **options).confidence_interval
     return float(low), float(high)
@@ -56,8 +60,8 @@ def against_zero(differences: pd.DataFrame, alpha: float = 0.05) -> pd.DataFrame
 
 
 def against_random(wide: pd.DataFrame, alpha: float = 0.05) -> pd.DataFrame:
-    need("random" in wide and wide.shape[1] > 1, "the run has no random subsets to compare with")
-    return against_zero(wide.drop(columns="random").sub(wide["random"], axis=0), alpha)
+    need(CHANCE in wide and wide.shape[1] > 1, "the run has no random subsets to compare with")
+    return against_zero(wide.drop(columns=CHANCE).sub(wide[CHANCE], axis=0), alpha)
 
 
 def pairwise(wide: pd.DataFrame, alpha: float = 0.05) -> pd.DataFrame:
@@ -96,6 +100,7 @@ def friedman(wide: pd.DataFrame) -> tuple[float, float]:
 
 def between_tasks(scores: Scores, alpha: float = 0.05) -> tuple[pd.DataFrame, float]:
     """``against_zero`` for each task's mean over methods, and Mann-Whitney's p between the tasks."""
+    need(not scores.is_regression, "it compares binary with multiclass tasks, and this run is a regression")
     values = scores.without_random().by_dataset(pooled=False).mean(axis=1)
     tasks = dict(iter(values.groupby(scores.datasets["task"])))
     need(len(tasks) == 2 and min(map(len, tasks.values())) > 1, "it needs two or more datasets of each task")

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-_FEW = 15  # datasets; from here on, Friedman's statistic is close to chi-squared
+FEW = 15  # datasets; from here on, approximations for large samples are close enough
 
 
 def _doubled_ranks(values: np.ndarray) -> np.ndarray:
@@ -47,7 +47,10 @@ def friedman(table: ArrayLike) -> tuple[float, float]:
         return sum(each.sum(axis=axis) ** 2 for each in methods) / (n * (centred**2).sum())
 
     w = float(agreement(*centred.T))
-    if n >= _FEW:
+    telling = centred[centred.any(axis=1)]  # a dataset on which all methods tie says nothing
+    if len(telling) < 2:
+        return w, 1.0
+    if len(telling) >= FEW:
         return w, float(stats.chi2.sf(n * (k - 1) * w, k - 1))
     options = {"permutation_type": "samples", "alternative": "greater", "n_resamples": 49_999, "rng": 0}
-    return w, float(stats.permutation_test(centred.T, agreement, **options).pvalue)
+    return w, float(stats.permutation_test(telling.T, agreement, **options).pvalue)

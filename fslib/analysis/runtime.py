@@ -8,6 +8,7 @@ import pandas as pd
 import pingouin
 
 from fslib.analysis.scores import Scores, need
+from fslib.evaluation.methods import METHODS
 from fslib.sources import RUNS
 
 TIMINGS = RUNS / "timings.json"
@@ -29,7 +30,12 @@ def run_timings(scores: Scores, exponent: float) -> pd.DataFrame:
         scores.datasets.drop(columns="task"), on="dataset"
     )
     training = rows["n_instances"] * (1 - 1 / scores.run.protocol.folds)
-    shape = {"n": training, "m": rows["n_features"], "c": rows["n_classes"], "k": rows["n_selected"]}
+    shape = {
+        "n": training,
+        "m": rows["n_features"],
+        "c": rows["n_classes"].clip(lower=1),
+        "k": rows["n_selected"],
+    }
     return rows[["dataset", "method"]].assign(
         **shape, seconds=rows["select_seconds"].astype(float), finished=True
     )
@@ -38,13 +44,7 @@ def run_timings(scores: Scores, exponent: float) -> pd.DataFrame:
 def operations(timings: pd.DataFrame) -> pd.Series:
     """The count that the thesis's Table 5.1 gives for each row; NaN for a method not in it."""
     n, m, c, k = (timings[name].astype(float) for name in "nmck")
-    counts = {
-        "gini": m * c,
-        "rfs": np.minimum(m, n) * (3 * n**2 * m + m**2 * n + m * n * c + m),
-        "cfs": (n + 1) * (m**2 - m) / 2 + (k**2 + k) / 2,
-        **dict.fromkeys(["relieff", "spec"], n**2 * m),
-        **dict.fromkeys(["cmim", "jmi", "mrmr"], k * m),
-    }
+    counts = {name: method.operations(n, m, c, k) for name, method in METHODS.items() if method.operations}
     return pd.Series(
         np.select([timings["method"] == name for name in counts], list(counts.values()), np.nan),
         timings.index,

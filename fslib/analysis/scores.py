@@ -6,15 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fslib.analysis.names import series
+from fslib.analysis.names import count, series
 from fslib.data.known import SAME_ROWS, known
-from fslib.errors import InputError
-from fslib.study.fold import BASELINE, OK
-from fslib.study.protocol import CLASSIFIERS, SELECTORS
+from fslib.data.table import CLASSIFICATION, REGRESSION
+from fslib.errors import InputError, unknown
+from fslib.evaluation.methods import BASELINE, CHANCE, METHODS
+from fslib.evaluation.metrics import METRICS, Metric, pooled
+from fslib.evaluation.tasks import TASKS
+from fslib.models import MODELS
 from fslib.study.run import Run
-from fslib.study.scoring import balanced_accuracy
+from fslib.study.sizes import OWN, ascending
+from fslib.study.store import OK
 
-CELL = ["dataset", "classifier", "method", "exponent"]
+CELL = ["dataset", "classifier", "method", "size"]
 TIMES = ["select_seconds", "fit_seconds", "predict_seconds"]
 
 
@@ -34,11 +38,12 @@ def in_order(names: Any, first: Any) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """A complete grid of results.
+    """A complete grid of results, on the datasets of one task.
 
-    ``table`` has a row for each dataset, classifier, method and exponent, with ``score`` and ``baseline``;
+    ``table`` has a row for each dataset, classifier, method and size, with ``score`` and ``baseline``;
     their ``difference`` in points and relative ``change`` in percent (thesis equation 4.2); median
     times with their ``base_`` counterparts; and ``fit_saving`` and ``predict_saving`` (equation 4.1).
+    A positive difference is always a gain. For an error in the target's units, it is the relative one.
     """
 
     run: Run
@@ -51,22 +56,30 @@ class Scores:
         frame = self.run.datasets.set_index("dataset")
         frame = frame[frame.index.isin(self.table["dataset"])]
         return frame.assign(
-            task=np.where(frame["n_classes"] > 2, "multiclass", "binary"),
+            task=_kind_of_target(frame["n_classes"]),
             family=[known()["family"].get(key, key) for key in frame.index],
             stand_in=[known()["role"].get(key) == "stand-in" for key in frame.index],
         )
 
     @property
     def methods(self) -> list[str]:
-        return in_order(self.table["method"].unique(), SELECTORS)
+        return in_order(self.table["method"].unique(), METHODS)
 
     @property
     def classifiers(self) -> list[str]:
-        return in_order(self.table["classifier"].unique(), CLASSIFIERS)
+        return in_order(self.table["classifier"].unique(), MODELS)
 
     @property
     def exponents(self) -> list[float]:
-        return sorted(self.table["exponent"].unique())
+        return sorted(self.table["exponent"].dropna().unique())
+
+    @property
+    def sizes(self) -> list[str]:
+        return sorted(self.table["size"].unique(), key=ascending)
+
+    @property
+    def is_regression(self) -> bool:
+        return METRICS[self.metric].task == REGRESSION
 
     @property
     def tasks(self) -> list[str]:
@@ -82,27 +95,50 @@ class Scores:
 
     def without_random(self) -> "Scores":
         """The methods under study. Random subsets are a yardstick, unless there is nothing else."""
-        return self.only(method=[method for method in self.methods if method != "random"] or self.methods)
+        return self.only(method=[method for method in self.methods if method != CHANCE] or self.methods)
 
     def without_stand_ins(self) -> "Scores":
         return self.only(dataset=self.datasets.index[~self.datasets["stand_in"]])
 
     def by_dataset(self, value: str = "difference", pooled: bool = True) -> pd.DataFrame:
-        """Datasets by methods, averaged over sizes and classifiers. Pooled, twin datasets count once."""
-        wide = self.table.pivot_table(value, "dataset", "method")[self.methods]
+        """Datasets by methods, averaged over sizes and classifiers. Pooled, twin datasets count once.
+
+        So that methods meet at equal sizes, one's own size counts only if it has no other.
+        """
+        own = self.table["size"] == OWN
+        rows = self.table[~own | own.groupby(self.table["method"]).transform("all")]
+        wide = rows.pivot_table(value, "dataset", "method")[self.methods].dropna()
         twins = [key for key, other in SAME_ROWS.items() if pooled and other in wide.index]
         return wide.drop(twins, errors="ignore")
 
 
 def pooled_confusion(rows: pd.DataFrame) -> np.ndarray:
-    counts = np.stack(rows["confusion"].to_list()).sum(axis=0)
-    return counts.reshape(round(len(counts) ** 0.5), -1)
+    return pooled(rows["confusion"].to_list())
 
 
-def _complete(run: Run) -> tuple[pd.DataFrame, list[str]]:
+def _kind_of_target(n_classes: pd.Series) -> np.ndarray:
+    return np.select([n_classes > 2, n_classes == 2], ["multiclass", "binary"], REGRESSION)
+
+
+def _expected(run: Run, rows: pd.DataFrame, datasets: pd.DataFrame) -> list[int]:
+    """How many rows each dataset has for a classifier. A method has every size that applies, or its own."""
+    own, protocol = rows["size"] == OWN, run.protocol
+    n_own, n_sized = (rows["method"][which & (rows["method"] != BASELINE)].nunique() for which in (own, ~own))
+    return [
+        protocol.n_folds(length) * (1 + n_own + n_sized * len(protocol.ladder(width)))
+        for length, width in zip(datasets["n_instances"], datasets["n_features"], strict=True)
+    ]
+
+
+def _complete(run: Run, datasets: pd.DataFrame, metric: Metric) -> tuple[pd.DataFrame, list[str]]:
     """The rows of the largest grid in which every method met every classifier on every fold."""
-    rows = run.results.sort_values([*CELL, "fold"])
-    good = (rows["status"] == OK) & rows[["accuracy", "balanced_accuracy"]].notna().all(axis=1)
+    rows = run.results[run.results["dataset"].isin(datasets["dataset"])].sort_values([*CELL, "fold"])
+    certain = [
+        each.name for each in TASKS[metric.task].metrics if each.always_defined and _has(run, rows, each)
+    ]
+    good = (rows["status"] == OK) & rows[certain].notna().all(axis=1)
+    if not metric.always_defined:  # a fold may lack it, but not all of them
+        good &= rows.groupby(CELL)[metric.name].transform("count") > 0
     notes = [f"{(~good).sum():,} of {len(rows):,} fits failed or have no score."] if not good.all() else []
     if lost := sorted(set(rows["method"]) - set(rows["method"][good])):
         notes.append(f"Left out for having no result: {', '.join(lost)}.")
@@ -111,16 +147,15 @@ def _complete(run: Run) -> tuple[pd.DataFrame, list[str]]:
     if partial := list(coverage.index[coverage < rows["method"].nunique()]):
         notes.append(f"Left out because not every method was run with them: {', '.join(partial)}.")
         rows = rows[~rows["classifier"].isin(partial)]
-    per_fold = (rows["method"].nunique() - 1) * len(run.protocol.exponents) + 1
-    counts = pd.crosstab(rows["dataset"], rows["classifier"]).reindex(run.datasets["dataset"], fill_value=0)
-    done = counts == per_fold * run.protocol.folds
+    counts = pd.crosstab(rows["dataset"], rows["classifier"]).reindex(datasets["dataset"], fill_value=0)
+    done = counts.eq(_expected(run, rows, datasets), axis=0)
     # Losing a classifier that has hardly begun is better than losing most datasets.
     if begun := list(done.columns[done.sum() < 0.5 * done.sum().max()]):
         notes.append(f"Left out as unfinished on most datasets: {series(begun)}.")
         rows = rows[~rows["classifier"].isin(begun)]
     whole = done.drop(columns=begun).all(axis=1)
     if not whole.all():
-        names = run.datasets["name"][~whole.to_numpy()]
+        names = datasets["name"][~whole.to_numpy()]
         notes.append(f"Left out of every analysis for missing results: {', '.join(names)}.")
     rows = rows[rows["dataset"].isin(whole.index[whole])]
     if rows["method"].nunique() < 2:
@@ -130,26 +165,57 @@ def _complete(run: Run) -> tuple[pd.DataFrame, list[str]]:
     return rows, notes
 
 
+def _has(run: Run, rows: pd.DataFrame, metric: Metric) -> bool:
+    return all(metric.name in run.manifest.datasets[key].metrics for key in rows["dataset"].unique())
+
+
+def _scope(run: Run, name: str | None) -> tuple[Metric, pd.DataFrame, list[str]]:
+    """The metric, and the datasets of its task."""
+    tasks = run.datasets["dataset"].map(lambda key: run.manifest.datasets[key].task)
+    if name is not None and name not in METRICS:
+        raise unknown("metric", name, METRICS)
+    wanted = METRICS[name or run.protocol.metric].task
+    task = wanted if (tasks == wanted).any() else REGRESSION if wanted == CLASSIFICATION else CLASSIFICATION
+    metric, datasets = (
+        TASKS[task].metric(name) if name else run.protocol.metric_for(task),
+        run.datasets[tasks == task],
+    )
+    if not _has(run, datasets, metric):
+        raise InputError(
+            f"This run was stored without {metric.name}. Use another metric, or run it into a new folder."
+        )
+    notes = [
+        f"Left out {count(number, f'{other} dataset')}; the metric "
+        f"{run.protocol.metric_for(other).name} analyses that task."
+        for other, number in tasks[tasks != task].value_counts().items()
+    ]
+    return metric, datasets, notes
+
+
 def scores_of(run: Run, metric: str | None = None) -> Scores:
-    """Accuracy is the mean over folds. Balanced accuracy comes from counts pooled over them."""
-    metric = metric or run.protocol.metric
-    rows, notes = _complete(run)
-    means = dict.fromkeys(["n_selected", "accuracy", "roc_auc"], "mean")
-    table = rows.groupby(CELL).agg({**means, **dict.fromkeys(TIMES, "median")})
-    folds, counts = run.protocol.folds, rows["confusion"].to_list()
-    pooled = (np.sum(counts[start : start + folds], axis=0) for start in range(0, len(counts), folds))
-    if metric == "balanced_accuracy":
-        table[metric] = [balanced_accuracy(each.reshape(round(len(each) ** 0.5), -1)) for each in pooled]
-    table = table.rename(columns={metric: "score"}).drop(columns="accuracy", errors="ignore").reset_index()
+    """The scores by the protocol's metric, or another. In a run of both tasks, the metric picks one."""
+    measure, datasets, others = _scope(run, metric)
+    rows, notes = _complete(run, datasets, measure)
+    cells = rows.groupby(CELL)
+    means = {"exponent": "first", "n_selected": "mean", "roc_auc": "mean"}
+    table = cells.agg({**means, **dict.fromkeys(TIMES, "median")})
+    ends = cells.size().cumsum().to_numpy()[:-1]
+    by_cell = (np.split(rows[column].to_numpy(), ends) for column in (measure.name, "confusion"))
+    table = table.assign(
+        score=[measure.combine(values, list(counts)) for values, counts in zip(*by_cell, strict=True)]
+    )
+    table = table.reset_index()
     base = table[table["method"] == BASELINE].set_index(["dataset", "classifier"])[["score", *TIMES[1:]]]
     table = table[table["method"] != BASELINE].join(base.add_prefix("base_"), on=["dataset", "classifier"])
     table = table.rename(columns={"base_score": "baseline"})
-    multiclass = table["dataset"].map(run.datasets.set_index("dataset")["n_classes"]) > 2
+    change = 100 * measure.sign * (table["score"] / table["baseline"].where(table["baseline"] > 0) - 1)
     table = table.assign(
-        task=np.where(multiclass, "multiclass", "binary"),
-        difference=100 * (table["score"] - table["baseline"]),
-        change=100 * (table["score"] / table["baseline"].where(table["baseline"] > 0) - 1),
+        task=_kind_of_target(table["dataset"].map(run.datasets.set_index("dataset")["n_classes"])),
+        difference=change
+        if measure.in_target_units
+        else 100 * measure.sign * (table["score"] - table["baseline"]),
+        change=change,
         fit_saving=100 * (1 - table["fit_seconds"] / table["base_fit_seconds"]),
         predict_saving=100 * (1 - table["predict_seconds"] / table["base_predict_seconds"]),
     )
-    return Scores(run, metric, table.reset_index(drop=True), [*run.left_out, *notes])
+    return Scores(run, measure.name, table.reset_index(drop=True), [*run.left_out, *others, *notes])

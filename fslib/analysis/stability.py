@@ -8,6 +8,7 @@ import pandas as pd
 
 from fslib.analysis.guidelines import by_pair, winners
 from fslib.analysis.scores import Scores, need
+from fslib.study.sizes import power
 
 
 def nogueira(subsets: Sequence[Collection[str]], n_features: int) -> float:
@@ -18,16 +19,15 @@ def nogueira(subsets: Sequence[Collection[str]], n_features: int) -> float:
     return float(1 - variance / (size * (1 - size))) if 0 < size < 1 - 1e-12 else np.nan
 
 
-def _picks(scores: Scores, exponent: float) -> pd.DataFrame:
-    rows = scores.run.selections
-    rows = rows[(rows["exponent"] == exponent) & rows["dataset"].isin(scores.datasets.index)]
-    return rows.pivot(index=["dataset", "fold"], columns="method", values="columns")[scores.methods].map(
-        frozenset
-    )
+def _picks(scores: Scores, size: float | str) -> pd.DataFrame:
+    rows, size = scores.run.selections, size if isinstance(size, str) else power(size)
+    rows = rows[(rows["size"] == size) & rows["dataset"].isin(scores.datasets.index)]
+    picks = rows.pivot(index=["dataset", "fold"], columns="method", values="columns")
+    return picks[scores.only(size=size).methods].map(frozenset)
 
 
-def stability(scores: Scores, exponent: float) -> pd.DataFrame:
-    """Nogueira's index over folds: datasets by methods."""
+def stability(scores: Scores, exponent: float | str) -> pd.DataFrame:
+    """Nogueira's index over folds, at an exponent or a size's name: datasets by methods."""
     width = scores.datasets["n_features"]
     by_dataset = _picks(scores, exponent).groupby("dataset")
     return pd.DataFrame(
@@ -35,12 +35,12 @@ def stability(scores: Scores, exponent: float) -> pd.DataFrame:
     ).T
 
 
-def likeness(scores: Scores, exponent: float) -> pd.DataFrame:
+def likeness(scores: Scores, exponent: float | str) -> pd.DataFrame:
     """Methods by methods, the overlap of their picks on the same fold: 0 by chance, 1 if the same."""
     picks = _picks(scores, exponent)
     width = picks.index.get_level_values("dataset").map(scores.datasets["n_features"]).to_numpy()
-    alike = pd.DataFrame(1.0, scores.methods, scores.methods)
-    for first, second in combinations(scores.methods, 2):
+    alike = pd.DataFrame(1.0, list(picks), list(picks))
+    for first, second in combinations(picks, 2):
         a, b = picks[first].map(len), picks[second].map(len)
         shared, chance = picks[first].combine(picks[second], frozenset.intersection).map(len), a * b / width
         alike.loc[first, second] = alike.loc[second, first] = (

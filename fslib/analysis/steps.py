@@ -28,7 +28,7 @@ def waterfall(path: Sequence[Scores], alpha: float = 0.05) -> pd.DataFrame:
     ``points`` is that shift in percentage points, and ``moved most`` the dataset with the ``largest shift``.
     Only what all stages share is used. A last stage that also changes the metric is split in two.
     """
-    stages = [(each, dict(each.run.protocol) | {"metric": each.metric}) for each in path]
+    stages = [(each, each.run.protocol.fields() | {"metric": each.metric}) for each in path]
     if path[-1].metric != path[-2].metric:
         stages.insert(
             -1, (scores_of(path[-1].run, path[-2].metric), stages[-1][1] | {"metric": path[-2].metric})

@@ -25,6 +25,7 @@ def z_of(summary: pd.DataFrame) -> float:
 
 def z_test(scores: Scores) -> tuple[pd.DataFrame, float, float]:
     """Binary against multiclass: each task's summary, Z, and the two-sided p."""
+    need(not scores.is_regression, "the thesis's test is about classes, and this run is a regression")
     summary = points(scores).groupby("task")["change"].agg(mean="mean", deviation="std", count="size")
     need(len(summary) == 2, "the run has only one task")
     need(summary["count"].min() > 1 and summary["deviation"].max() > 0, "the results do not vary")

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from IPython.display import display
 from matplotlib.figure import Figure
+from pandas.io.formats.style import Styler
 
 from fslib.analysis.names import label
 from fslib.analysis.scores import Untestable
@@ -80,18 +81,17 @@ def table(
     """A table with a link to its CSV. A named index is shown, and a column called p holds p-values."""
     frame = frame.reset_index(drop=frame.index.names == [None])
     patterns = {"p": "p", **(formats or {})}
-    head, columns = "", []
-    for name, values in frame.items():
-        side = "right" if values.dtype.kind in "iuf" else "left"
-        head += f'<th scope="col" style="text-align: {side}">{escape(str(label(name)))}</th>'
+    text, rules = {}, []
+    for at, (name, values) in enumerate(frame.items()):
         named = values.map(label) if name in ("method", "classifier") else values
-        cells = [escape(_cell(value, patterns.get(name, digits))) for value in named]
-        columns.append([f'<td style="text-align: {side}">{cell}</td>' for cell in cells])
-    body = "".join(f"<tr>{''.join(row)}</tr>" for row in zip(*columns, strict=True))
-    grid = (
-        '<div class="scroll" '
-        f'tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
-    )
+        text[at] = [_cell(value, patterns.get(name, digits)) for value in named]
+        side = "right" if values.dtype.kind in "iuf" else "left"
+        rules.append({"selector": f".col{at}", "props": f"text-align: {side}"})
+        rules += [{"selector": f"td.col{at}", "props": "white-space: nowrap"}] * (side == "right")
+    styled = Styler(pd.DataFrame(text), cell_ids=False, escape="html").hide()
+    styled.set_table_styles(rules).format_index(lambda at: escape(str(label(frame.columns[at]))), axis=1)
+    with pd.option_context("styler.render.max_elements", frame.size + 1):
+        grid = f'<div class="scroll" tabindex="0">{styled.to_html()}</div>'
     if len(frame) > _FOLDED_ROWS:
         grid = f"<details><summary>Show {len(frame)} rows</summary>{grid}</details>"
     _emit(

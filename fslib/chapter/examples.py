@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fslib.advice.candidates import sample_rows
 from fslib.data import Table
 from fslib.errors import InputError
+from fslib.evaluation.encoding import encode
+from fslib.evaluation.splits import sample_rows
 from fslib.selectors import CMIM, JMI, MRMR, conditional_mutual_information, mutual_information
-from fslib.study.encoding import encode
 
 
 def eight_rows() -> tuple[pd.DataFrame, np.ndarray]:
@@ -88,6 +88,8 @@ def trap(seed: int, rows: int = 600) -> tuple[pd.DataFrame, np.ndarray]:
 
 def search_table(table: Table, width: int, seed: int, rows: int = 600) -> tuple[pd.DataFrame, np.ndarray]:
     """A part of a table small enough to search: the first numeric columns that vary, standardised."""
+    if not table.classes:
+        raise InputError(f"This example is about classes, and {table.name} is a regression. Choose another.")
     kept = np.flatnonzero(np.bincount(table.y)[table.y] >= 8)  # so that each class reaches every fold
     kept = sample_rows(table.y, kept, rows, seed)
     encoded = encode(table.without(table.categories), np.ones(len(table.y), bool))

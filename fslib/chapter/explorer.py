@@ -1,8 +1,8 @@
 """The results explorer: one Vega-Lite chart, bundled so that it needs no network."""
 
-import json
 from collections.abc import Sequence
 
+import altair as alt
 import pandas as pd
 import vl_convert
 
@@ -26,54 +26,35 @@ def explorer_page(runs: Sequence[Scores]) -> str:
     options["protocol"] = list(dict.fromkeys(each.run.protocol.name for each in runs))
     data = rows.assign(**{name: rows[name].map(options[name].index) for name in _CHOICES})
     menus = [
-        {
-            "name": name,
-            "value": 0,
-            "bind": {
-                "input": "select",
-                "options": list(range(len(shown))),
-                "labels": shown,
-                "name": f"{name} ",
-            },
-        }
+        alt.param(name, 0, alt.binding_select(options=list(range(len(shown))), labels=shown, name=f"{name} "))
         for name, shown in options.items()
     ]
-    chosen = " && ".join(
-        ["datum.protocol == protocol", *(f"({name} == 0 || datum.{name} == {name})" for name in _CHOICES[1:])]
+    chosen = [
+        "datum.protocol == protocol",
+        *(f"{name} == 0 || datum.{name} == {name}" for name in _CHOICES[1:]),
+    ]
+    gain, title = "mean(difference):Q", "points gained over all features"
+    chart = (
+        alt.Chart(
+            alt.InlineData(data.to_csv(index=False), alt.DataFormat(type="csv")),
+            width="container",
+            height=330,
+        )
+        .mark_line(point=True)
+        .encode(
+            alt.X("exponent:O", title="size exponent").axis(labelAngle=0),
+            alt.Y(gain, title=title),
+            alt.Color("method:N")
+            .scale(domain=list(map(label, methods)), range=list(map(colour, methods)))
+            .legend(orient="top", columns=3, title=None, labelFontSize=12),
+            tooltip=["method:N", "exponent:O", alt.Tooltip(gain, title=title, format="+.2f")],
+        )
+        .add_params(*menus)
+        .transform_filter(" && ".join(f"({test})" for test in chosen))
+        .configure_axis(labelFontSize=12, titleFontSize=12)
     )
-    mean = {
-        "aggregate": "mean",
-        "field": "difference",
-        "type": "quantitative",
-        "title": "points gained over all features",
-    }
-    palette = {"domain": list(map(label, methods)), "range": list(map(colour, methods))}
-    chart = {
-        "width": "container",
-        "height": 330,
-        "data": {"values": data.to_csv(index=False), "format": {"type": "csv"}},
-        "params": menus,
-        "transform": [{"filter": chosen}],
-        "mark": {"type": "line", "point": True},
-        "encoding": {
-            "x": {
-                "field": "exponent",
-                "type": "ordinal",
-                "title": "size exponent",
-                "axis": {"labelAngle": 0},
-            },
-            "y": mean,
-            "color": {
-                "field": "method",
-                "scale": palette,
-                "legend": {"orient": "top", "columns": 3, "title": None},
-            },
-            "tooltip": [{"field": "method"}, {"field": "exponent"}, {**mean, "format": "+.2f"}],
-        },
-        "config": {"axis": {"labelFontSize": 12, "titleFontSize": 12}, "legend": {"labelFontSize": 12}},
-    }
     library = vl_convert.javascript_bundle()  # type: ignore[call-arg]
-    spec = json.dumps(chart).replace("<", "\\u003c")
+    spec = chart.to_json(indent=None).replace("<", "\\u003c")
     return (
         '<!DOCTYPE html><html lang="en"><meta charset="utf-8"><title>Results explorer</title>'
         "<style>body{font:15px sans-serif;background:white;margin:8px} .vega-bind{margin:6px 0}"

@@ -6,8 +6,12 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field
 
 from fslib.data.load import check_exists, expand
-from fslib.study.plugins import resolve_classifiers, resolve_methods
-from fslib.study.protocol import CLASSIFIERS, PRESETS, SELECTORS, Protocol, parse_settings
+from fslib.evaluation.methods import METHODS
+from fslib.evaluation.metrics import METRICS
+from fslib.evaluation.plugins import resolve_methods, resolve_models
+from fslib.evaluation.tasks import TASKS
+from fslib.models import MODELS
+from fslib.study.protocol import PRESETS, parse_settings
 from fslib.study.run import locate, recorded_runs, run_names
 
 
@@ -34,7 +38,8 @@ Rows = Annotated[int, Field(ge=100)]
 Cell = Annotated[str, Field(pattern="^[01][0-3]{3}$", description="four digits, such as 0011")]
 Strategy = Literal["quantile", "uniform", "kmeans"]
 DecimalMark = Literal["", ".", ","]
-Metric = Literal["protocol", "accuracy", "balanced_accuracy"]
+Metric = Literal["protocol", *METRICS]  # type: ignore[valid-type]
+Task = Literal["", *TASKS]  # type: ignore[valid-type]
 
 RunName = Annotated[
     str,
@@ -55,17 +60,17 @@ Datasets = list[
 Method = Annotated[
     str,
     _checked(lambda value: resolve_methods([value])),
-    Field(description=f"{', '.join(SELECTORS)} or module:Name"),
+    Field(description=f"{', '.join(METHODS)} or module:Name"),
 ]
 Classifier = Annotated[
     str,
-    _checked(lambda value: resolve_classifiers([value])),
-    Field(description=f"{', '.join(CLASSIFIERS)} or module:Name"),
+    _checked(lambda value: resolve_models([value])),
+    Field(description=f"{', '.join(MODELS)} or module:Name"),
 ]
 Settings = list[
     Annotated[
         str,
-        _checked(lambda value: PRESETS["corrected"].changed(parse_settings([value]))),
-        Field(description=f"FIELD=VALUE, for a field among {', '.join(Protocol.model_fields)}"),
+        _checked(lambda value: PRESETS["modern"].changed(parse_settings([value]))),
+        Field(description=f"FIELD=VALUE, for a field among {', '.join(PRESETS['corrected'].fields())}"),
     ]
 ]

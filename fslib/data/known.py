@@ -1,4 +1,4 @@
-"""What the project knows about particular OpenML datasets: suites, families, and leaking columns."""
+"""What the project knows about particular public datasets: suites, families, and leaking columns."""
 
 from dataclasses import replace
 from functools import cache
@@ -7,11 +7,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from fslib.data.table import Table
+from fslib.data.table import CLASSIFICATION, REGRESSION, Table
 
-EMBEDDED = ("wine", "breast-cancer", "digits", "iris")
+#: scikit-learn's own tables, with their tasks.
+EMBEDDED = dict.fromkeys(["wine", "breast-cancer", "digits", "iris"], CLASSIFICATION) | {
+    "diabetes": REGRESSION
+}
 
-#: Identifiers, and columns that give the class away.
+#: Identifiers, and columns that give the target away.
 LEAKS = {
     "40666": ("molecule_name", "conformation_name"),
     "1560": tuple(f"V{number}" for number in range(26, 36)),
@@ -22,6 +25,7 @@ LEAKS = {
     "311": ("attr1",),
     "458": ("BookID",),
     "1117": ("Project",),
+    "505": ("moisture", "protein"),
 }
 #: Datasets with the same rows as another, which count once where tasks are pooled.
 SAME_ROWS = {"1004": "377"}
@@ -29,22 +33,32 @@ SAME_ROWS = {"1004": "377"}
 
 @cache
 def known() -> pd.DataFrame:
-    """The name, role, family and stands_in_for of each dataset in a suite, indexed by OpenML id."""
+    """The name, role, family, stands_in_for and number of features of each dataset in a suite."""
     path = Path(__file__).with_name("known.csv")
     return pd.read_csv(path, dtype=str, keep_default_na=False).set_index("dataset")
 
 
+@cache
 def suites() -> dict[str, list[str]]:
-    role, replaces = known()["role"], known()["stands_in_for"]
-    published = list(role.index[role == "published"])
-    stand_in = {original: key for key, original in replaces.items()}
-    return {
-        "embedded": list(EMBEDDED),
-        "published": published,
-        "study": [stand_in.get(key, key) for key in published],
-        "validation": list(role.index[role == "validation"]),
+    role, stand_in = known()["role"], {original: key for key, original in known()["stands_in_for"].items()}
+    roles = "published", "validation", "wide", "mixed", "regression"
+    found = {name: list(role.index[role == name]) for name in roles}
+    study = [stand_in.get(key, key) for key in found["published"]]
+    broad = [key for key in [*study, *found["validation"]] if int(known().loc[key, "features"]) >= 20]
+    return found | {
+        "embedded": [name for name, task in EMBEDDED.items() if task == CLASSIFICATION],
+        "study": study,
         "clustering": ["colon", "multiple-features", "59", "28", "40"],
+        "modern": [*found["wide"], *found["mixed"], *found["regression"], *broad],
     }
+
+
+def in_suite(key: str, *names: str) -> bool:
+    return any(key in suites()[name] for name in names)
+
+
+def known_task(key: str) -> str | None:
+    return REGRESSION if in_suite(key, "regression") else CLASSIFICATION if in_suite(key, *suites()) else None
 
 
 def with_groups(table: Table) -> Table:

@@ -47,14 +47,19 @@ def check_exists(dataset: str) -> None:
 def load_table(
     dataset: str | int | Path, data_dir: str | Path | None = None, target: str | None = None, **reading: Any
 ) -> Table:
-    """Load an OpenML id, an embedded name or a file. ``target`` and ``reading`` are for ``read_table``."""
+    """Load an OpenML id, a wide table's or an embedded one's name, or a file.
+
+    ``target`` names a file's column to predict, by default the last. ``reading`` may hold ``task``
+    ("classification" or "regression"), ``drop`` and ``group``, and for a file ``sep``, ``encoding`` and
+    ``decimal``.
+    """
     key = str(dataset)
     check_exists(key)
-    roles = {name: reading[name] for name in reading.keys() & {"drop", "group"}}
+    roles = {name: reading[name] for name in ("drop", "group", "task") if reading.get(name)}
     if key in EMBEDDED:
         bunch = getattr(embedded, f"load_{key.replace('-', '_')}")(as_frame=True)
-        table = to_table(Sheet.from_frame(bunch.frame), **roles)
-        classes = tuple(map(str, bunch.target_names))
+        table = to_table(Sheet.from_frame(bunch.frame), **{"task": EMBEDDED[key], **roles})
+        classes = table.classes and tuple(map(str, bunch.get("target_names", table.classes)))
         return replace(table, classes=classes, key=key, name=key, origin="embedded", reading=roles)
     if is_public(key):
         return replace(public_table(key, data_dir, **roles), reading=roles)

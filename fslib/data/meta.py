@@ -9,6 +9,10 @@ from fslib.data.table import Table
 
 # Midway across the gaps between the bins of the thesis's Table 4.6. Its column counts include the target.
 EDGES = {"columns": 17.5, "instances": 891.5, "class_balance": 0.81575}
+META = [
+    "n_classes", "n_features", "n_instances", "class_balance", "cell", "dimensionality", "class_entropy",
+    "feature_correlation", "smallest_class",
+]  # fmt: skip
 _MAX_CORRELATED = 1000
 
 
@@ -41,16 +45,22 @@ def design_cell(n_classes: int, n_features: int, n_instances: int, balance: floa
 
 
 def meta_features(table: Table) -> dict[str, Any]:
-    (n_instances, n_features), n_classes, balance = table.X.shape, len(table.classes), class_balance(table.y)
+    (n_instances, n_features), n_classes = table.X.shape, len(table.classes)
     numeric = [name not in table.categories for name in table.columns]
-    return {
+    within = table.y if n_classes else np.zeros(n_instances)
+    of_any = {
         "n_classes": n_classes,
         "n_features": n_features,
         "n_instances": n_instances,
+        "dimensionality": n_features / n_instances,
+        "feature_correlation": feature_correlation(table.X[:, numeric], within) if any(numeric) else np.nan,
+    }
+    if not n_classes:
+        return of_any
+    balance = class_balance(table.y)
+    return of_any | {
         "class_balance": balance,
         "cell": design_cell(n_classes, n_features, n_instances, balance),
-        "dimensionality": n_features / n_instances,
         "class_entropy": balance * float(np.log2(n_classes)),
-        "feature_correlation": feature_correlation(table.X[:, numeric], table.y) if any(numeric) else np.nan,
         "smallest_class": int(np.bincount(table.y).min()),
     }

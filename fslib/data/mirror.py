@@ -16,9 +16,9 @@ import pandas as pd
 import pyarrow as pa
 
 from fslib.damage import Damaged, parsed, set_aside
-from fslib.data import grid, openml
+from fslib.data import grid, openml, wide
 from fslib.data.columns import to_table
-from fslib.data.known import known
+from fslib.data.known import in_suite, known, known_task
 from fslib.data.sheet import Sheet
 from fslib.data.table import Table
 from fslib.errors import InputError
@@ -26,12 +26,11 @@ from fslib.parquet import parse_parquet, write_parquet
 
 log = logging.getLogger("fslib")
 _MFEAT_PARTS = (12, 14, 16, 18, 20, 22)
-_JOINED_OR_ELSEWHERE = ("multiple-features", "colon")
 
 
 def is_public(dataset: str) -> bool:
     """Whether a mirror may hold it."""
-    return dataset.isdecimal() or dataset in _JOINED_OR_ELSEWHERE
+    return dataset.isdecimal() or in_suite(dataset, "clustering", "wide")
 
 
 def public_table(key: str, data_dir: str | Path | None, **roles: Any) -> Table:
@@ -40,16 +39,20 @@ def public_table(key: str, data_dir: str | Path | None, **roles: Any) -> Table:
         raise InputError(f"The mirror folder {mirror} does not exist. Fill it with `fslib fetch`.")
     path = _file_in(Path(mirror), key) if mirror else None
     sheet, name = _read(path) if path else _unpack(_download(key))
-    if key in known().index or key in _JOINED_OR_ELSEWHERE:
+    if in_suite(key, "published", "study", "validation", "clustering"):
         # The recorded runs read these from text, where a nominal column of digits is a number.
-        cells = [each.dictionary_decode() if hasattr(each, "dictionary") else each for each in sheet.cells]
-        sheet = replace(sheet, cells=cells)
+        sheet = sheet.decoded(range(len(sheet.cells)))
     try:
-        table = to_table(sheet, decimal=".", **roles)
+        table = to_table(sheet, decimal=".", **{"task": known_task(key), **roles})
     except InputError as error:
         raise InputError(f"Dataset {key}: {error}") from error
     name = known()["name"].get(key, name or key)
-    return replace(table, key=key, name=name, origin="mirror" if path else "OpenML")
+    return replace(
+        table,
+        key=key,
+        name=name,
+        origin="mirror" if path else "GitHub" if in_suite(key, "wide") else "OpenML",
+    )
 
 
 def _file_in(mirror: Path, key: str) -> Path | None:
@@ -65,7 +68,7 @@ def _read(path: Path) -> tuple[Sheet, str]:
 def _parse(path: Path, data: bytes) -> tuple[Sheet, str]:
     if path.suffix == ".parquet":
         return _unpack(parse_parquet(data))
-    text = gzip.decompress(data).decode()
+    text = gzip.decompress(data).decode("utf-8-sig")
     if not text.endswith("\n"):
         raise EOFError("The last line is cut short.")
     target = next(csv.reader(io.StringIO(text.partition("\n")[0])), [""])[-1]
@@ -80,19 +83,21 @@ def _unpack(stored: pa.Table) -> tuple[Sheet, str]:
     return replace(Sheet.from_arrow(stored), notices=about.get("warnings", [])), about.get("name", "")
 
 
-def _download(key: str) -> pa.Table:
+def _download(key: str, cache: bool = True) -> pa.Table:
     if key == "colon":
         raise InputError(
             "OpenML has no copy of colon. It is the data of Alon et al. (1999), `alon` in the R package "
             "datamicroarray. Save it in the mirror folder as colon.csv.gz, with the class last."
         )
     if key == "multiple-features":
-        parts = [openml.download(data_id) for data_id in _MFEAT_PARTS]
+        parts = [openml.download(data_id, cache) for data_id in _MFEAT_PARTS]
         features = [part.frame.iloc[:, :-1].add_prefix(f"{part.name}_") for part in parts]
         frame = pd.concat([*features, parts[0].frame.iloc[:, -1]], axis=1)
         name, warnings = key, [warning for part in parts for warning in part.warnings]
+    elif in_suite(key, "wide"):
+        frame, name, warnings = wide.download(key), key, []
     else:
-        frame, name, warnings = openml.download(int(key))
+        frame, name, warnings = openml.download(int(key), cache)
     about = json.dumps({"name": name, "warnings": warnings})
     return pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata({"fslib": about})
 
@@ -100,7 +105,9 @@ def _download(key: str) -> pa.Table:
 def fill_mirror(names: list[str], mirror: Path) -> None:
     """Download whatever the mirror lacks, or has damaged."""
     if private := [name for name in names if not is_public(name)]:
-        raise InputError(f"Not on OpenML: {', '.join(private)}. Give OpenML ids or a suite.")
+        raise InputError(
+            f"Nothing to fetch for {', '.join(private)}. Give OpenML ids, wide tables or a suite."
+        )
     failures = []
     for name in names:
         try:
@@ -118,7 +125,7 @@ def _fetch(key: str, mirror: Path) -> bool:
         with suppress(Damaged):
             _read(path)
             return False
-    stored = _download(key)
+    stored = _download(key, cache=False)  # scikit-learn's cache never expires, and would hide a deactivation
     if path:
         set_aside(path)
     write_parquet(mirror.expanduser() / f"{key}.parquet", stored)

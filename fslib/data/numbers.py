@@ -24,7 +24,7 @@ def plain(cells: pa.Array) -> np.ndarray | None:
         return None
 
 
-def _tidied(cells: pa.Array) -> pa.Array:
+def tidied(cells: pa.Array) -> pa.Array:
     """The cells with missing values as null, and without the signs that do not change a value."""
     cells = pc.if_else(pc.is_in(pc.utf8_lower(cells), _MISSING), None, cells)
     if plain(cells) is not None:
@@ -39,6 +39,11 @@ def _tidied(cells: pa.Array) -> pa.Array:
 
 def _is_number(cells: pa.Array, mark: str) -> pa.Array:
     return pc.match_substring_regex(cells, _pattern(mark))
+
+
+def are_numbers(cells: pa.Array) -> pa.Array:
+    """Whether each tidied cell is a number under either decimal mark."""
+    return pc.or_(*(_is_number(cells, mark) for mark in ".,"))
 
 
 def _possible_marks(cells: pa.Array) -> set[str]:
@@ -67,11 +72,11 @@ def numeric_columns(sheet: Sheet, features: list[int], decimal: str | None) -> d
     numeric = kinds.is_integer, kinds.is_floating, kinds.is_decimal
     tried = [at for at in features if at in written or any(test(cells[at].type) for test in numeric)]
     values = {at: column for at in tried if (column := plain(cells[at])) is not None}
-    text = {at: _tidied(as_text(cells[at])) for at in tried if at not in values}
+    text = {at: tidied(as_text(cells[at])) for at in tried if at not in values}
     if decimal == "," or any(
         pc.any(pc.match_substring_regex(each, r"\d,\d")).as_py() for each in text.values()
     ):
-        text = {at: _tidied(as_text(cells[at])) for at in sorted(written)}  # 1.234 may not be plain
+        text = {at: tidied(as_text(cells[at])) for at in sorted(written)}  # 1.234 may not be plain
         values = {at: column for at, column in values.items() if at not in written}
     marks = {at: _possible_marks(each) for at, each in text.items()}
     certain = (

@@ -54,10 +54,10 @@ def _asking(what: str, remedy: str) -> Iterator[None]:
         socket.setdefaulttimeout(previous)
 
 
-def download(data_id: int) -> Download:
-    with _asking(f"dataset {data_id}", "give a mirror folder that has it with --data-dir"):
+def download(data_id: int, cache: bool = True) -> Download:
+    with _asking(f"dataset {data_id}", "give --data-dir a mirror folder, which `fslib fetch` fills afresh"):
         # The default parser fails under pandas 3.1 on a nominal column that holds numbers.
-        fetched = fetch_openml(data_id=data_id, as_frame="auto", parser="liac-arff", n_retries=1)
+        fetched = fetch_openml(data_id=data_id, as_frame="auto", parser="liac-arff", n_retries=1, cache=cache)
     if len(fetched.target_names) != 1:
         raise InputError(f"OpenML dataset {data_id} has {len(fetched.target_names)} targets; it needs one.")
     # Sparse ARFF arrives as a matrix, and never as a frame.

@@ -32,11 +32,12 @@ def read_table(
     sep: str | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
+    task: str | None = None,
 ) -> Table:
     """Read a file, or raise an InputError that names it and the cause."""
     try:
         sheet = _read_sheet(path, target, sep, encoding)
-        table = to_table(sheet, target, drop=drop, group=group, decimal=decimal)
+        table = to_table(sheet, target, drop=drop, group=group, decimal=decimal, task=task)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     except _UNREADABLE as error:

@@ -1,8 +1,9 @@
 """A file's columns, before anything is made of them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -41,6 +42,17 @@ class Sheet:
                 return matches[0]
         raise unknown(kind, name, self.names)
 
+    def decoded(self, positions: Iterable[int]) -> "Sheet":
+        """With these columns no longer declared as categories, so that digits in them are numbers."""
+        cells = list(self.cells)
+        for at in positions:
+            cells[at] = cells[at].dictionary_decode() if pa.types.is_dictionary(cells[at].type) else cells[at]
+        return replace(self, cells=cells)
+
+    def only_rows(self, kept: np.ndarray) -> "Sheet":
+        lines = None if self.lines is None else np.asarray(self.lines)[kept].tolist()
+        return Sheet(self.names, [cells.filter(kept) for cells in self.cells], lines)
+
     def where(self, row: int) -> str:
         return f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
 
@@ -49,3 +61,9 @@ def as_text(cells: pa.Array) -> pa.Array:
     if pa.types.is_floating(cells.type):
         cells = pc.if_else(pc.is_nan(cells), None, cells)
     return pc.utf8_trim_whitespace(pc.fill_null(cells.cast(pa.large_string()), ""))
+
+
+def levels_of(cells: pa.Array) -> tuple[np.ndarray, list[str]]:
+    """Each cell's position among the sorted distinct cells, with -1 for an empty one."""
+    levels = sorted(level for level in pc.unique(cells).to_pylist() if level)
+    return pc.index_in(cells, pa.array(levels, cells.type)).fill_null(-1).to_numpy(), levels

@@ -1,4 +1,4 @@
-"""A classification table in memory."""
+"""A table in memory."""
 
 import hashlib
 import json
@@ -8,13 +8,15 @@ from typing import Any
 
 import numpy as np
 
+CLASSIFICATION, REGRESSION = "classification", "regression"
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
     """Features as floats, with NaN for a missing value and 0, 1, 2, ... for a column's categories."""
 
     X: np.ndarray
-    y: np.ndarray  # positions in ``classes``
+    y: np.ndarray  # positions in ``classes``; without classes, a quantity
     columns: tuple[str, ...]
     classes: tuple[str, ...]
     target: str
@@ -26,18 +28,29 @@ class Table:
     origin: str = ""
     reading: dict[str, Any] = field(default_factory=dict)  # the options that a file was read with
 
+    @property
+    def task(self) -> str:
+        return CLASSIFICATION if self.classes else REGRESSION
+
     def fingerprint(self) -> str:
         """A hash of the values and classes, whatever file they came from."""
         values = np.where(np.isnan(self.X), np.inf, self.X + 0.0)  # one NaN and one zero
         digest = hashlib.sha256(repr(self.X.shape).encode())
         digest.update(values.astype("<f8").tobytes())
-        digest.update(self.y.astype("<i8").tobytes())
+        digest.update(self.y.astype("<i8" if self.classes else "<f8").tobytes())
         return digest.hexdigest()
 
     def columns_fingerprint(self) -> str:
-        """A hash of the columns' names and kinds, which the values do not show."""
+        """A hash of the columns' names and kinds, and of the groups, which the values do not show."""
         kinds = [(name, name in self.categories) for name in self.columns]
-        return hashlib.sha256(json.dumps(kinds).encode()).hexdigest()
+        return hashlib.sha256(
+            json.dumps([kinds, None if self.groups is None else self.groups.tolist()]).encode()
+        ).hexdigest()
+
+    def only_rows(self, rows: np.ndarray) -> "Table":
+        return replace(
+            self, X=self.X[rows], y=self.y[rows], groups=None if self.groups is None else self.groups[rows]
+        )
 
     def without(self, names: Collection[str]) -> "Table":
         kept = [position for position, name in enumerate(self.columns) if name not in names]

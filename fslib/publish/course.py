@@ -1,5 +1,6 @@
 """Notebooks for a class, from the chapters' sources."""
 
+import hashlib
 import re
 from collections.abc import Collection
 from pathlib import Path
@@ -45,10 +46,17 @@ def notebook_text(
     return nbformat.writes(notebook)
 
 
+def _is_released(text: bytes) -> bool:
+    return hashlib.sha256(text).hexdigest() in Path(__file__).with_name("released-notebooks.txt").read_text()
+
+
 def write_notebooks(chapters: list[Chapter], out: Path, solutions: bool) -> None:
     names = [chapter.name for chapter in chapters]
     texts = {out / f"{c.name}.ipynb": notebook_text(c, names, solutions, {}).encode() for c in chapters}
-    if edited := [path.name for path, text in texts.items() if path.exists() and path.read_bytes() != text]:
+    present = {path: path.read_bytes() for path in texts if path.exists()}
+    if edited := [
+        path.name for path, text in present.items() if text != texts[path] and not _is_released(text)
+    ]:
         raise InputError(
             f"{out} holds other versions of {', '.join(edited)}. Move them, or use another --out."
         )

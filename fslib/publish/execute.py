@@ -16,8 +16,9 @@ from jupyter_core.utils import run_sync
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 
-from fslib.errors import InputError, WorkError
+from fslib.errors import InputError, NotApplicable, WorkError
 from fslib.publish.chapters import Chapter
+from fslib.publish.pages import notice_only
 
 log = logging.getLogger("fslib")
 
@@ -54,6 +55,9 @@ def _execute(chapter: Chapter, values: dict[str, Any], kernel: AsyncKernelManage
         try:
             notebook = papermill.execute_notebook(source, None, values, progress_bar=False, km=kernel)
         except papermill.PapermillExecutionError as error:
+            if error.ename == NotApplicable.__name__:
+                log.warning("%s: %s", chapter.name, error.evalue)
+                return notice_only(chapter, error.evalue)
             if error.ename == InputError.__name__:
                 raise InputError(f"Chapter {chapter.name}: {error.evalue}") from error
             cause = f"{error.ename}: {error.evalue}\nin this cell:\n{error.source}"

@@ -1,5 +1,6 @@
 """Update a site, replacing only the files that fslib wrote there."""
 
+import base64
 import hashlib
 import json
 import shutil
@@ -9,9 +10,8 @@ from fslib.atomic import not_ours, write_atomically
 from fslib.errors import InputError
 
 RECORD = ".fslib-files.json"
-# The first release kept no record. Its sites have these, and named figures and downloads by their hash.
+# The first release kept no record. Its sites have these.
 _FIRST_RELEASE = (".buildinfo", "_static/book.css", "_static/stepper.js", "files")
-_ITS_FILES = "files/*-" + "[0-9a-f]" * 8 + ".*"
 
 Record = dict[str, list[str]]  # each file's hash; two while it is being replaced
 
@@ -28,6 +28,11 @@ def _names(folder: Path, pattern: str) -> list[str]:
     return [path.relative_to(folder).as_posix() for path in folder.glob(pattern) if path.is_file()]
 
 
+def _is_detached(path: Path) -> bool:
+    """Figures and downloads are named by their content."""
+    return path.stem.endswith("-" + hashlib.sha256(base64.b64encode(path.read_bytes())).hexdigest()[:8])
+
+
 def _ours(site: Path, incoming: list[str]) -> Record:
     if (site / RECORD).exists():
         try:
@@ -36,7 +41,9 @@ def _ours(site: Path, incoming: list[str]) -> Record:
             raise not_ours(site / RECORD) from error
         return {name: recorded[name] for name in _names(site, "**/*") if name in recorded}
     if all((site / name).exists() for name in _FIRST_RELEASE):
-        return _record(site, [*incoming, *_names(site, _ITS_FILES)])
+        return _record(
+            site, [*incoming, *(name for name in _names(site, "files/*") if _is_detached(site / name))]
+        )
     if site.exists() and (site.is_file() or any(site.iterdir())):
         raise InputError(f"{site} is not a built book of fslib's, and would be replaced. Use another --out.")
     return {}

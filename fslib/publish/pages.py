@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from nbformat import NotebookNode
-from nbformat.v4 import new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from fslib.errors import WorkError
 from fslib.publish.chapters import Chapter, tags
@@ -123,6 +123,17 @@ def _code_cell(cell: NotebookNode, moved: Collection[str]) -> NotebookNode:
     return cell
 
 
+def notice_only(chapter: Chapter, notice: str) -> NotebookNode:
+    """A chapter's title and parameters, and a notice in place of the rest and of whatever it exports."""
+    notebook, html = chapter.notebook(), f'<div class="computed"><p>{escape(notice)}</p></div>'
+    keys = re.findall(r'export="([\w-]+)"', chapter.path.read_text("utf-8")) or [chapter.name]
+    outputs = [new_output("display_data", {"text/html": html}, metadata={"export": key}) for key in keys]
+    title = new_markdown_cell(notebook.cells[0].source.partition("\n")[0] + f"\n\n<!-- export: {keys[0]} -->")
+    parameters = next(cell for cell in notebook.cells if "parameters" in tags(cell))
+    notebook.cells = [title, parameters, new_code_cell(outputs=outputs, metadata={"tags": ["unseen"]})]
+    return notebook
+
+
 def publishable(notebook: NotebookNode, name: str, solutions: bool) -> NotebookNode:
     """Only what a reader may see. Warnings and papermill's metadata carry paths."""
     cells, exercises = [], 0
@@ -157,7 +168,7 @@ def to_page(
                     exercises += 1
                     text = f":::{{admonition}} Exercise {exercises}\n:class: exercise\n{text}\n:::"
                 part.append(new_markdown_cell(text))
-            else:
+            elif "unseen" not in tags(cell):
                 part.append(_code_cell(cell, moved))
         if not is_solution:
             cells += part

@@ -37,6 +37,8 @@ def build(
     ownership.check_site(site, [])
     editions = _editions(find_chapters(root), site, assigned, solutions)
     due = [each for each in editions if each.chapter.name in assigned or not kept.is_current(site, each)]
+    if outdated := [each.chapter.name for each in due if each.chapter.name not in assigned]:
+        log.warning("On this site from another version, and so run again too: %s", ", ".join(outdated))
     with _staging(out) as stage:
         executed = execute_all([(each.chapter, each.values) for each in due])
         built = stage / "_build/html"

@@ -16,11 +16,15 @@ from threadpoolctl import threadpool_info
 from fslib import __version__
 from fslib.data import Source, Table
 from fslib.data.meta import meta_features
+from fslib.data.table import CLASSIFICATION, REGRESSION
 from fslib.errors import InputError
-from fslib.study.plugins import Plugin
-from fslib.study.protocol import CLASSIFIERS, REVISIONS, SELECTORS, Protocol
+from fslib.evaluation.methods import BASELINE, Method
+from fslib.evaluation.source_hash import BY_SETTINGS, same_source
+from fslib.evaluation.tasks import task_of
+from fslib.models import Model
+from fslib.study.protocol import Protocol
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def hardware() -> str:
@@ -31,7 +35,7 @@ def hardware() -> str:
 
 
 def versions() -> dict[str, str]:
-    packages = "numba", "numpy", "scikit-learn", "scipy"
+    packages = "lightgbm", "numba", "numpy", "scikit-learn", "scipy"
     kernels = {library["architecture"] for library in threadpool_info() if library.get("architecture")}
     return {
         "python": platform.python_version(),
@@ -43,12 +47,13 @@ def versions() -> dict[str, str]:
 
 class DatasetRecord(BaseModel, ser_json_inf_nan="null"):
     name: str
-    origin: str  # embedded, mirror, OpenML, or a file's path
+    origin: str  # embedded, mirror, OpenML, GitHub, or a file's path
     target: str
     reading: dict[str, Any]  # the options that a file was read with
     sha256: str
-    columns_sha256: str | None = None  # the first release did not record it
-    classes: list[str]
+    columns_sha256: str | None = None  # format 1 lacks it
+    classes: list[str]  # none for a regression
+    metrics: list[str] = ["accuracy", "balanced_accuracy", "roc_auc"]  # that all its rows have
     notices: list[str]
     meta: dict[str, Any]
 
@@ -62,40 +67,57 @@ class DatasetRecord(BaseModel, ser_json_inf_nan="null"):
             sha256=table.fingerprint(),
             columns_sha256=table.columns_fingerprint(),
             classes=list(table.classes),
+            metrics=[metric.name for metric in task_of(table).metrics],
             notices=list(table.notices),
             meta=meta_features(table),
         )
 
     @property
+    def task(self) -> str:
+        return CLASSIFICATION if self.classes else REGRESSION
+
+    @property
     def is_file(self) -> bool:
-        return self.origin not in ("embedded", "mirror", "OpenML")
+        return self.origin not in ("embedded", "mirror", "OpenML", "GitHub")
 
     def same_data(self, sha256: str, columns_sha256: str | None) -> bool:
-        return self.sha256 == sha256 and _may_be_equal(self.columns_sha256, columns_sha256)
+        headers = {self.columns_sha256, columns_sha256} - {None}
+        return self.sha256 == sha256 and len(headers) < 2
 
 
 class BuiltIn(BaseModel):
-    """What a built-in method's or classifier's name stood for. The defaults are the first release's."""
+    """What a built-in method's or model's name stood for. The defaults are those of format 1."""
 
     revision: int = 1
-    estimator: str | None = None
+    estimators: dict[str, str] = {}  # by task
 
     def same_as(self, other: "BuiltIn") -> bool:
-        return self.revision == other.revision and _may_be_equal(self.estimator, other.estimator)
+        shared = self.estimators.keys() & other.estimators.keys()
+        return self.revision == other.revision and all(
+            self.estimators[t] == other.estimators[t] for t in shared
+        )
 
 
-def _may_be_equal(first: str | None, second: str | None) -> bool:
-    return first is None or second is None or first == second
+def _kind(maker: Method | Model) -> str:
+    """Its column in a run's results."""
+    return "method" if isinstance(maker, Method) else "classifier"
 
 
-def built_ins(protocol: Protocol, methods: Iterable[str], classifiers: Iterable[str]) -> dict[str, BuiltIn]:
-    """Today's definitions of those among the names that are built in."""
-    built = {f"method {name}": protocol.selector(name, 10**6, 0) for name in methods if name in SELECTORS}
-    built |= {f"classifier {name}": protocol.classifier(name) for name in classifiers if name in CLASSIFIERS}
+def built_ins(protocol: Protocol, makers: Iterable[Method | Model]) -> dict[str, BuiltIn]:
+    """Today's definitions of those that are built in."""
+
+    def described(maker: Method | Model, task: str) -> str:
+        if isinstance(maker, Method):
+            return " ".join(repr(protocol.build_selector(maker, task, 10**6, 0)).split())
+        return " ".join(repr(protocol.build_model(maker, task)).split())
+
     with config_context(print_changed_only=True):
         return {
-            name: BuiltIn(revision=REVISIONS.get(name, 1), estimator=" ".join(repr(each).split()))
-            for name, each in built.items()
+            f"{_kind(maker)} {maker.name}": BuiltIn(
+                revision=maker.revision, estimators={task: described(maker, task) for task in maker.build}
+            )
+            for maker in makers
+            if not maker.source_hash
         }
 
 
@@ -110,12 +132,13 @@ class Manifest(BaseModel):
 
     def source_of(self, key: str) -> Source:
         record = self.datasets[key]
-        return Source(record.origin if record.is_file else key, record.target or None, record.reading)
+        reading = record.reading | {"task": record.task}
+        return Source(record.origin if record.is_file else key, record.target or None, reading)
 
     def account_for(self, rows: pd.DataFrame) -> None:
-        """Stored rows of a built-in that has no record were made by the first release."""
+        """Stored rows of a built-in that has no record were made under format 1."""
         for kind, names in rows.filter(["method", "classifier"]).items():
-            for name in sorted(set(names.unique()) - {*self.plugins, "none"}):
+            for name in sorted(set(names.unique()) - {*self.plugins, BASELINE}):
                 self.built_ins.setdefault(f"{kind} {name}", BuiltIn())
 
     def made_here(self) -> bool:
@@ -123,33 +146,37 @@ class Manifest(BaseModel):
         return self.versions == [versions()] and self.hardware == [hardware()]
 
     def admit(
-        self, protocol: Protocol, tables: list[Table], plugins: dict[str, Plugin], built: dict[str, BuiltIn]
+        self, protocol: Protocol, datasets: dict[str, DatasetRecord], makers: list[Method | Model]
     ) -> None:
         """Record new work, or refuse it where it would not be comparable with what is stored."""
         if changes := protocol.differences(self.protocol):
-            stored = ", ".join(f"{name}={getattr(self.protocol, name)}" for name in changes)
+            stored = ", ".join(f"{name}={self.protocol.fields()[name]}" for name in changes)
             raise InputError(
                 f"This folder holds a run under a different protocol ({stored}). Use another --out."
             )
-        for table in tables:
-            if table.key not in self.datasets:
-                self.datasets[table.key] = DatasetRecord.of(table)
-            elif not self.datasets[table.key].same_data(table.fingerprint(), table.columns_fingerprint()):
-                raise changed_data(table.key)
-        for name, now in built.items():
+        for key, new in datasets.items():
+            if not self.datasets.setdefault(key, new).same_data(new.sha256, new.columns_sha256):
+                raise InputError(
+                    f"The data of {key} has changed since it was run here, in its values, headers, groups or "
+                    "task. Use another --out."
+                )
+        for maker in makers:
+            was_built_in = f"{_kind(maker)} {maker.name}" in self.built_ins
+            if was_built_in if maker.source_hash else maker.name in self.plugins and not was_built_in:
+                raise InputError(f"In this folder, {maker.name} is the name of another. Use another --out.")
+        for name, now in built_ins(protocol, makers).items():
             if not self.built_ins.get(name, now).same_as(now):
                 raise InputError(f"The {name} has changed in fslib since it was run here. Use another --out.")
             self.built_ins[name] = now
-        for name, plugin in plugins.items():
-            if self.plugins.setdefault(name, plugin.source_hash) != plugin.source_hash:
+        for name, now_hashed in ((maker.name, maker.source_hash) for maker in makers if maker.source_hash):
+            stored_hash = self.plugins.get(name, now_hashed)
+            if same_source(stored_hash, now_hashed):
+                self.plugins[name] = now_hashed
+            elif stored_hash.startswith(BY_SETTINGS) or not now_hashed.startswith(BY_SETTINGS):
+                # Format 1's hash of one of fslib's own classes is left to ``Plan.check_by_picks``.
                 raise InputError(
                     f"The plug-in {name} has been edited since it was run here. Use another --out."
                 )
+        self.format_version = FORMAT_VERSION
         if versions() not in self.versions:
             self.versions.append(versions())
-
-
-def changed_data(key: str) -> InputError:
-    return InputError(
-        f"The data of {key} has changed since it was run here, in values or headers. Use another --out."
-    )

@@ -1,85 +1,98 @@
-"""How an experiment is run: the protocol, and the built-in methods and classifiers under it."""
+"""How an experiment is run."""
 
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.naive_bayes import GaussianNB, MultinomialNB
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.neural_network import MLPClassifier
-from sklearn.tree import DecisionTreeClassifier
+from pydantic import ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from fslib import selectors
+from fslib.data.table import CLASSIFICATION
 from fslib.errors import InputError, unknown
+from fslib.evaluation.methods import CHANCE, METHODS, THESIS_METHODS, Method
+from fslib.evaluation.metrics import METRICS, Metric
+from fslib.evaluation.recipe import Recipe
+from fslib.evaluation.selecting import Size
+from fslib.evaluation.tasks import TASKS
+from fslib.models.registry import MODELS, THESIS_MODELS
+from fslib.study.sizes import OWN, power
 
-SELECTORS: dict[str, type[selectors.Selector]] = {
-    "gini": selectors.Gini,
-    "relieff": selectors.ReliefF,
-    "spec": selectors.SPEC,
-    "rfs": selectors.RFS,
-    "cfs": selectors.CFS,
-    "cmim": selectors.CMIM,
-    "jmi": selectors.JMI,
-    "mrmr": selectors.MRMR,
-    "laplacian": selectors.LaplacianScore,
-    "clustering": selectors.FeatureClustering,
-    "random": selectors.RandomSelector,
-}
-THESIS_METHODS = tuple(SELECTORS)[:8]
-THESIS_CLASSIFIERS = ("nb", "knn", "lda", "mlp")
-CLASSIFIERS = (*THESIS_CLASSIFIERS, "tree")
-#: Raise an entry, such as "method jmi", from 1 when a change alters its results.
-REVISIONS: dict[str, int] = {}
-
-Variant = Literal["default", "skfeature"]
-Input = Literal["values", "codes"]
+THESIS_CLASSIFIERS = THESIS_MODELS  # as released notebooks import it
 
 
-class Protocol(BaseModel):
-    """Every choice that changes a run's numbers. The defaults are the ``corrected`` protocol."""
+class Protocol(Recipe):
+    """Every choice that changes a run's numbers. The defaults are the ``corrected`` protocol.
 
-    model_config = ConfigDict(frozen=True)
+    `The audit <audit.html#what-each-one-did>`__ shows what each field did to the thesis's results.
 
-    folds: int = Field(default=10, ge=2)
-    seed: int = Field(default=1, ge=0, lt=2**31)
-    bins: int = Field(default=10, ge=2, le=255)
-    exponents: tuple[Annotated[float, Field(ge=0, lt=1)], ...] = Field(
-        default=(0.5, 0.6, 0.7, 0.8, 0.9), min_length=1
-    )
-    gini_variant: Variant = "default"
-    spec_variant: Variant = "default"
-    other_variants: Variant = "default"
-    bins_from: Literal["training", "all"] = "training"
-    selector_input: Input = "values"
+    References
+    ----------
+    Njoku, U. F. (2021). *A Study on the Impact of Feature Selection on Data Analysis*.
+
+    Examples
+    --------
+    >>> from fslib import Protocol
+    >>> protocol = Protocol().changed({"folds": 5, "sizes": [5, 10, 20]})
+    >>> protocol.ladder(n_features=13)
+    {'5': 5, '10': 10}
+    """
+
+    model_config = ConfigDict(frozen=True, populate_by_name=True)
+
+    exponents: tuple[Annotated[float, Field(ge=0, lt=1)], ...] = (0.5, 0.6, 0.7, 0.8, 0.9)
+    # Given and stored as "sizes", which is also the name of a released method.
+    absolute_sizes: tuple[Annotated[int, Field(ge=1)], ...] = Field(default=(), alias="sizes")
+    own_size: bool = False
+    repeats: int = Field(default=1, ge=1, le=100)
+    repeat_under: int = Field(default=300, ge=0)
+    max_rows: int = Field(default=0, ge=0)
     leaks: Literal["drop", "keep"] = "drop"
     split: Literal["stratified", "shuffled"] = "stratified"
-    classifier_input: Input = "values"
-    metric: Literal["balanced_accuracy", "accuracy"] = "balanced_accuracy"
+    metric: str = "balanced_accuracy"
 
-    @field_validator("exponents", mode="before")
+    @field_validator("exponents", "absolute_sizes", mode="before")
     @classmethod
     def _from_text(cls, value: Any) -> Any:
         return value.replace(",", " ").split() if isinstance(value, str) else value
 
-    @field_validator("exponents")
+    @field_validator("exponents", "absolute_sizes")
     @classmethod
     def _ascending(cls, value: tuple[float, ...]) -> tuple[float, ...]:
         return tuple(sorted(set(value)))
 
+    @field_validator("metric")
+    @classmethod
+    def _known(cls, value: str) -> str:
+        if value not in METRICS:
+            raise ValueError(f"it must be one of {', '.join(METRICS)}")
+        return value
+
+    @model_validator(mode="after")
+    def _has_a_size(self) -> Self:
+        if not (self.exponents or self.absolute_sizes or self.own_size):
+            raise ValueError("give exponents, sizes or own_size")
+        return self
+
+    def fields(self) -> dict[str, Any]:
+        return self.model_dump(by_alias=True)
+
     def changed(self, changes: Mapping[str, Any]) -> "Protocol":
-        """A copy with some fields changed. Values may be text, as on a command line."""
-        for name in changes.keys() - Protocol.model_fields:
-            raise unknown("protocol field", name, Protocol.model_fields)
+        """A copy with some fields changed. Values may be text, as on a command line.
+
+        Giving ``sizes`` or ``exponents`` alone replaces both.
+        """
+        for name in changes.keys() - self.fields():
+            raise unknown("protocol field", name, self.fields())
+        cleared = dict.fromkeys(["sizes", "exponents"], ()) if changes.keys() & {"sizes", "exponents"} else {}
         try:
-            return Protocol(**{**dict(self), **changes})
+            return Protocol(**{**self.fields(), **cleared, **changes})
         except ValidationError as error:
             first = error.errors()[0]
-            raise InputError(f"{first['loc'][0]}={first['input']!r}: {first['msg']}.") from error
+            given = f"{first['loc'][0]}={first['input']!r}" if first["loc"] else "The protocol has no size"
+            raise InputError(f"{given}: {first['msg'].removeprefix('Value error, ')}.") from error
 
     def differences(self, other: "Protocol") -> dict[str, Any]:
         """This protocol's value of each field where the other's is not the same."""
-        return {name: value for name, value in self if getattr(other, name) != value}
+        theirs = other.fields()
+        return {name: value for name, value in self.fields().items() if theirs[name] != value}
 
     @property
     def name(self) -> str:
@@ -91,23 +104,26 @@ class Protocol(BaseModel):
     def sizes(self, n_features: int) -> dict[float, int]:
         return {exponent: round(n_features**exponent) for exponent in self.exponents}
 
-    def n_bins(self, n_rows: int) -> int:
-        return max(min(n_rows // 3, self.bins), 2)
+    def ladder(self, n_features: int) -> dict[str, int]:
+        """The number of columns for each size that applies to so wide a table."""
+        powers = {power(exponent): k for exponent, k in self.sizes(n_features).items()}
+        return powers | {str(k): k for k in self.absolute_sizes if k < n_features}
 
-    def selector(self, method: str, n_rows: int, random_state: int) -> selectors.Selector:
-        selector = SELECTORS[method]()
-        variant = {"gini": self.gini_variant, "spec": self.spec_variant}.get(method, self.other_variants)
-        offered = {"variant": variant, "n_bins": self.n_bins(n_rows), "random_state": random_state}
-        return selector.set_params(**{name: offered[name] for name in offered.keys() & selector.get_params()})
+    def sizes_for(self, method: Method, n_features: int) -> dict[str, Size]:
+        return {**self.ladder(n_features), **({OWN: None} if self.own_size and method.own_size else {})}
+
+    def n_folds(self, n_rows: int) -> int:
+        return self.folds * (self.repeats if n_rows < self.repeat_under else 1)
+
+    def metric_for(self, task: str) -> Metric:
+        """The protocol's metric, or on the other task that task's default."""
+        return TASKS[task].metric(self.metric if METRICS[self.metric].task == task else None)
+
+    def selector(self, method: str, n_rows: int, random_state: int) -> Any:
+        return self.build_selector(METHODS[method], CLASSIFICATION, n_rows, random_state)
 
     def classifier(self, name: str) -> Any:
-        return {
-            "nb": MultinomialNB() if self.classifier_input == "codes" else GaussianNB(),
-            "knn": KNeighborsClassifier(),
-            "lda": LinearDiscriminantAnalysis(),
-            "mlp": MLPClassifier(alpha=0, random_state=self.seed),
-            "tree": DecisionTreeClassifier(random_state=self.seed),
-        }[name]
+        return self.build_model(MODELS[name], CLASSIFICATION)
 
 
 PRESETS = {
@@ -123,7 +139,23 @@ PRESETS = {
         classifier_input="codes",
         metric="accuracy",
     ),
+    "modern": Protocol(
+        folds=5,
+        repeats=3,
+        max_rows=5000,
+        exponents=(),
+        sizes=(5, 10, 20, 50),
+        own_size=True,
+        class_weights="balanced",
+    ),
 }
+#: What a preset runs unless it is told otherwise. Without models here, each task has its own.
+DEFAULT_METHODS = {
+    "thesis": THESIS_METHODS,
+    "corrected": (*THESIS_METHODS, CHANCE),
+    "modern": (*THESIS_METHODS, "anova", "l1", "forest", "boosting", "rfe", CHANCE),
+}
+DEFAULT_MODELS = {"modern": ("linear", "knn", "boosting")}
 
 
 def preset(name: str) -> Protocol:

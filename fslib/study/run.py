@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from fslib.errors import InputError
+from fslib.evaluation.source_hash import same_source
 from fslib.sources import RUNS
 from fslib.study.manifest import Manifest
 from fslib.study.protocol import Protocol
@@ -17,17 +18,34 @@ from fslib.study.store import KEYS, Store, datasets_frame
 class Run:
     """A stored run.
 
+    `The statistics chapter <statistics.html#with-the-dataset-as-the-unit>`__ analyses one.
+
     Attributes
     ----------
     results : DataFrame
-        A row for each dataset, fold, method, exponent and classifier. The baseline is the method
-        "none" at exponent 1. ``confusion`` is the matrix of true by predicted class, row after row.
+        A row for each dataset, fold, method, size and model (the column ``classifier``), with a column for
+        each metric. ``size`` is a power such as "m^0.5", whose ``exponent`` is given too, a number such as
+        "10", or "own". The baseline is the method "none" at the size "all" and exponent 1. ``confusion`` is
+        the matrix of true by predicted class, row after row.
     selections : DataFrame
-        The ``columns`` picked for each dataset, fold, method and exponent, best first.
+        The ``columns`` picked for each dataset, fold, method and size, best first.
     datasets : DataFrame
-        Each dataset's meta-features and design cell.
+        Each dataset's meta-features and design cell. A regression has no classes.
     left_out : list of str
         What could not be joined, and why.
+
+    References
+    ----------
+    Njoku, U. F. (2021). *A Study on the Impact of Feature Selection on Data Analysis*.
+
+    Examples
+    --------
+    >>> from fslib import load_run
+    >>> run = load_run("clustering")
+    >>> run
+    <Run: corrected, 5 datasets, 2600 results>
+    >>> sorted(run.results["classifier"].unique())
+    ['nb', 'tree']
     """
 
     manifest: Manifest
@@ -74,6 +92,24 @@ def made_by(rows: pd.DataFrame, names: list[str]) -> pd.Series:
     )
 
 
+def _defined_otherwise(joined: Manifest, other: Manifest) -> tuple[list[str], list[str]]:
+    """The other run's plug-ins and built-ins whose names mean something else here. The rest are added."""
+    plugins, built_in = set(joined.plugins), {name.partition(" ")[2] for name in joined.built_ins}
+    code = [
+        name
+        for name, new in other.plugins.items()
+        if name in built_in - plugins
+        or not same_source(*sorted([joined.plugins.setdefault(name, new), new], key=len))
+    ]
+    revised = [
+        name
+        for name, new in other.built_ins.items()
+        if name.partition(" ")[2] in plugins - built_in
+        or not joined.built_ins.setdefault(name, new).same_as(new)
+    ]
+    return code, revised
+
+
 def load_run(*runs: str | Path) -> Run:
     """Open a run by its folder, or a recorded one by its name.
 
@@ -97,12 +133,10 @@ def load_run(*runs: str | Path) -> Run:
             for key, new in manifest.datasets.items()
             if not joined.datasets.setdefault(key, new).same_data(new.sha256, new.columns_sha256)
         ]
-        code = [name for name, new in manifest.plugins.items() if joined.plugins.setdefault(name, new) != new]
-        revised = [
-            name
-            for name, new in manifest.built_ins.items()
-            if not joined.built_ins.setdefault(name, new).same_as(new)
-        ]
+        for key in manifest.datasets.keys() - data:
+            shared = manifest.datasets[key].metrics
+            joined.datasets[key].metrics = [name for name in joined.datasets[key].metrics if name in shared]
+        code, revised = _defined_otherwise(joined, manifest)
         left_out += [f"Left out dataset {key} of {run}: its values or headers differ." for key in data]
         left_out += [f"Left out {name} of {run}: its source differs." for name in code]
         left_out += [f"Left out the {name} of {run}: fslib defined it otherwise." for name in revised]

@@ -1,24 +1,29 @@
-"""Work out what a folder lacks, have it computed, and store it as it arrives."""
+"""Check a request, have what its folder lacks computed, and store it as it arrives."""
 
 import logging
 from collections.abc import Iterable, Mapping
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
 
 import pandas as pd
 
 from fslib.damage import set_aside
-from fslib.data import Source, Table, expand
+from fslib.data import Source, expand
 from fslib.errors import InputError, WorkError
-from fslib.study.fold import BASELINE, OK, Fold, folds_of, prepared
-from fslib.study.manifest import Manifest, built_ins, changed_data
-from fslib.study.plugins import Choices, Plugin, resolve_classifiers, resolve_methods
-from fslib.study.protocol import THESIS_CLASSIFIERS, THESIS_METHODS, Protocol, preset
+from fslib.evaluation.methods import BASELINE, Method
+from fslib.evaluation.plugins import Choices, resolve_methods, resolve_models
+from fslib.evaluation.tasks import TASKS
+from fslib.models import Model
+from fslib.study.experiment import folds_of, prepared
+from fslib.study.manifest import DatasetRecord, Manifest, built_ins
+from fslib.study.plan import Plan
+from fslib.study.protocol import DEFAULT_METHODS, DEFAULT_MODELS, Protocol, preset
 from fslib.study.run import Run, load_run
-from fslib.study.store import KEYS, Store
-from fslib.study.workers import Finished, Task, workers
+from fslib.study.shelf import Shelf
+from fslib.study.store import OK, Store
+from fslib.study.workers import Finished, workers
 
 log = logging.getLogger("fslib")
 
@@ -30,7 +35,9 @@ def run_study(
     settings: Mapping[str, Any] | None = None,
     datasets: str | Iterable[str | int | Path | Source] = "embedded",
     methods: Choices | None = None,
-    classifiers: Choices = THESIS_CLASSIFIERS,
+    models: Choices | None = None,
+    classifiers: Choices | None = None,
+    task: str | None = None,
     target: str | None = None,
     reading: Mapping[str, Any] | None = None,
     jobs: int = -1,
@@ -39,67 +46,118 @@ def run_study(
     progress: bool = True,
     strict: bool = False,
 ) -> Run:
-    """Run every method and classifier on every dataset, doing only what ``out`` lacks or failed at.
+    """Run every method and model on every dataset, doing only what ``out`` lacks or failed at.
 
     Parameters
     ----------
     out : path or None
         The run's folder. None keeps nothing on disk.
     protocol, settings
-        "corrected", "thesis" or a Protocol; and fields to change, such as ``{"bins": 5}``.
+        "corrected", "thesis", "modern" or a Protocol; and fields to change, such as ``{"bins": 5}``.
     datasets
         OpenML ids, embedded names, paths or suites.
-    methods, classifiers
-        Built-in names, ``module:Name``, classes or instances; a dict gives them names. The default
-        methods are the thesis's eight, with random subsets unless the protocol is "thesis".
+    methods, models
+        Built-in names, ``module:Name``, classes or instances; a dict gives them names. By default the
+        protocol's. One that cannot serve a dataset's task is absent there. ``classifiers`` is another name
+        for ``models``.
+    task
+        "classification" or "regression". By default each dataset's target decides.
     target, reading
-        For files: the class column (the last by default), and ``sep``, ``encoding`` or ``decimal``.
+        For files: the column to predict (the last by default), and ``sep``, ``encoding`` or ``decimal``.
     jobs, scheduler
         Local worker processes (-1 for one a core), or the address of a Dask scheduler.
     data_dir
         A mirror folder to look in before OpenML.
     strict
-        Raise a RuntimeError, after storing the run, if a dataset, method or classifier has only failures.
+        Raise a RuntimeError, after storing the run, if a dataset, method or model has only failures.
     """
     if jobs == 0:
         raise InputError("jobs cannot be 0. Give the number of workers, or -1 for one a core.")
-    if methods is None:
-        methods = THESIS_METHODS if protocol == "thesis" else (*THESIS_METHODS, "random")
-    plan = (preset(protocol) if isinstance(protocol, str) else protocol).changed(settings or {})
-    selectors, models = resolve_methods(methods), resolve_classifiers(classifiers)
-    tables = [prepared(source.load(data_dir), plan) for source in _sources(datasets, target, reading)]
-    _check_keys(tables)
-    folds = [fold for table in tables for fold in folds_of(table, plan)]
-    for table in tables:
-        for notice in table.notices if progress else ():
-            log.warning("%s: %s", table.name, notice)
+    if models is not None and classifiers is not None:
+        raise InputError("models and classifiers are two names for one thing. Give only one.")
+    rules = (preset(protocol) if isinstance(protocol, str) else protocol).changed(settings or {})
+    name = protocol if isinstance(protocol, str) else "corrected"
+    selectors = resolve_methods(DEFAULT_METHODS[name] if methods is None else methods)
+    named = next((each for each in (models, classifiers, DEFAULT_MODELS.get(name)) if each is not None), None)
+    judges = {} if named is None else resolve_models(named)
+    sources = _sources(datasets, target, {**(reading or {}), **({"task": task} if task else {})})
 
-    with TemporaryDirectory() as scratch:
-        store = Store(Path(out or scratch))
+    with TemporaryDirectory() as scratch, TemporaryFile() as tables:
+        store, shelf = Store(Path(out or scratch)), Shelf(tables)
+        records = _shelve(sources, data_dir, rules, store.manifest(lambda path: None), shelf)
+        tasks = dict.fromkeys(record.task for record in records.values())
+        judges = judges or resolve_models([name for task in tasks for name in TASKS[task].default_models])
+        notices = _check_tasks(list(tasks), selectors, judges, rules, "metric" in (settings or {}))
+        notices += [f"{record.name}: {notice}" for record in records.values() for notice in record.notices]
+        for notice in notices if progress else ():
+            log.warning(notice)
         with store.locked(), workers(jobs, scheduler, progress) as perform:
-            manifest = store.manifest(set_aside) or Manifest(protocol=plan)
-            done, picked = _succeeded(store, "results"), _succeeded(store, "selections")
-            for rows in done, picked:
-                manifest.account_for(rows)
-            plugins = {name: each for name, each in (selectors | models).items() if each}
-            manifest.admit(plan, tables, plugins, built_ins(plan, selectors, models))
-            _check_unrecorded_headers(manifest, folds, picked)
-            store.save_manifest(manifest)
-            tasks = _selection_tasks(folds, selectors, picked)
-            _keep(store, manifest, "selections", perform(tasks, "selecting"))
-            selections = store.read("selections").query("method in @selectors")
-            for name, plugin in models.items():
-                tasks = _scoring_tasks(folds, name, plugin, selections, done)
-                _keep(store, manifest, "results", perform(tasks, name))
-                store.compact()
+            _complete(store, Plan(rules, records, shelf, selectors), judges, perform)
             run = load_run(store.folder)
-    asked = {
-        "dataset": [table.key for table in tables],
-        "method": list(selectors),
-        "classifier": list(models),
-    }
-    _report_failures(run.results, asked, strict)
+    _report_failures(
+        run.results, {"dataset": list(records), "method": list(selectors), "classifier": list(judges)}, strict
+    )
     return run
+
+
+def _shelve(
+    sources: list[Source], data_dir: str | Path | None, rules: Protocol, stored: Manifest | None, shelf: Shelf
+) -> dict[str, DatasetRecord]:
+    """Read the tables one at a time, so that a mistake in any of them comes before the work."""
+    records, earlier = {}, stored.datasets if stored else {}
+    for source in sources:
+        table = source.load(data_dir)
+        if table.key in earlier and earlier[table.key].task != table.task and "task" not in source.reading:
+            table = replace(source, reading=source.reading | {"task": earlier[table.key].task}).load(data_dir)
+        if table.key in records:
+            raise InputError(f"Two datasets are called {table.key!r}. Rename one of the files.")
+        table = prepared(table, rules)
+        folds_of(table, rules)
+        records[table.key] = DatasetRecord.of(table)
+        shelf.put(table)
+    if not records:
+        raise InputError("Give at least one dataset.")
+    return records
+
+
+def _check_tasks(
+    tasks: list[str],
+    methods: dict[str, Method],
+    models: dict[str, Model],
+    rules: Protocol,
+    named_metric: bool,
+) -> list[str]:
+    """Refuse a task that nothing can serve, and give a notice for whatever is absent from one."""
+    if named_metric and len(tasks) == 1:
+        TASKS[tasks[0]].metric(rules.metric)
+    built_ins(rules, [*methods.values(), *models.values()])  # a library may be missing
+    notices = []
+    for task in tasks:
+        for kind, makers in ("method", methods), ("model", models):
+            absent = [name for name, maker in makers.items() if task not in maker.build]
+            if len(absent) == len(makers):
+                raise InputError(
+                    f"{', '.join(absent)} cannot do a {task}. Add another {kind}, or give another --task."
+                )
+            notices += (
+                [f"Left out of each {task}, which they cannot do: {', '.join(absent)}."] if absent else []
+            )
+    return notices
+
+
+def _complete(store: Store, plan: Plan, models: dict[str, Model], perform: Any) -> None:
+    manifest = store.manifest(set_aside) or Manifest(protocol=plan.protocol)
+    done, picked = _succeeded(store, "results"), _succeeded(store, "selections")
+    for rows in done, picked:
+        manifest.account_for(rows)
+    manifest.admit(plan.protocol, plan.datasets, [*plan.methods.values(), *models.values()])
+    plan.check_by_picks(manifest, picked)
+    store.save_manifest(manifest)
+    _keep(store, manifest, "selections", perform(plan.selecting(picked), "selecting"))
+    selections = store.read("selections")
+    for name, model in models.items():
+        _keep(store, manifest, "results", perform(plan.scoring(model, selections, done), name))
+        store.compact()
 
 
 def _sources(
@@ -116,22 +174,6 @@ def _succeeded(store: Store, kind: str) -> pd.DataFrame:
     return rows[rows["status"] == OK]
 
 
-def _check_unrecorded_headers(manifest: Manifest, folds: list[Fold], picked: pd.DataFrame) -> None:
-    """Where no hash of a file's headers was recorded, its stored picks show whether they have moved."""
-    for fold in folds:
-        key = fold.table.key
-        if manifest.datasets[key].is_file and not manifest.datasets[key].columns_sha256:
-            stored = picked.query(
-                "dataset == @key and fold == @fold.number and method not in @manifest.plugins"
-            )
-            again = fold.select(dict.fromkeys(stored["method"]))
-            picks = {(row["method"], row["exponent"]): set(row["columns"]) for row in again}
-            if any(set(row.columns) != picks[row.method, row.exponent] for row in stored.itertuples()):
-                raise changed_data(key)
-    for table in {fold.table for fold in folds}:
-        manifest.datasets[table.key].columns_sha256 = table.columns_fingerprint()
-
-
 def _report_failures(results: pd.DataFrame, asked: dict[str, list[str]], strict: bool) -> None:
     rows = results[results[list(asked)].isin(asked | {"method": [*asked["method"], BASELINE]}).all(axis=1)]
     good = rows["status"] == OK
@@ -143,17 +185,9 @@ def _report_failures(results: pd.DataFrame, asked: dict[str, list[str]], strict:
         len(rows),
         rows["status"][~good].iloc[0],
     )
-    lost = [name for kind, names in asked.items() for name in names if not good[rows[kind] == name].any()]
+    lost = [name for kind in asked for name, fits in good.groupby(rows[kind]) if not fits.any()]
     if lost and strict:
         raise WorkError(f"Every fit failed for {', '.join(lost)}." if good.any() else "Every fit failed.")
-
-
-def _check_keys(tables: list[Table]) -> None:
-    keys = [table.key for table in tables]
-    if not keys:
-        raise InputError("Give at least one dataset.")
-    for key in {key for key in keys if keys.count(key) > 1}:
-        raise InputError(f"Two datasets are called {key!r}. Rename one of the files.")
 
 
 def _keep(store: Store, manifest: Manifest, kind: str, finished: Finished) -> None:
@@ -162,35 +196,3 @@ def _keep(store: Store, manifest: Manifest, kind: str, finished: Finished) -> No
             manifest.hardware.append(hardware)
             store.save_manifest(manifest)
         store.add(kind, rows)
-
-
-def _cost(fold: Fold, count: int) -> float:
-    rows, columns = fold.table.X.shape
-    return count * (rows + 200) * (columns + 100)
-
-
-def _selection_tasks(
-    folds: list[Fold], methods: dict[str, Plugin | None], stored: pd.DataFrame
-) -> list[Task]:
-    done = set(zip(stored["dataset"], stored["fold"], stored["method"], strict=True))
-    tasks = []
-    for fold in folds:
-        if todo := {
-            name: each for name, each in methods.items() if (fold.table.key, fold.number, name) not in done
-        }:
-            tasks.append(Task(partial(fold.select, todo), _cost(fold, len(todo))))
-    return tasks
-
-
-def _scoring_tasks(
-    folds: list[Fold], name: str, plugin: Plugin | None, selections: pd.DataFrame, stored: pd.DataFrame
-) -> list[Task]:
-    key = KEYS["selections"]
-    done = set(stored.loc[stored["classifier"] == name, key].itertuples(index=False, name=None))
-    by_fold = selections.groupby(["dataset", "fold"])
-    tasks = []
-    for fold in folds:
-        wanted = [fold.baseline(), *by_fold.get_group((fold.table.key, fold.number)).to_dict("records")]
-        if todo := [row for row in wanted if tuple(row[field] for field in key) not in done]:
-            tasks.append(Task(partial(fold.score, name, plugin, todo), _cost(fold, len(todo))))
-    return tasks

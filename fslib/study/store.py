@@ -16,12 +16,21 @@ from pydantic import ValidationError
 
 from fslib.atomic import write_atomically
 from fslib.damage import Damaged, not_now, parsed
+from fslib.data.meta import META
 from fslib.errors import InputError
+from fslib.evaluation.metrics import METRICS
 from fslib.parquet import parse_parquet, write_parquet
 from fslib.study.manifest import FORMAT_VERSION, Manifest
+from fslib.study.sizes import power
 
 OK = "ok"
-_WHERE = [("dataset", pa.string()), ("fold", pa.int16()), ("method", pa.string()), ("exponent", pa.float64())]
+_WHERE = [
+    ("dataset", pa.string()),
+    ("fold", pa.int16()),
+    ("method", pa.string()),
+    ("size", pa.string()),
+    ("exponent", pa.float64()),
+]
 SCHEMAS = {
     "selections": pa.schema(
         [
@@ -36,10 +45,8 @@ SCHEMAS = {
             *_WHERE,
             ("classifier", pa.string()),
             ("n_selected", pa.int32()),
-            ("accuracy", pa.float64()),
-            ("balanced_accuracy", pa.float64()),
+            *(dict.fromkeys(METRICS, pa.float64()) | {"roc_auc": pa.float32()}).items(),  # as format 1 has it
             ("confusion", pa.list_(pa.int32())),
-            ("roc_auc", pa.float32()),
             ("select_seconds", pa.float32()),
             ("fit_seconds", pa.float32()),
             ("predict_seconds", pa.float32()),
@@ -48,8 +55,8 @@ SCHEMAS = {
     ),
 }
 KEYS = {
-    "selections": ["dataset", "fold", "method", "exponent"],
-    "results": ["dataset", "classifier", "fold", "method", "exponent"],
+    "selections": ["dataset", "fold", "method", "size"],
+    "results": ["dataset", "classifier", "fold", "method", "size"],
 }
 _MANIFESTS = ("manifest.json", "datasets.parquet")
 _NAMES = (*_MANIFESTS, "results.parquet", "selections.parquet", "parts")
@@ -101,14 +108,18 @@ def _parse_manifest(path: Path, data: bytes) -> Manifest:
 
 def _parse_rows(schema: pa.Schema, path: Path, data: bytes) -> pa.Table:
     table = parse_parquet(data)
-    if not set(schema.names) <= set(table.column_names):
+    if not set(schema.names) - {*METRICS, "size"} <= set(table.column_names):
         raise _foreign(path)
-    return table.select(schema.names).cast(schema)
+    if "size" not in table.column_names:  # format 1
+        table = table.append_column("size", pa.array(table["exponent"].to_pandas().map(power), pa.string()))
+    return table.replace_schema_metadata()
 
 
 def datasets_frame(manifest: Manifest) -> pd.DataFrame:
     rows = [{"dataset": key, "name": record.name, **record.meta} for key, record in manifest.datasets.items()]
-    return pd.DataFrame(rows).astype({"feature_correlation": float})
+    return (
+        pd.DataFrame(rows).reindex(columns=["dataset", "name", *META]).astype({"feature_correlation": float})
+    )
 
 
 class Store:
@@ -153,7 +164,7 @@ class Store:
         return next(iter(_sound(copies, _parse_manifest, on_damage)), None)
 
     def save_manifest(self, manifest: Manifest) -> None:
-        text = manifest.model_dump_json(indent=1) + "\n"
+        text = manifest.model_dump_json(indent=1, by_alias=True) + "\n"
         write_atomically(self.folder / "manifest.json", text.encode())
         datasets = pa.Table.from_pandas(datasets_frame(manifest)).replace_schema_metadata({"manifest": text})
         write_parquet(self.folder / "datasets.parquet", datasets)
@@ -169,7 +180,10 @@ class Store:
     def read(self, kind: str, on_damage: OnDamage = None) -> pd.DataFrame:
         merged = [path for path in _listing(self.folder) if path.name == f"{kind}.parquet"]
         tables = _sound([*self._parts(kind), *merged], partial(_parse_rows, SCHEMAS[kind]), on_damage)
-        rows = pa.concat_tables([SCHEMAS[kind].empty_table(), *tables]).to_pandas()
+        # A file may lack a metric that was added later, or hold one that this version does not know.
+        rows = pa.concat_tables(
+            [SCHEMAS[kind].empty_table(), *tables], promote_options="permissive"
+        ).to_pandas()
         # A second try, or a kill during compaction, leaves a row in two files.
         rows = rows.sort_values("status", key=lambda status: status != OK, kind="stable")
         return rows.drop_duplicates(KEYS[kind]).sort_values(KEYS[kind], ignore_index=True)
@@ -177,7 +191,9 @@ class Store:
     def compact(self) -> None:
         if parts := [path for kind in SCHEMAS for path in self._parts(kind)]:
             for kind, schema in SCHEMAS.items():
-                merged = pa.Table.from_pandas(self.read(kind), schema, preserve_index=False)
+                rows = self.read(kind)
+                others = pa.Schema.from_pandas(rows.drop(columns=schema.names), preserve_index=False)
+                merged = pa.Table.from_pandas(rows, pa.schema([*schema, *others]), preserve_index=False)
                 write_parquet(self.folder / f"{kind}.parquet", merged.replace_schema_metadata())
         for path in parts:
             path.unlink()

@@ -9,15 +9,14 @@ import pandas as pd
 from tqdm import tqdm
 
 from fslib.errors import InputError
-from fslib.study.fold import BASELINE, OK, Fold, folds_of, prepared
+from fslib.evaluation.methods import BASELINE, METHODS
+from fslib.evaluation.metrics import METRICS, pooled
+from fslib.evaluation.plugins import resolve_methods, resolve_models
+from fslib.models import MODELS
+from fslib.study.experiment import StudyFold, baseline, folds_of, prepared
 from fslib.study.manifest import built_ins
-from fslib.study.plugins import resolve_classifiers, resolve_methods
 from fslib.study.run import Run, made_by
-from fslib.study.scoring import balanced_accuracy
-
-_SCORES = ["accuracy", "balanced_accuracy", "roc_auc"]
-# Processors round differently, and an MLP's training amplifies that. This much is put down to it.
-MLP_DRIFT = 0.1
+from fslib.study.store import OK
 
 
 @dataclass
@@ -25,41 +24,47 @@ class Verdict:
     recomputed: int = 0
     problems: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
-    drifts: list[float] = field(default_factory=list)  # of MLP scores from another machine
+    drifts: list[float] = field(default_factory=list)  # of scores from another machine
 
 
 def _label(row: Any) -> str:
-    return f"{row.dataset}, fold {row.fold}, {row.method} at {row.exponent}, {row.classifier}"
+    return f"{row.dataset}, fold {row.fold}, {row.method} at {row.size}, {row.classifier}"
+
+
+def _counts(confusion: Any) -> list[int]:
+    return list(confusion) if isinstance(confusion, list | np.ndarray) else []
 
 
 def _fits_its_counts(row: Any) -> bool:
-    counts = np.asarray(row.confusion).reshape(round(len(row.confusion) ** 0.5), -1)
-    from_counts = counts.trace() / counts.sum(), balanced_accuracy(counts)
+    if not _counts(row.confusion):
+        return True
+    counts = pooled([row.confusion])
     return all(
-        abs(a - b) < 1e-12 for a, b in zip(from_counts, (row.accuracy, row.balanced_accuracy), strict=True)
+        abs(metric.from_counts(counts) - getattr(row, name)) < 1e-12
+        for name, metric in METRICS.items()
+        if metric.from_counts
     )
 
 
-def _recompute(fold: Fold, row: Any) -> tuple[dict[str, Any], list[str]]:
+def _recompute(fold: StudyFold, row: Any) -> tuple[dict[str, Any], list[str]]:
     if row.method == BASELINE:
-        selection = fold.baseline()
+        selection = baseline(row.dataset, row.fold)
     else:
-        selection = next(
-            s for s in fold.select(resolve_methods([row.method])) if s["exponent"] == row.exponent
-        )
-    plugin = resolve_classifiers([row.classifier])[row.classifier]
-    return fold.score(row.classifier, plugin, [selection])[0], list(selection["columns"])
+        found = fold.selections(resolve_methods([row.method]).values())
+        selection = next((each for each in found if each["size"] == row.size), found[0])
+    [model] = resolve_models([row.classifier]).values()
+    return fold.results(model, [selection])[0], list(selection["columns"] or [])
 
 
-def _only_drifted(run: Run, row: Any, fresh: dict[str, Any]) -> bool:
-    return (
-        row.classifier == "mlp"
-        and not run.manifest.made_here()
-        and (row.n_selected, sum(row.confusion)) == (fresh["n_selected"], sum(fresh.get("confusion", ())))
-        and np.allclose(
-            [row.accuracy, row.roc_auc], [fresh["accuracy"], fresh["roc_auc"]], 0, MLP_DRIFT, equal_nan=True
-        )
-    )
+def _drift(run: Run, row: Any, fresh: dict[str, Any], metrics: list[str]) -> float | None:
+    """The largest gap in a score, if another processor's rounding explains it."""
+    allowed = MODELS[row.classifier].drift if row.classifier in MODELS and not run.manifest.made_here() else 0
+    shapes = [(each["n_selected"], sum(_counts(each.get("confusion")))) for each in (row._asdict(), fresh)]
+    steady = [name for name in metrics if METRICS[name].steady]
+    stored, again = ([each.get(name, np.nan) for name in steady] for each in (row._asdict(), fresh))
+    if not (allowed and shapes[0] == shapes[1] and np.allclose(stored, again, 0, allowed, equal_nan=True)):
+        return None
+    return float(np.nanmax(np.abs([getattr(row, name) - fresh[name] for name in metrics])))
 
 
 def verify(run: Run, data_dir: str | Path | None = None, sample: int = 40, seed: int = 0) -> Verdict:
@@ -73,7 +78,8 @@ def verify(run: Run, data_dir: str | Path | None = None, sample: int = 40, seed:
         verdict.notices.append(
             f"Not recomputed, since they cannot be imported by name: {', '.join(objects)}."
         )
-    today = built_ins(run.protocol, rows["method"].unique(), rows["classifier"].unique())
+    used = [METHODS.get(name) for name in rows["method"].unique()]
+    today = built_ins(run.protocol, filter(None, [*used, *map(MODELS.get, rows["classifier"].unique())]))
     if revised := [
         name for name, now in today.items() if not run.manifest.built_ins.get(name, now).same_as(now)
     ]:
@@ -85,9 +91,11 @@ def verify(run: Run, data_dir: str | Path | None = None, sample: int = 40, seed:
     for key, some_rows in tqdm(chosen.groupby("dataset"), desc="verifying", unit="dataset"):
         _verify_dataset(run, key, some_rows, data_dir, verdict)
     if verdict.drifts:
+        drifting = " or ".join(model.label for model in MODELS.values() if model.drift)
         verdict.notices.append(
-            f"{len(verdict.drifts)} MLP result(s) differ slightly, by at most {max(verdict.drifts):.2g} in "
-            "a score. The run was made with other software or hardware, which may round differently."
+            f"{len(verdict.drifts)} {drifting} result(s) differ slightly, by at most "
+            f"{max(verdict.drifts):.2g} in a score. The run was made with other software or hardware, which "
+            "may round differently."
         )
     return verdict
 
@@ -99,28 +107,30 @@ def _verify_dataset(
     table = prepared(run.manifest.source_of(key).load(data_dir), run.protocol)
     same_data = record.same_data(table.fingerprint(), table.columns_fingerprint())
     folds = folds_of(table, run.protocol)
-    picks = run.selections[run.selections["dataset"] == key].set_index(["fold", "method", "exponent"])[
-        "columns"
-    ]
-    gaps = []
+    picks = run.selections[run.selections["dataset"] == key].set_index(["fold", "method", "size"])["columns"]
+    metrics, gaps = [name for name in record.metrics if name in METRICS], []
     for row in rows.itertuples():
         fresh, columns = _recompute(folds[row.fold], row)
         verdict.recomputed += 1
         stored, again = (
-            [getattr(row, name) for name in _SCORES],
-            [fresh.get(name, np.nan) for name in _SCORES],
+            np.array([each.get(name, np.nan) for name in metrics]) for each in (row._asdict(), fresh)
         )
         gaps.append(abs(stored[0] - again[0]))
         if not same_data:
             continue
-        same_scores = np.allclose(stored, again, rtol=0, atol=1e-6, equal_nan=True)
-        same_counts = (list(row.confusion), row.n_selected) == (fresh.get("confusion"), fresh["n_selected"])
-        # Rounding can swap near ties, and the first release stored some plug-ins' picks in table order.
+        # In the target's own units, only a relative gap means anything.
+        slack = [0 if METRICS[name].in_target_units else 1e-6 for name in metrics]
+        same_scores = np.isclose(stored, again, rtol=1e-6, atol=slack, equal_nan=True).all()
+        same_counts = (_counts(row.confusion), row.n_selected) == (
+            _counts(fresh.get("confusion")),
+            fresh["n_selected"],
+        )
+        # Rounding can swap near ties, and format 1 has some plug-ins' picks in table order.
         arranged = list if run.manifest.made_here() and row.method not in run.manifest.plugins else sorted
-        if arranged(columns) != arranged(picks.get((row.fold, row.method, row.exponent), columns)):
+        if arranged(columns) != arranged(picks.get((row.fold, row.method, row.size), columns)):
             verdict.problems.append(f"{_label(row)}: other columns were picked")
-        elif not (same_scores and same_counts) and _only_drifted(run, row, fresh):
-            verdict.drifts.append(np.nanmax(np.abs(np.subtract(stored, again))))
+        elif not (same_scores and same_counts) and (drift := _drift(run, row, fresh, metrics)) is not None:
+            verdict.drifts.append(drift)
         elif not same_scores:
             verdict.problems.append(
                 f"{_label(row)}: stored {np.round(stored, 6)}, recomputed {np.round(again, 6)}"
@@ -129,6 +139,7 @@ def _verify_dataset(
             verdict.problems.append(f"{_label(row)}: the counts differ")
     if not same_data:
         verdict.notices.append(
-            f"The data of {key} differs from the recorded hash. Over {len(gaps)} result(s), accuracy "
-            f"differs by {np.mean(gaps):.4f} on average and {np.max(gaps):.4f} at most."
+            f"The data of {key} differs from the recorded hash. Over {len(gaps)} result(s), "
+            f"{METRICS[metrics[0]].label} differs by {np.mean(gaps):.4f} on average and "
+            f"{np.max(gaps):.4f} at most."
         )

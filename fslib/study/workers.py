@@ -1,9 +1,5 @@
-"""Run tasks in this process, in local workers, or on a Dask cluster."""
+"""Run jobs in this process, in local workers, or on a Dask cluster."""
 
-import os
-import signal
-import threading
-import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -16,6 +12,7 @@ from joblib.externals.loky import BrokenProcessPool
 from tqdm import tqdm
 
 from fslib.errors import InputError, WorkError
+from fslib.evaluation.following import following
 from fslib.study.manifest import hardware
 
 CONNECT_SECONDS = 10
@@ -23,33 +20,16 @@ _RESUME = "Finished work is kept: run the same command to go on."
 
 
 @dataclass(frozen=True, eq=False)
-class Task:
-    work: Callable[[], Any]
+class Job:
+    load: Callable[[], Callable[[], Any]]  # gives the work with its table, just before a worker needs it
     cost: float  # a guess, for the time left
 
 
-Finished = Iterator[tuple[Any, str]]  # each task's result and the hardware that made it
+Finished = Iterator[tuple[Any, str]]  # each job's result and the hardware that made it
 
 
-def _perform(task: Task) -> tuple[Any, str, float]:
-    return task.work(), hardware(), task.cost
-
-
-def _follow(driver: int) -> None:
-    """Leave Ctrl-C to the driver, and end when it does, even if it was killed outright."""
-
-    def watch() -> None:
-        while os.getppid() == driver:
-            time.sleep(1)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def following() -> dict[str, Any]:
-    """joblib's options for workers that end with this process."""
-    return {"initializer": _follow, "initargs": (os.getpid(),)}
+def _perform(work: Callable[[], Any], cost: float) -> tuple[Any, str, float]:
+    return work(), hardware(), cost
 
 
 def _connect(scheduler: str) -> Any:
@@ -67,9 +47,9 @@ def _connect(scheduler: str) -> Any:
 
 @contextmanager
 def workers(
-    jobs: int, scheduler: str | None, progress: bool
-) -> Iterator[Callable[[list[Task], str], Finished]]:
-    """Give a function that runs tasks, and yields each result as it arrives."""
+    n_jobs: int, scheduler: str | None, progress: bool
+) -> Iterator[Callable[[list[Job], str], Finished]]:
+    """Give a function that runs jobs, and yields each result as it arrives."""
     lost: tuple[type[Exception], ...] = (BrokenProcessPool,)
     with ExitStack() as stack:
         if scheduler:
@@ -81,7 +61,7 @@ def workers(
             warnings.filterwarnings("ignore", "Sending large graph")  # scattered data would die with a worker
             stack.enter_context(parallel_config("dask", n_jobs=-1, wait_for_workers_timeout=60))
         else:
-            stack.enter_context(parallel_config("loky", n_jobs=jobs, max_nbytes=None, **following()))
+            stack.enter_context(parallel_config("loky", n_jobs=n_jobs, max_nbytes=None, **following()))
         try:
             yield partial(_run, progress=progress)
         except lost as error:
@@ -90,20 +70,21 @@ def workers(
             raise WorkError(f"The cluster at {scheduler} has no workers. {_RESUME}") from error
 
 
-def _run(tasks: list[Task], title: str, *, progress: bool) -> Finished:
-    if not tasks:
+def _run(jobs: list[Job], title: str, *, progress: bool) -> Finished:
+    if not jobs:
         return
     layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed} gone, {remaining} left"
-    total = sum(task.cost for task in tasks)
+    total = sum(job.cost for job in jobs)
     with tqdm(
         total=total, desc=title, bar_format=layout, smoothing=0, mininterval=1, disable=not progress
     ) as bar:
-        finished = Parallel(return_as="generator_unordered", batch_size=1)(map(delayed(_perform), tasks))
+        calls = (delayed(_perform)(job.load(), job.cost) for job in jobs)
+        finished = Parallel(return_as="generator_unordered", batch_size=1)(calls)
         try:
             for result, machine, cost in finished:
                 yield result, machine
                 bar.update(min(cost, total - bar.n))
         finally:
             with warnings.catch_warnings():
-                warnings.simplefilter("ignore")  # that tasks were cancelled
+                warnings.simplefilter("ignore")  # that jobs were cancelled
                 finished.close()

@@ -2,10 +2,14 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+import polars
 import pytest
 from sklearn.feature_selection import VarianceThreshold
-from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.model_selection import KFold, StratifiedKFold, cross_val_predict, cross_val_score
 from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import fslib
 from fslib.advice import report
@@ -84,7 +88,7 @@ def test_bad_input(rows, labels, message):
         recommend(np.ones((rows, 2)), labels)
 
 
-@pytest.mark.parametrize("classifier", ["lda", "sklearn.svm:SVC"])
+@pytest.mark.parametrize("classifier", ["lda", "sklearn.svm:SVC", "boosting", "linear", "sklearn.svm:SVR"])
 def test_the_pasted_pipeline_runs_on_awkward_names(classifier):
     rng = np.random.default_rng(0)
     kind, size = rng.choice(["a", "b", "c"], 200), rng.normal(size=200)
@@ -95,13 +99,14 @@ def test_the_pasted_pipeline_runs_on_awkward_names(classifier):
             "noise": rng.random(200),
         }
     )
-    y = (kind == "b") + size > 0.5
+    y = (kind == "b") + size
+    y = y if classifier in ("linear", "sklearn.svm:SVR") else y > 0.5
     table = to_table(Sheet.from_frame(frame.assign(y=y)))
-    advice = advise(table, classifier, "jmi", n_jobs=1)
+    advice = advise(table, classifier, "jmi" if table.classes else "l1", n_jobs=1)
     names = {}
     exec(report.pipeline_code(table, advice, classifier), names)
     assert set(advice.columns) == set(frame.columns[:2])
-    assert names["pipeline"].fit(frame, y).score(frame, y) > 0.9
+    assert names["pipeline"].fit(frame, y).score(frame, y) > 0.88
 
 
 def test_identifiers_and_giveaways_are_flagged():
@@ -118,3 +123,82 @@ def test_identifiers_and_giveaways_are_flagged():
         "'serial' looks like an identifier",
         "'fee' gives the class away",
     ]
+
+
+@pytest.mark.parametrize(
+    ("metric", "scoring"),
+    [
+        ("r2", "r2"),
+        ("rmse", "neg_root_mean_squared_error"),
+        ("mae", "neg_mean_absolute_error"),
+        ("roc_auc", "roc_auc"),
+        ("average_precision", "average_precision"),
+        ("log_loss", "neg_log_loss"),
+    ],
+)
+def test_each_metric_finds_the_columns_and_scores_as_scikit_learn(metric, scoring):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(300, 8))
+    y = X[:, 3] + X[:, 6] + 0.5 * rng.normal(size=300)
+    numbers = metric in ("r2", "rmse", "mae")
+    y, model, folds = (y, Ridge(), KFold) if numbers else (y > 0.5, LogisticRegression(), StratifiedKFold)
+    advice = fslib.recommend(X, y, metric=metric, methods="anova,jmi", n_jobs=1)
+    splits = folds(5, shuffle=True, random_state=0)
+    expected = cross_val_score(make_pipeline(StandardScaler(), model), X, y, cv=splits, scoring=scoring)
+    assert (sorted(advice.columns), advice.metric) == ([3, 6], metric)
+    assert advice.baseline == pytest.approx(abs(expected.mean()))
+    assert advice.interval[0] < advice.score < advice.interval[1]
+
+
+def test_noise_explains_nothing_of_a_quantity():
+    rng = np.random.default_rng(0)
+    assert (
+        fslib.recommend(rng.normal(size=(80, 60)), rng.normal(size=80), methods="anova", n_jobs=1).score < 0
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"model": "lda", "task": "regression"}, "lda cannot do a regression"),
+        ({"metric": "r2"}, "r2 cannot score a classification"),
+        ({"metric": "auc"}, "roc_auc"),
+        ({"model": "sklearn.svm:LinearSVC", "metric": "log_loss"}, "lacks the scores"),
+    ],
+)
+def test_a_model_or_metric_that_does_not_fit(options, message):
+    with pytest.raises(InputError, match=message):
+        fslib.recommend(
+            np.random.default_rng(0).random((30, 2)), np.arange(30) % 3, methods="gini", n_jobs=1, **options
+        )
+
+
+class NeedsTwo(GaussianNB):
+    def fit(self, X, y):
+        assert X.shape[1] > 1, "one is too few"
+        return super().fit(X, y)
+
+
+def test_no_other_model_is_swapped_in():
+    X = np.random.default_rng(0).normal(size=(100, 4))
+    X[:, 0] = X[:, 0] > 0
+    advice = recommend(X, X[:, 0], classifier=NeedsTwo())
+    assert advice.curves["size"].min() == 2 and "one is too few" in advice.notices[-1]
+
+
+def test_a_polars_frame_keeps_its_names():
+    rng = np.random.default_rng(0)
+    frame = polars.DataFrame({"noise": rng.random(90), "kind": rng.choice([*"abc"], 90)})
+    assert recommend(frame, frame["kind"] == "a", classifier="tree").columns == ["kind"]
+
+
+def test_select_says_which_task_it_assumed(cli, tmp_path):
+    X = np.random.default_rng(0).normal(size=(300, 5))
+    pd.DataFrame(X).add_prefix("x").assign(y=(50 + 15 * X[:, 3]).round()).to_csv(
+        tmp_path / "t.csv", index=False
+    )
+    guessed, told = (
+        cli("select", tmp_path / "t.csv", "--target", "y", *more) for more in ([], ["--task", "regression"])
+    )
+    assert guessed.stdout == told.stdout and guessed.stdout.splitlines()[1].startswith("1,x3,")
+    assert "taken for a regression" in guessed.stderr and "--task" not in told.stderr

@@ -74,3 +74,14 @@ def test_a_bootstrap_interval_has_the_normal_width(alpha):
     reach = stats.norm.isf(alpha / 2) * stats.sem(values)
     found = paired.against_zero(pd.DataFrame({"a": values}), alpha).loc["a", ["low", "high"]]
     assert list(found - values.mean()) == pytest.approx([-reach, reach], rel=0.06)
+
+
+@pytest.mark.parametrize("ties", [0, 30])
+def test_datasets_where_all_tie_add_no_evidence(ties):
+    assert rank_tests.friedman([[1, 0, 0]] * 3 + [[0, 0, 0]] * ties)[1] == pytest.approx(1 / 9)
+
+
+@pytest.mark.parametrize("n", [2, 3, 5])
+def test_an_interval_on_few_datasets_covers_the_mean(n):
+    intervals = np.array(list(map(paired.bootstrap_interval, np.random.default_rng(0).normal(size=(400, n)))))
+    assert np.mean(intervals.prod(axis=1) < 0) == pytest.approx(0.95, abs=0.03)

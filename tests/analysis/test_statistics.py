@@ -11,7 +11,7 @@ from fslib.analysis import guidelines, metrics, paired, runtime, stability, thes
 from fslib.analysis.scores import Untestable, scores_of
 from fslib.analysis.steps import waterfall
 from fslib.data.published import published
-from fslib.study.scoring import confusion_counts
+from fslib.evaluation.metrics import confusion_counts
 
 WIDE = pd.DataFrame(np.random.default_rng(0).normal([0, 1, 2], 1, (12, 3)), columns=list("abc"))
 

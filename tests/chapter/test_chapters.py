@@ -3,11 +3,14 @@
 import re
 
 import nbformat
+import pandas as pd
 import pytest
+from sklearn.datasets import make_regression
 
 from fslib import run_study
 from fslib.chapter import display
 from fslib.chapter.runs import open_scores
+from fslib.errors import NotApplicable
 from fslib.publish.chapters import find_chapters, tags
 from fslib.publish.course import notebook_text
 from fslib.sources import ROOT
@@ -101,3 +104,55 @@ def test_a_joined_plugin_from_other_hardware(prose, mirror, tmp_path, monkeypatc
     text = prose(name, run="corrected,mine")
     assert "different hardware" in text and "3 datasets" in text and "Not right" not in text
     assert name == "scorecard" or method in text
+
+
+@pytest.fixture(scope="module")
+def regression(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("regression")
+    for seed in range(3):
+        X, y = make_regression(80, 8 + seed, n_informative=3, noise=20, random_state=seed)
+        pd.DataFrame(X).add_prefix("x").assign(y=y).to_csv(folder / f"table{seed}.csv", index=False)
+    asked = {"datasets": sorted(folder.iterdir()), "methods": "gini,cfs,l1,random", "models": "linear,knn"}
+    for protocol in "corrected", "modern":
+        run_study(
+            folder / protocol, protocol=protocol, settings={"folds": 2}, **asked, jobs=1, progress=False
+        )
+    return folder
+
+
+@pytest.mark.xdist_group("regression")
+@pytest.mark.parametrize("name", STUDY)
+def test_a_regression_run(prose, regression, name):
+    if name in ("runtime", "statistics", "audit"):
+        quick = {"steps": ["thesis", "steps/1-gini"], "seeds": ["corrected"]} if name == "audit" else {}
+        text = prose(name, run=str(regression / "corrected"), **quick)
+        assert "3 datasets (3 regression)" in text and "The thesis studied classes" in text
+        assert not re.search(r"\bnan\b|Not right", text)
+    else:
+        with pytest.raises(NotApplicable, match="regression run"):
+            prose(name, run=str(regression / "corrected"))
+
+
+@pytest.mark.xdist_group("regression")
+def test_absolute_sizes_and_an_error_as_the_metric(prose, regression):
+    text = prose("statistics", run=str(regression / "modern"), metric="rmse")
+    assert "A gain is a fall in RMSE" in text and not re.search(r"\bnan\b|Not right", text)
+    with pytest.raises(NotApplicable, match="powers"):
+        prose("runtime", run=str(regression / "modern"))
+
+
+@pytest.mark.xdist_group("regression")
+def test_a_page_says_that_it_does_not_apply(regression, cli, tmp_path):
+    assert cli("build", "scorecard", "-p", "run", regression / "corrected", "--out", tmp_path).returncode == 0
+    for page in "scorecard", "index":
+        assert "was given a regression run" in (tmp_path / f"html/{page}.html").read_text()
+
+
+def test_your_data_on_a_quantity(prose):
+    text = prose("your-data", data="diabetes", metric="mae", max_rows=100)
+    assert (
+        "this is a regression" in text
+        and "expect MAE" in text
+        and "Ridge()" in text
+        and "Guessing" not in text
+    )

@@ -12,10 +12,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
+from scipy.io import savemat
 from sklearn.datasets import _openml
 
 from fslib import load_table
-from fslib.data import catalogue, openml
+from fslib.data import catalogue, openml, wide
 from fslib.errors import InputError
 
 HEAD = (
@@ -97,6 +98,7 @@ def server(monkeypatch, tmp_path):
     }.items():
         monkeypatch.setattr(_openml, name, f"{httpd.base}/{path}/{{}}")
     monkeypatch.setattr(openml, "LISTING", httpd.base + "/list/{}/{}")
+    monkeypatch.setattr(wide, "SOURCE", httpd.base + "/wide/")
     monkeypatch.setattr(time, "sleep", lambda seconds: None)  # between retries
     monkeypatch.setenv("SCIKIT_LEARN_DATA", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -152,6 +154,7 @@ def test_a_silent_server_is_waited_for_once(server, monkeypatch, path):
 
 
 def test_a_deactivated_dataset_says_so_from_the_mirror_too(server, cli, tmp_path):
+    load_table(7)  # and so cached while it was active
     server.routes = dataset(server.base, 7, status="deactivated", warning="Two columns are swapped.")
     with pytest.warns(UserWarning, match="deactivated|swapped"):
         cli("fetch", "--datasets", "7", "--data-dir", tmp_path)
@@ -208,6 +211,31 @@ def test_fetch_run_join_and_build(server, mirror, cli, tmp_path, monkeypatch):
         assert cli(*command.split()).returncode == 0
     page = BeautifulSoup((tmp_path / "book/html/statistics.html").read_text(), "html.parser")
     assert "3 datasets" in page.text and {"Laplacian score", "JMI"} <= {td.text for td in page.select("td")}
+
+
+def test_a_wide_table_is_fetched_only_if_its_hash_is_right(server, cli, tmp_path, monkeypatch):
+    savemat(
+        tmp_path / "orl.mat", {"X": np.arange(12, dtype=np.uint8).reshape(4, 3), "Y": [[1], [2], [1], [2]]}
+    )
+    data = (tmp_path / "orl.mat").read_bytes()
+    (tmp_path / "wide.csv").write_text(f"dataset,file,sha256\norl,ORL.mat,{hashlib.sha256(data).hexdigest()}")
+    monkeypatch.setattr(wide, "FILES", tmp_path / "wide.csv")
+    fetch = "fetch", "--datasets", "orl", "--data-dir", tmp_path / "mirror"
+    for response, cause in ((200, data[:-1]), "SHA256"), ((404, b""), "404"):
+        server.routes["/wide/ORL.mat"] = response
+        refused = cli(*fetch)
+        assert refused.returncode == 2 and cause in refused.stderr and not (tmp_path / "mirror").exists()
+    server.routes["/wide/ORL.mat"] = (200, data)
+    assert cli(*fetch).returncode == 0
+    table = load_table("orl", tmp_path / "mirror")
+    assert (table.X[-1].tolist(), table.classes) == ([9, 10, 11], ("1", "2"))
+
+
+def test_a_fetched_wide_table_equals_the_mirrors(server, mirror, cli, tmp_path):
+    server.routes["/wide/lung_small.mat"] = (200, (mirror / "lung_small.mat").read_bytes())
+    assert cli("fetch", "--datasets", "lung-small", "--data-dir", tmp_path).returncode == 0
+    ours, theirs = (load_table("lung-small", folder) for folder in (tmp_path, mirror))
+    assert (ours.fingerprint(), ours.columns) == (theirs.fingerprint(), theirs.columns)
 
 
 def test_multiple_features_is_joined_from_six(server):

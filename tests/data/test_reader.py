@@ -117,7 +117,7 @@ def test_an_ambiguous_number_follows_the_option(read):
         ("x,y\n", "no rows"),
         ("x,yy\n1,a\n2,b\n", "Did you mean 'yy'"),
         ("x,y\n1,a\n2,a\n", "one class"),
-        ("x,y\n" + "".join(f"{n},{n / 7}\n" for n in range(30)), "continuous"),
+        ("x,y\n" + "".join(f"{n},id{n}\n" for n in range(30)), "like an identifier"),
         ("x,y\n1,a\n2,b,3\n", "Line 3 is ragged"),
         ("x,z,y\n1,2,a\n2,b\n3,4,b\n", "Line 3 is ragged"),
         ("x,x,y\n1,2,a\n2,3,b\n", "Duplicate headers: 'x'"),

@@ -131,8 +131,10 @@ def test_one_chapter_changes_and_the_rest_stays(root, tmp_path, cli, monkeypatch
     # As the first release left a site: with no record and no outputs.
     (site / ownership.RECORD).unlink()
     shutil.rmtree(site / ".executed")
+    (site / "files/marks-20261201.csv").write_text("mine")
     assert "Running other" in cli("build", "tiny", "--out", site.parent).stderr
     assert article(site / "other.html") == other and (site / "CNAME").exists()
+    assert (site / "files/marks-20261201.csv").exists()
     assert "tiny, built with" not in article(site / "index.html").text
 
     (site / "files/other.ipynb").write_text("my answers")

@@ -11,6 +11,7 @@ import pytest
 import release_pin
 
 import fslib
+from fslib.errors import InputError
 from fslib.publish.chapters import find_chapters
 from fslib.publish.pages import document
 from fslib.sources import BOOK, ROOT
@@ -19,6 +20,9 @@ from fslib.study.run import recorded_runs
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/promised.json"))
 CHAPTERS = {chapter.name: chapter for chapter in find_chapters(ROOT)}
 UNFINISHED = RELEASES[0] / "unfinished-run"
+# The old name stays as a keyword. The default model follows the evidence, or the task.
+RENAMED = {("recommend", "classifier"): "model"}
+FREE_DEFAULTS = {"recommend": ["model"], "run_study": ["classifiers"]}
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 
@@ -30,10 +34,25 @@ def promised(request):
 def test_public_names_keep_their_arguments(promised):
     for name, before in promised["arguments"].items():
         now = release_pin.arguments(getattr(fslib, name))
+        before = {RENAMED.get((name, each), each): value for each, value in before.items()}
+        for each in before.keys() & FREE_DEFAULTS.get(name, ()):
+            before[each][1] = now[each][1]
         assert {each: now.get(each) for each in before} == before, name
         by_position = [each for each, (positional, _) in before.items() if positional]
         assert list(now)[: len(by_position)] == by_position, name
         assert all(now[each][1] is not None for each in now.keys() - before), name
+
+
+def test_released_calls_mean_what_they_did():
+    run = fslib.run_study(datasets="iris", methods="gini", settings={"folds": 2, "exponents": [0.5]}, jobs=1)
+    assert set(run.results["classifier"]) == {"nb", "knn", "lda", "mlp"}
+    iris, quick = fslib.load_table("iris"), {"methods": "gini", "n_jobs": 1}
+    by_name, by_position = (
+        fslib.recommend(iris.X, iris.y, classifier="nb", **quick),
+        fslib.recommend(iris.X, iris.y, "nb", **quick),
+    )
+    assert by_name.curves.equals(by_position.curves)
+    assert not by_name.curves.equals(fslib.recommend(iris.X, iris.y, **quick).curves)
 
 
 def test_classes_keep_their_members(promised):
@@ -100,3 +119,23 @@ def test_a_format_1_run_resumes(tmp_path):
     scores = ["dataset", "fold", "method", "exponent", "classifier", "accuracy", "balanced_accuracy"]
     pd.testing.assert_frame_equal(resumed[scores], fresh[scores])
     assert len(before[[*scores, "fit_seconds"]].merge(resumed)) == len(before) < len(resumed)
+
+
+def test_a_format_1_run_of_plugins_resumes_unless_they_changed(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(RELEASES[0], tmp_path / "copy"))
+    monkeypatch.syspath_prepend(".")
+    asked = {
+        "datasets": "iris",
+        "classifiers": "nb,lda",
+        "settings": {"folds": 2, "exponents": [0.5]},
+        "jobs": 1,
+    }
+    with pytest.raises(InputError, match="coarse"):
+        fslib.run_study("plugin-run", methods={"coarse": fslib.RandomSelector()}, **asked)
+    methods = {"mine": "released_plugin:Spread", "coarse": fslib.JMI(n_bins=3)}
+    assert len(fslib.run_study("plugin-run", methods=methods, **asked).results) == 12
+
+
+def test_unedited_released_notebooks_are_replaced(tmp_path, cli):
+    zipfile.ZipFile(RELEASES[0] / "notebooks.zip").extractall(tmp_path)
+    assert cli("notebooks", "--out", tmp_path).returncode == 0

@@ -20,9 +20,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 import fslib
-from fslib.study.protocol import SELECTORS
+from fslib.evaluation.methods import METHODS
+from fslib.models import Setup
 
-every_selector = pytest.mark.parametrize("kind", SELECTORS.values())
+BUILT = [method.build["classification"](Setup(0)) for method in METHODS.values()]
+SELECTORS = [type(each) for each in BUILT if isinstance(each, fslib.Selector)]
+every_selector = pytest.mark.parametrize("kind", SELECTORS)
 X, y = load_wine(return_X_y=True)
 
 
@@ -144,7 +147,7 @@ def test_a_bad_argument_is_named(selector):
 
 
 @pytest.mark.parametrize("value", [True, np.True_, np.nan, np.inf, -1, "3"])
-@pytest.mark.parametrize("kind", SELECTORS.values())
+@pytest.mark.parametrize("kind", SELECTORS)
 def test_what_is_not_a_usable_number_is_refused_by_name(kind, value):
     numeric = {"n_features_to_select", "n_bins", "n_neighbors", "gamma", "tol", "max_iter", "criterion"}
     for variant in [{}, {"variant": "skfeature"}][: 1 + hasattr(kind(), "variant")]:

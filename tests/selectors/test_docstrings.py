@@ -6,12 +6,12 @@ import re
 
 import pytest
 
-from fslib import selectors
+import fslib
 from fslib.publish.chapters import find_chapters
 from fslib.publish.pages import document
 from fslib.sources import BOOK, ROOT
 
-PUBLIC = [getattr(selectors, name) for name in selectors.__all__]
+PUBLIC = [getattr(fslib, name) for name in fslib.__all__]
 every_class = pytest.mark.parametrize("kind", list(filter(inspect.isclass, PUBLIC)))
 PAGES = {path.stem: path for path in BOOK.glob("*.md")}
 PAGES |= {document(chapter.name): chapter.path for chapter in find_chapters(ROOT)}

@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ from sklearn.naive_bayes import GaussianNB
 import fslib
 from fslib.chapter.runs import open_scores
 from fslib.errors import InputError, WorkError
-from fslib.study import protocol
+from fslib.models import MODELS
 
 ASKED = {"datasets": "iris", "methods": "gini", "classifiers": "nb", "settings": {"folds": 2}}
 FLAGS = ["--datasets", "iris", "--methods", "gini", "--classifiers", "nb", "--set", "folds=2", "--jobs", "1"]
@@ -105,8 +106,9 @@ def test_damaged_files_are_set_aside_and_never_overwrite_each_other(folder):
 
 
 @pytest.mark.parametrize("recorded", [True, False], ids=["now", "first release"])
-def test_swapped_headers_are_refused(tmp_path, frame, recorded):
-    asked = {"datasets": [tmp_path / "t.csv"], "target": "y"}
+@pytest.mark.parametrize("methods", ["gini", [SelectKBest]])
+def test_swapped_headers_are_refused(tmp_path, frame, recorded, methods):
+    asked = {"datasets": [tmp_path / "t.csv"], "target": "y", "methods": methods}
     frame.to_csv(tmp_path / "t.csv", index=False)
     study(tmp_path / "run", **asked)
     if not recorded:
@@ -120,12 +122,29 @@ def test_swapped_headers_are_refused(tmp_path, frame, recorded):
     assert set(study(tmp_path / "run", **asked, classifiers="lda").results["classifier"]) == {"nb", "lda"}
 
 
-@pytest.mark.parametrize("change", ["settings", "revision"])
+def test_other_groups_are_other_data(tmp_path, frame):
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    asked = {"datasets": [tmp_path / "t.csv"], "target": "y"}
+    study(tmp_path / "run", **asked, reading={"drop": ["town"]})
+    with pytest.raises(InputError, match="groups"):
+        study(tmp_path / "run", **asked, reading={"group": "town"})
+
+
+def test_an_edit_to_a_module_that_a_plugin_imports_is_refused(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    Path("outer.py").write_text("from fslib import Gini\nfrom inner import BINS\nclass Mine(Gini): ...")
+    Path("inner.py").write_text("BINS = 3")
+    study("run", methods="outer:Mine")
+    Path("inner.py").write_text("BINS = 4")
+    with pytest.raises(InputError, match="edited"):
+        study("run", methods="outer:Mine")
+
+
+@pytest.mark.parametrize("change", ["build", "revision"])
 def test_a_changed_built_in_is_not_mixed_in(folder, tmp_path, monkeypatch, change):
-    if change == "settings":
-        monkeypatch.setattr(protocol, "GaussianNB", lambda: GaussianNB(var_smoothing=1))
-    else:
-        monkeypatch.setitem(protocol.REVISIONS, "classifier nb", 2)
+    other = {"build": {"classification": lambda setup: GaussianNB(var_smoothing=1)}, "revision": 2}
+    monkeypatch.setitem(MODELS, "nb", replace(MODELS["nb"], **{change: other[change]}))
     with pytest.raises(InputError, match="nb has changed"):
         study(folder, methods="jmi")
     study(folder, classifiers="lda")
@@ -141,7 +160,10 @@ def test_a_chapter_reads_a_file_again_as_the_run_did(tmp_path, monkeypatch, fram
     frame.rename(columns={"signal": "сигнал"}).to_csv("t.csv", sep=":", encoding="cp1251", index=False)
     first = study("run", datasets="t.csv", target="y", reading={"sep": ":", "encoding": "cp1251"})
     again = open_scores("run", ["t.csv"] if named else [], settings=["folds=4"]).run
-    assert again.protocol.folds == 4 and again.manifest.datasets == first.manifest.datasets
+    assert again.protocol.folds == 4 and not again.left_out
+    assert again.manifest.datasets["t"].sha256 == first.manifest.datasets["t"].sha256
+    Path("t.csv").write_bytes(b"\n".join(Path("t.csv").read_bytes().splitlines()[:60]))
+    assert "has changed" in open_scores("run", settings=["folds=4"]).notes[0]
 
 
 @pytest.mark.parametrize("failing", [fslib.Gini, GaussianNB])
@@ -190,7 +212,14 @@ class NoCriterion(fslib.GreedySelector):
             yield table.relevance * np.nan
 
 
+class Short(SelectKBest):
+    def _get_support_mask(self):
+        return np.ones(2, bool)
+
+
 BROKEN = [
+    ("methods", Short(), "shape"),
+    ("methods", SelectFromModel(GaussianNB(), importance_getter=lambda model: np.full(4, np.nan)), "NaN"),
     ("methods", NoScores(), "NaN"),
     ("methods", NoCriterion(), "NaN"),
     ("methods", SelectKBest(lambda X, y: np.full(X.shape[1], np.nan)), "NaN"),

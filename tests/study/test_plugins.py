@@ -90,3 +90,15 @@ def test_runs_join_where_they_agree(tmp_path):
     with pytest.warns(UserWarning, match="differs in seed"):
         joined = load_run(*(tmp_path / name for name in "abc"))
     assert joined.results["method"].value_counts().to_dict() == {"gini": 15, "jmi": 15, "none": 3}
+
+
+@pytest.mark.parametrize("first_is_plugin", [True, False])
+def test_a_plugin_with_a_built_ins_name_is_never_mixed_with_it(tmp_path, first_is_plugin):
+    first, second = [{"anova": SelectKBest()}, "anova"][:: 1 if first_is_plugin else -1]
+    run_study(tmp_path / "a", methods=first, classifiers="nb", **SMALL)
+    with pytest.raises(ValueError, match="name of another"):
+        run_study(tmp_path / "a", methods=second, classifiers="lda", **SMALL)
+    run_study(tmp_path / "b", methods=second, classifiers="lda", **SMALL)
+    with pytest.warns(UserWarning, match="anova"):
+        joined = load_run(tmp_path / "a", tmp_path / "b").results
+    assert set(joined.query("method == 'anova'")["classifier"]) == {"nb"}

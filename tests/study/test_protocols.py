@@ -16,9 +16,9 @@ from sklearn.preprocessing import KBinsDiscretizer, StandardScaler
 
 import fslib
 from fslib.errors import InputError
-from fslib.study.fold import folds_of, prepared
+from fslib.evaluation.splits import assign_folds
+from fslib.study.experiment import folds_of, prepared
 from fslib.study.protocol import PRESETS
-from fslib.study.splits import assign_folds
 
 X, y = load_wine(return_X_y=True)
 QUIET = {"jobs": 1, "progress": False}

@@ -6,8 +6,9 @@ from fslib import load_run
 from fslib.analysis.scores import scores_of
 from fslib.chapter.options import STEP_RUNS
 from fslib.data import expand
+from fslib.evaluation.methods import THESIS_METHODS
 from fslib.sources import RUNS
-from fslib.study.protocol import PRESETS, THESIS_CLASSIFIERS, THESIS_METHODS
+from fslib.study.protocol import PRESETS, THESIS_CLASSIFIERS
 from fslib.study.run import recorded_runs
 from fslib.study.verify import verify
 

@@ -1,6 +1,6 @@
 """Ask any scikit-learn selector for subsets of given sizes, and time it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from operator import attrgetter
 from time import thread_time
 from typing import Any, NamedTuple
@@ -9,7 +9,10 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.feature_selection import SelectFromModel
 
+from fslib.evaluation.weights import ModelRanking, weights_of
 from fslib.selectors import Selector
+
+Size = int | None  # None leaves it to the selector
 
 
 class Picks(NamedTuple):
@@ -18,8 +21,17 @@ class Picks(NamedTuple):
     seconds: float
     ordered: bool
 
+    def first(self, k: int) -> "Picks":
+        return self._replace(columns=self.columns[:k], scores=self.scores[:k])
 
-def _size_settings(selector: Any, k: int, n_columns: int) -> dict[str, float]:
+
+def _is_nested(selector: Any) -> bool:
+    return getattr(selector, "nested", True)
+
+
+def _size_settings(selector: Any, k: Size, n_columns: int) -> dict[str, float]:
+    if k is None:
+        return {}
     offered: dict[str, float] = {"n_features_to_select": k, "k": k, "percentile": 100 * k / n_columns}
     if isinstance(selector, SelectFromModel):
         offered = {"max_features": k, "threshold": -np.inf}
@@ -30,21 +42,24 @@ def takes_size(selector: Any) -> bool:
     return bool(_size_settings(selector, 1, 1))
 
 
+def _telling(scores: np.ndarray) -> np.ndarray:
+    if not (scores > -np.inf).any():
+        raise ValueError("Every column's score is NaN or minus infinity.")
+    return scores
+
+
 def _importances(fitted: Any, picked: np.ndarray, n_columns: int) -> np.ndarray:
     """A score for each column: the selector's own, or the weight that its model gives; else NaN."""
     if np.shape(getattr(fitted, "scores_", ())) == (n_columns,):
         scores = np.asarray(fitted.scores_, dtype=float)
-        if np.isnan(scores).all() and not isinstance(fitted, Selector):  # a backward search scores none
-            raise ValueError("Every column's score is NaN.")
-        return scores
+        return scores if isinstance(fitted, Selector) else _telling(scores)  # a backward search scores none
     scores, model = np.full(n_columns, np.nan), getattr(fitted, "estimator_", None)
     getter = getattr(fitted, "importance_getter", "auto")
-    if getter == "auto":
-        getter = next((name for name in ("coef_", "feature_importances_") if hasattr(model, name)), None)
-    if getter and model is not None:
-        weights = np.abs(np.atleast_2d((getter if callable(getter) else attrgetter(getter))(model))).sum(
-            axis=0
-        )
+    found = (
+        weights_of(model) if getter == "auto" else (getter if callable(getter) else attrgetter(getter))(model)
+    )
+    if found is not None:
+        weights = _telling(np.linalg.norm(np.atleast_2d(found), axis=0))
         if len(weights) in (n_columns, len(picked)):  # RFE's last model saw only the picks
             scores[slice(None) if len(weights) == n_columns else np.sort(picked)] = weights
     return scores
@@ -61,13 +76,17 @@ def _checked(picked: Any, n_columns: int) -> np.ndarray:
     return picked
 
 
-def _fit(selector: Any, X: np.ndarray, y: np.ndarray, source: np.ndarray, asked: int) -> Picks:
+def _fit(selector: Any, X: Any, y: np.ndarray, source: np.ndarray, task: str, asked: Size) -> Picks:
     """Ask for some of X's columns, and give the table's columns behind them."""
     fitted = clone(selector).set_params(**_size_settings(selector, asked, X.shape[1]))
+    if isinstance(fitted, Selector):
+        fitted.task = task  # an attribute, since a subclass may not take it as an argument
     start = thread_time()
     fitted.fit(X, y)
     seconds = thread_time() - start
     ordered = hasattr(fitted, "order_")
+    if not ordered and (shape := np.shape(fitted.get_support())) != source.shape:
+        raise ValueError(f"get_support gave shape {shape} for {len(source)} columns.")
     picked = _checked(fitted.order_ if ordered else fitted.get_support(indices=True), len(source))
     scores = _importances(fitted, picked, len(source))
     if not ordered:
@@ -76,43 +95,49 @@ def _fit(selector: Any, X: np.ndarray, y: np.ndarray, source: np.ndarray, asked:
     return Picks(source[kept].tolist(), scores[kept].tolist(), seconds, ordered)
 
 
-def fit_to_size(selector: Any, X: np.ndarray, y: np.ndarray, source: np.ndarray, k: int) -> Picks:
-    """Pick k of the table's columns. ``source`` gives the table's column behind each of X's."""
+def _fit_to_size(selector: Any, X: Any, y: np.ndarray, source: np.ndarray, task: str, k: int) -> Picks:
     # Enough to reach k, even if every indicator of the widest categories comes first.
     enough = int(np.sort(np.bincount(source))[::-1][: k - 1].sum()) + 1
     # Only a ranking can be cut back afterwards. Any other selector is asked for more until it has k.
-    asked = enough if isinstance(selector, Selector) and selector.nested else k
-    picks = _fit(selector, X, y, source, asked)
+    asked = enough if isinstance(selector, Selector | ModelRanking) and _is_nested(selector) else k
+    picks = _fit(selector, X, y, source, task, asked)
     while takes_size(selector) and len(picks.columns) < k and asked < enough:
         asked = min(asked + k - len(picks.columns), enough)
-        picks = _fit(selector, X, y, source, asked)
+        picks = _fit(selector, X, y, source, task, asked)
     if picks.ordered or (asked > k and not np.isnan(picks.scores).all()):
-        return picks._replace(columns=picks.columns[:k], scores=picks.scores[:k])
+        return picks.first(k)
     return picks
 
 
 def subsets(
     selector: Any,
-    X: np.ndarray,
+    X: Any,
     y: np.ndarray,
     source: np.ndarray,
-    sizes: Iterable[int],
+    task: str,
+    sizes: Collection[Size],
     *,
-    timed: bool = True,
-) -> dict[int, tuple[list[int], float]]:
-    """The columns and the CPU seconds at each size.
+    timed: bool,
+) -> dict[Size, Picks]:
+    """The table's columns at each size. ``source`` gives the table's column behind each of X's.
 
     A selector with ``order_`` is fitted once, and smaller subsets are its prefixes. A greedy one is
     quicker for a smaller size, so it is fitted again if the times are wanted.
     """
-    largest, *smaller = sorted(set(sizes), reverse=True)
-    picks = fit_to_size(selector, X, y, source, largest)
-    nested = picks.ordered and getattr(selector, "nested", True)
-    once = nested and (not timed or getattr(selector, "ranks_once", True))
-    if not (picks.ordered or takes_size(selector)):
-        return dict.fromkeys([largest, *smaller], (picks.columns, picks.seconds))
-    found = {largest: (picks.columns, picks.seconds)}
-    for k in smaller:
-        again = picks._replace(columns=picks.columns[:k]) if once else fit_to_size(selector, X, y, source, k)
-        found[k] = again.columns, again.seconds
+    found: dict[Size, Picks] = {None: _fit(selector, X, y, source, task, None)} if None in sizes else {}
+    largest = None
+    for k in sorted({size for size in sizes if size}, reverse=True):
+        if largest and not (largest.ordered or takes_size(selector)):
+            found[k] = largest
+        elif (
+            largest and largest.ordered and _is_nested(selector) and not (timed and _costs_by_size(selector))
+        ):
+            found[k] = largest.first(k)
+        else:
+            found[k] = _fit_to_size(selector, X, y, source, task, k)
+        largest = largest or found[k]
     return found
+
+
+def _costs_by_size(selector: Any) -> bool:
+    return not getattr(selector, "ranks_once", True)

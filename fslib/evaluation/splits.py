@@ -3,7 +3,7 @@
 import warnings
 
 import numpy as np
-from sklearn.model_selection import KFold, StratifiedGroupKFold, StratifiedKFold
+from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
 
 from fslib.errors import InputError
 
@@ -11,7 +11,7 @@ from fslib.errors import InputError
 def assign_folds(
     y: np.ndarray, n_folds: int, seed: int, *, stratified: bool = True, groups: np.ndarray | None = None
 ) -> np.ndarray:
-    """The fold of each row. Stratified folds keep a group together."""
+    """The fold of each row, from its stratum in ``y``. Stratified folds keep a group together."""
     grouped = stratified and groups is not None
     units = len(np.unique(groups)) if groups is not None and stratified else len(y)
     if units < n_folds:
@@ -23,7 +23,10 @@ def assign_folds(
             return shuffled[:units].argsort()[np.unique(groups, return_inverse=True)[1]] % n_folds
         fold[np.lexsort((shuffled, y))] = np.arange(len(y)) % n_folds
         return fold
-    kind = StratifiedGroupKFold if grouped else StratifiedKFold if stratified else KFold
+    if stratified and y.any():
+        kind = StratifiedGroupKFold if grouped else StratifiedKFold
+    else:
+        kind = GroupKFold if grouped else KFold
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about small classes, which the caller reports
         for number, (_, test) in enumerate(
@@ -31,3 +34,15 @@ def assign_folds(
         ):
             fold[test] = number
     return fold
+
+
+def sample_rows(y: np.ndarray, rows: np.ndarray, most: int, seed: int) -> np.ndarray:
+    """At most so many of these rows, in the strata's proportions, but with up to 20 of even the rarest."""
+    if len(rows) <= most:
+        return rows
+    rng = np.random.default_rng(seed)
+    members = [rng.permutation(rows[y[rows] == label]) for label in np.unique(y[rows])]
+    sizes = np.array([min(max(len(each) * most // len(rows), 20), len(each)) for each in members])
+    while sizes.sum() > most and sizes.max() > 1:
+        sizes[sizes.argmax()] -= 1
+    return np.sort(np.concatenate([each[:size] for each, size in zip(members, sizes, strict=True)]))

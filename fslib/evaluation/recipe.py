@@ -1,0 +1,38 @@
+"""The settings that reach a fold's work. A study's protocol adds which folds and sizes there are."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from fslib.evaluation.methods import Method
+from fslib.models import Model, Setup
+
+Variant = Literal["default", "skfeature"]
+Input = Literal["values", "codes"]
+
+
+class Recipe(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    folds: int = Field(default=10, ge=2)
+    seed: int = Field(default=1, ge=0, lt=2**31)
+    bins: int = Field(default=10, ge=2, le=255)
+    gini_variant: Variant = "default"
+    spec_variant: Variant = "default"
+    other_variants: Variant = "default"
+    bins_from: Literal["training", "all"] = "training"
+    selector_input: Input = "values"
+    classifier_input: Input = "values"
+    class_weights: Literal["none", "balanced"] = "none"
+
+    def n_bins(self, n_rows: int) -> int:
+        return max(min(n_rows // 3, self.bins), 2)
+
+    def variant(self, method: Method) -> str:
+        return getattr(self, method.variant_field)
+
+    def build_selector(self, method: Method, task: str, n_rows: int, seed: int) -> Any:
+        return method.build[task](Setup(seed, n_bins=self.n_bins(n_rows), variant=self.variant(method)))
+
+    def build_model(self, model: Model, task: str) -> Any:
+        return model.build[task](Setup(self.seed, on_codes=self.classifier_input == "codes"))

@@ -1,0 +1,87 @@
+"""Fit a model, time it, and check its answers."""
+
+from time import thread_time
+from typing import Any
+
+import numpy as np
+
+from fslib.evaluation.metrics import Prediction
+
+
+def _one_a_row(predicted: Any, n_rows: int) -> np.ndarray:
+    predicted = np.asarray(predicted)
+    if predicted.shape not in ((n_rows,), (n_rows, 1)):
+        raise ValueError(f"predict gave shape {predicted.shape} for {n_rows} rows.")
+    return predicted.ravel()
+
+
+def _as_classes(predicted: np.ndarray, n_classes: int) -> np.ndarray:
+    if strangers := predicted[~np.isin(predicted, np.arange(n_classes))].tolist():
+        raise ValueError(f"predict gave {strangers[0]!r}, and the classes are 0 to {n_classes - 1}.")
+    return predicted.astype(np.intp)
+
+
+def _class_scores(model: Any, X: Any) -> np.ndarray | None:
+    if hasattr(model, "predict_proba"):
+        return model.predict_proba(X)
+    if hasattr(model, "decision_function"):
+        margins = model.decision_function(X)
+        return np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
+    return None
+
+
+def _for_every_class(scores: np.ndarray | None, model: Any, n_classes: int) -> np.ndarray | None:
+    if scores is None or scores.shape[1] != len(getattr(model, "classes_", ())):
+        return None
+    every = np.full((len(scores), n_classes), np.nan)
+    every[:, model.classes_] = scores
+    return every
+
+
+def classify(
+    model: Any,
+    X: Any,
+    X_test: Any,
+    y: np.ndarray,
+    train: np.ndarray,
+    test: np.ndarray,
+    *,
+    balanced: bool,
+    votes: bool,
+) -> Prediction:
+    """If ``balanced``, classes count equally: by their weights, or else by dividing out their shares."""
+    sizes, weighs = np.bincount(y), balanced and "class_weight" in model.get_params()
+    if weighs and model.get_params()["class_weight"] is None:
+        model.set_params(class_weight="balanced")
+    divides = balanced and not weighs and hasattr(model, "predict_proba")
+    start = thread_time()
+    model.fit(X, y[train])
+    fitted = thread_time()
+    if votes or divides:
+        scores = model.predict_proba(X_test)
+        shares = np.bincount(y[train])[model.classes_] if divides else 1
+        predicted, done = model.classes_[(scores / shares).argmax(axis=1)], thread_time()
+    else:
+        predicted, done = model.predict(X_test), thread_time()
+        scores = _class_scores(model, X_test)
+    predicted = _as_classes(_one_a_row(predicted, len(X_test)), len(sizes))
+    # On constant columns, naive Bayes divides by no variance and still names a class.
+    if scores is not None and np.isnan(scores).all() and np.ptp(np.asarray(X), axis=0).any():
+        raise ValueError("Every predicted score is NaN.")
+    scores, probabilities = _for_every_class(scores, model, len(sizes)), hasattr(model, "predict_proba")
+    return Prediction(y[test], predicted, sizes, scores, probabilities, fitted - start, done - fitted)
+
+
+def regress(
+    model: Any, X: Any, X_test: Any, y: np.ndarray, train: np.ndarray, test: np.ndarray, **_: bool
+) -> Prediction:
+    start = thread_time()
+    model.fit(X, y[train])
+    fitted = thread_time()
+    predicted, done = model.predict(X_test), thread_time()
+    predicted = _one_a_row(predicted, len(X_test)).astype(float)
+    if not np.isfinite(predicted).all():
+        raise ValueError("predict gave NaN or an infinity.")
+    return Prediction(
+        y[test], predicted, np.empty(0), fit_seconds=fitted - start, predict_seconds=done - fitted
+    )

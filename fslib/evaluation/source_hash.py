@@ -1,0 +1,97 @@
+"""What identifies a plug-in: its settings, its source, and the local modules that it imports."""
+
+import ast
+import hashlib
+import inspect
+import re
+import sys
+from contextlib import suppress
+from importlib.util import resolve_name
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from sklearn import config_context
+
+from fslib.selectors import Selector
+
+#: Starts the hash of one of fslib's own classes, which leaves out fslib's source.
+BY_SETTINGS = "settings:"
+
+
+def is_local(name: str, module: object) -> bool:
+    """Whether it is a module that was imported from the working directory."""
+    if not inspect.ismodule(module):
+        return False
+    top, file = Path.cwd() / name.partition(".")[0], Path(vars(module).get("__file__") or "")
+    return top.name != "fslib" and (file == Path(f"{top}.py") or file.is_relative_to(top))
+
+
+def source_hash(estimator: Any, named_module: ModuleType | None) -> str:
+    """The hash of settings and source. After a plus sign comes that of any other local modules."""
+    defined_in, arguments = sys.modules.get(type(estimator).__module__), estimator.get_params()
+    if type(estimator).__module__.startswith("fslib."):
+        with config_context(print_changed_only=True):
+            own, hashed = BY_SETTINGS + _plain(" ".join(estimator.__repr__(N_CHAR_MAX=10**6).split())), []
+    else:
+        own, hashed = _own_hash(estimator, [named_module, defined_in]), [named_module, defined_in]
+    used = [named_module, defined_in, *map(inspect.getmodule, filter(callable, arguments.values()))]
+    others = [_source(module) or "" for module in _with_imports(used) if module not in hashed]
+    return f"{own}+{_hash(others)}" if others else own
+
+
+def same_source(stored: str, now: str) -> bool:
+    """Format 1 has no hash of other modules."""
+    return stored == now or stored == now.rpartition("+")[0]
+
+
+def _hash(parts: list[str]) -> str:
+    return hashlib.sha256("\0".join(parts).encode()).hexdigest()
+
+
+def _plain(text: str) -> str:
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", text)
+
+
+def _source(module: ModuleType | None) -> str | None:
+    with suppress(OSError, TypeError, UnicodeError):
+        return Path(inspect.getfile(module)).read_text("utf-8")  # type: ignore[arg-type]
+    return None
+
+
+def _own_hash(estimator: Any, modules: list[ModuleType | None]) -> str:
+    arguments = estimator.get_params()
+    if isinstance(estimator, Selector) and arguments.get("task", "") is None:
+        del arguments["task"]  # inherited, and newer than format 1
+    with config_context(print_changed_only=False):
+        settings = _plain(repr(sorted(arguments.items())))
+    sources = [text for text in map(_source, modules) if text is not None]
+    if not sources:  # defined in a notebook or at a prompt
+        code = [each.__code__ for each in vars(type(estimator)).values() if inspect.isfunction(each)]
+        constants = [[value for value in each.co_consts if not inspect.iscode(value)] for each in code]
+        sources = [repr([[(each.co_code, each.co_names) for each in code], constants])]
+    return _hash([type(estimator).__qualname__, settings, *sources])
+
+
+def _with_imports(modules: list[ModuleType | None]) -> list[ModuleType]:
+    """The local ones among these, and among all that they import."""
+    found: dict[str, ModuleType] = {}
+    waiting = list(modules)
+    while waiting:
+        module = waiting.pop()
+        if module and module.__name__ not in found and is_local(module.__name__, module):
+            found[module.__name__] = module
+            waiting += [sys.modules.get(name) for name in _imported_names(module)]
+    return [found[name] for name in sorted(found)]
+
+
+def _imported_names(module: ModuleType) -> list[str]:
+    names = []
+    for node in ast.walk(ast.parse(_source(module) or "")):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            with suppress(ImportError):
+                base = resolve_name("." * node.level + (node.module or ""), module.__package__)
+                names += [base, *(f"{base}.{alias.name}" for alias in node.names)]
+    return names

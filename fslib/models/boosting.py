@@ -1,0 +1,24 @@
+"""LightGBM, imported only when it is asked for."""
+
+from typing import Any
+
+from fslib.errors import InputError
+
+
+def boosting(kind: str, seed: int) -> Any:
+    try:
+        import lightgbm
+    except (ImportError, OSError) as error:
+        raise InputError(
+            f"boosting needs LightGBM, which cannot be loaded: {error}. Install lightgbm, and the system's "
+            "OpenMP library (libgomp1 on Debian)."
+        ) from error
+    # With its default of 20 rows a leaf, it could not split a table of under 40 rows at all.
+    return getattr(lightgbm, kind)(
+        min_child_samples=5,
+        importance_type="gain",
+        force_col_wise=True,
+        n_jobs=1,
+        random_state=seed,
+        verbose=-1,
+    )

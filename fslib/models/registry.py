@@ -1,0 +1,96 @@
+"""Every built-in model, defined once."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.naive_bayes import GaussianNB, MultinomialNB
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.neural_network import MLPClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from fslib.data.table import CLASSIFICATION, REGRESSION
+from fslib.models.boosting import boosting
+
+#: How a table is handed over. Categories are indicators among "numbers", and one column each among "levels".
+#: A "raw" table is a DataFrame that keeps its gaps and its categories.
+Form = Literal["numbers", "levels", "raw"]
+
+
+class Setup(NamedTuple):
+    """The settings that a model or a method may be built from."""
+
+    seed: int
+    on_codes: bool = False  # whether it gets bin codes in place of values
+    n_bins: int = 10
+    variant: str = "default"
+
+
+Builders = Mapping[str, Callable[[Setup], Any]]  # for each task that is served, a new estimator
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    name: str
+    label: str
+    build: Builders
+    form: Form = "numbers"
+    single_precision: bool = False
+    predicts_by_votes: bool = False  # so one call gives both the scores and the prediction
+    drift: float = 0  # how far another processor's rounding may move its scores
+    revision: int = 1  # raise it when a change alters results, so that runs are not mixed
+    source_hash: str | None = None  # of a plug-in
+
+
+_MODELS = [
+    Model("nb", "NB", {CLASSIFICATION: lambda setup: MultinomialNB() if setup.on_codes else GaussianNB()}),
+    Model(
+        "knn",
+        "KNN",
+        {CLASSIFICATION: lambda _: KNeighborsClassifier(), REGRESSION: lambda _: KNeighborsRegressor()},
+        predicts_by_votes=True,
+    ),
+    Model("lda", "LDA", {CLASSIFICATION: lambda _: LinearDiscriminantAnalysis()}),
+    Model(
+        "mlp",
+        "MLP",
+        {CLASSIFICATION: lambda setup: MLPClassifier(alpha=0, random_state=setup.seed)},
+        single_precision=True,
+        drift=0.1,
+    ),
+    Model(
+        "tree",
+        "tree",
+        {
+            CLASSIFICATION: lambda setup: DecisionTreeClassifier(random_state=setup.seed),
+            REGRESSION: lambda setup: DecisionTreeRegressor(random_state=setup.seed),
+        },
+    ),
+    Model(
+        "linear",
+        "linear model",
+        {CLASSIFICATION: lambda _: LogisticRegression(max_iter=1000), REGRESSION: lambda _: Ridge()},
+    ),
+    Model(
+        "forest",
+        "forest",
+        {
+            CLASSIFICATION: lambda setup: RandomForestClassifier(random_state=setup.seed),
+            REGRESSION: lambda setup: RandomForestRegressor(random_state=setup.seed),
+        },
+    ),
+    Model(
+        "boosting",
+        "boosting",
+        {
+            CLASSIFICATION: lambda setup: boosting("LGBMClassifier", setup.seed),
+            REGRESSION: lambda setup: boosting("LGBMRegressor", setup.seed),
+        },
+        form="raw",
+    ),
+]
+MODELS = {model.name: model for model in _MODELS}
+THESIS_MODELS = ("nb", "knn", "lda", "mlp")

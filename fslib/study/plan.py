@@ -1,0 +1,92 @@
+"""What a request needs that a folder lacks, as jobs for the workers."""
+
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import Any
+
+import pandas as pd
+
+from fslib.errors import InputError
+from fslib.evaluation.methods import METHODS, Method
+from fslib.models import Model
+from fslib.study.experiment import StudyFold, baseline, folds_of
+from fslib.study.manifest import DatasetRecord, Manifest
+from fslib.study.protocol import Protocol
+from fslib.study.shelf import Shelf
+from fslib.study.store import KEYS
+from fslib.study.workers import Job
+
+
+class Plan:
+    def __init__(
+        self, protocol: Protocol, datasets: dict[str, DatasetRecord], shelf: Shelf, methods: dict[str, Method]
+    ) -> None:
+        self.protocol, self.datasets, self.methods = protocol, datasets, methods
+        self._folds_of = lru_cache(1)(lambda key: folds_of(shelf.get(key), protocol))
+
+    def selecting(self, stored: pd.DataFrame) -> list[Job]:
+        done, jobs = set(zip(stored["dataset"], stored["fold"], stored["method"], strict=True)), []
+        for key, number, record in self._places():
+            todo = [
+                method
+                for name, method in self.methods.items()
+                if record.task in method.build
+                and self.protocol.sizes_for(method, record.meta["n_features"])
+                and (key, number, name) not in done
+            ]
+            jobs += self._job(key, number, StudyFold.selections, todo)
+        return jobs
+
+    def scoring(self, model: Model, selections: pd.DataFrame, stored: pd.DataFrame) -> list[Job]:
+        fields, jobs = KEYS["selections"], []
+        done = set(stored.loc[stored["classifier"] == model.name, fields].itertuples(index=False, name=None))
+        by_fold = dict(iter(selections[selections["method"].isin(self.methods)].groupby(["dataset", "fold"])))
+        for key, number, record in self._places():
+            picked = by_fold[key, number].to_dict("records") if (key, number) in by_fold else []
+            wanted = [baseline(key, number), *picked] if record.task in model.build else []
+            todo = [row for row in wanted if tuple(row[field] for field in fields) not in done]
+            jobs += self._job(key, number, StudyFold.results, model, todo)
+        return jobs
+
+    def check_by_picks(self, manifest: Manifest, stored: pd.DataFrame) -> None:
+        """Make a format 1 run's picks again, where nothing else shows that they still hold.
+
+        It has no hash of headers, it hashed fslib's own classes with fslib's source, and on a table with
+        categories it has wrong picks for plug-ins that give no ranking.
+        """
+        plugins = {name: method for name, method in self.methods.items() if method.source_hash}
+        unhashed = {
+            name: each for name, each in plugins.items() if manifest.plugins[name] != each.source_hash
+        }
+        at_hand = {name: each for name, each in METHODS.items() if name not in manifest.plugins} | plugins
+        for key, now in self.datasets.items():
+            record, rows = manifest.datasets[key], stored[stored["dataset"] == key]
+            doubted = dict(unhashed)
+            if not record.columns_sha256 and (record.is_file or self._folds_of(key)[0].table.categories):
+                doubted = at_hand
+            for (number, name), picks in rows[rows["method"].isin(doubted)].groupby(["fold", "method"]):
+                again = {
+                    row["size"]: set(row["columns"])
+                    for row in self._folds_of(key)[number].selections([doubted[name]])
+                }
+                if any(set(row.columns) != again.get(row.size) for row in picks.itertuples()):
+                    raise InputError(
+                        f"What {name} picks from {key} has changed since it was run here, through the file's "
+                        "headers, the plug-in's settings or a correction in fslib. Use another --out."
+                    )
+            if rows["method"].isin(at_hand).all():
+                record.columns_sha256 = now.columns_sha256
+        manifest.plugins |= {name: str(method.source_hash) for name, method in unhashed.items()}
+
+    def _places(self) -> list[tuple[str, int, DatasetRecord]]:
+        return [
+            (key, number, record)
+            for key, record in self.datasets.items()
+            for number in range(self.protocol.n_folds(record.meta["n_instances"]))
+        ]
+
+    def _job(self, key: str, number: int, work: Callable[..., Any], *arguments: Any) -> list[Job]:
+        """None, if the last argument lists nothing to do."""
+        meta = self.datasets[key].meta
+        cost = len(arguments[-1]) * (meta["n_instances"] + 200) * (meta["n_features"] + 100)
+        return [Job(lambda: partial(work, self._folds_of(key)[number], *arguments), cost)] if cost else []

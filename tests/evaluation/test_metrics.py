@@ -1,0 +1,56 @@
+"""Each metric against scikit-learn's."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn import metrics as oracle
+
+from fslib.evaluation.metrics import METRICS, Prediction
+
+
+@given(st.integers(0, 10**6), st.integers(2, 4))
+def test_metrics_of_classes(seed, n_classes):
+    rng = np.random.default_rng(seed)
+    truth = np.r_[np.arange(n_classes), rng.integers(0, n_classes, 20)]
+    votes = rng.integers(1, 4, (len(truth), n_classes))  # so that scores tie
+    scores, sizes = votes / votes.sum(axis=1, keepdims=True), np.bincount(truth)
+    answer = Prediction(truth, scores.argmax(axis=1), sizes, scores, probabilities=True)
+    member, rarer = np.eye(n_classes)[truth], [int(sizes[1] <= sizes[0])] if n_classes == 2 else slice(None)
+    expected = {
+        "accuracy": oracle.accuracy_score(truth, answer.predicted),
+        "balanced_accuracy": oracle.balanced_accuracy_score(truth, answer.predicted),
+        "roc_auc": oracle.roc_auc_score(member, scores),
+        "average_precision": oracle.average_precision_score(member[:, rarer], scores[:, rarer]),
+        "log_loss": oracle.log_loss(truth, scores),
+    }
+    assert {name: METRICS[name].score(answer) for name in expected} == pytest.approx(expected)
+
+
+@given(st.integers(0, 10**6))
+def test_metrics_of_numbers(seed):
+    truth, predicted = np.random.default_rng(seed).normal(5, 3, (2, 12))
+    expected = {
+        "r2": oracle.r2_score(truth, predicted),
+        "rmse": oracle.root_mean_squared_error(truth, predicted),
+        "mae": oracle.mean_absolute_error(truth, predicted),
+    }
+    answer = Prediction(truth, predicted, np.empty(0))
+    assert {name: METRICS[name].score(answer) for name in expected} == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("metric", METRICS.values(), ids=METRICS)
+def test_right_answers_beat_wrong_ones(metric):
+    truth = np.array([0, 1, 1, 0, 1])
+    right, wrong = (
+        metric.over([Prediction(truth, guess, np.bincount(truth), np.eye(2)[guess], True)] * 2)
+        for guess in (truth, 1 - truth)
+    )
+    assert metric.sign * right > metric.sign * wrong
+
+
+def test_a_fold_of_one_class_is_left_out_of_an_area_and_pooled_into_a_recall():
+    scores, sizes = np.array([[0.9, 0.1], [0.2, 0.8]]), np.array([3, 1])
+    folds = [Prediction(np.array(truth), np.array([0, 1]), sizes, scores, True) for truth in ([0, 1], [0, 0])]
+    assert METRICS["roc_auc"].over(folds) == 1
+    assert METRICS["balanced_accuracy"].over(folds) == pytest.approx((2 / 3 + 1) / 2)
