@@ -120,9 +120,9 @@ def critical_difference(ranks: pd.Series, pairs: pd.DataFrame) -> Figure:
         label_fmt_left="{label} ({rank:.1f})  ",
         label_fmt_right="  {label} ({rank:.1f})",
         color_palette={name: colour(method) for method, name in names.items()},
-        label_props={"color": "black"},
         crossbar_props={"color": "black", "linewidth": 3},
     )
+    plt.setp(ax.texts, color="black")  # the paler colours are hard to read as text
     ax.set_xlabel("mean rank over datasets (1 is best)")
     ax.xaxis.set_label_position("top")
     ax.grid(False)

@@ -37,11 +37,13 @@ def execute_all(requests: list[tuple[Chapter, dict[str, Any]]]) -> dict[str, Not
         return {names[done]: done.result() for done in as_completed(names)}
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+        logging.disable(logging.ERROR)  # each would report its kernel's death
         while running := [future for future in names if not future.done()]:  # a kernel may be starting
             for kernel in kernels:
                 if process := getattr(kernel.provisioner, "process", None):
                     process.kill()
             wait(running, 0.1)
+        logging.disable(logging.NOTSET)
 
 
 def _execute(chapter: Chapter, values: dict[str, Any], kernel: AsyncKernelManager) -> NotebookNode:
