@@ -105,12 +105,14 @@ def heatmap(ax: Axes, table: pd.DataFrame, unit: str, digits: int | None = 2, **
 
 
 def critical_difference(ranks: pd.Series, pairs: pd.DataFrame) -> Figure:
-    """Methods by mean rank. A bar joins each largest set in which no pair differs."""
+    """Methods by mean rank. A bar joins each longest stretch in which no pair differs."""
     from scikit_posthocs import critical_difference_diagram  # slow to import
 
     alike = pd.DataFrame(1.0, ranks.index, ranks.index)
-    for first, second in pairs.index[pairs["verdict"] != "not different"]:
-        alike.loc[first, second] = alike.loc[second, first] = 0
+    for pair in pairs.index[pairs["verdict"] != "not different"]:
+        # A bar seems to join all that it passes, so none may span a pair that differs.
+        left, right = sorted(map(ranks.index.get_loc, pair))
+        alike.iloc[: left + 1, right:] = alike.iloc[right:, : left + 1] = 0
     names = {method: literal(label(method)) for method in ranks.index}
     figure, [ax] = panels(height=1.4 + 0.2 * len(ranks))
     critical_difference_diagram(

@@ -7,7 +7,7 @@ from scipy import stats
 from sklearn.metrics import precision_recall_fscore_support
 
 from fslib import guideline, load_run
-from fslib.analysis import guidelines, metrics, paired, runtime, stability, thesis_tests
+from fslib.analysis import figures, guidelines, metrics, paired, runtime, stability, thesis_tests
 from fslib.analysis.scores import Untestable, scores_of
 from fslib.analysis.steps import waterfall
 from fslib.data.published import published
@@ -223,3 +223,11 @@ def test_precision_recall_and_f_against_scikit_learn():
         expected
     )
     assert list(np.flatnonzero(metrics.with_f_ceiling(published("clustering"))["impossible"])) == [2, 4, 8, 9]
+
+
+def test_no_bar_of_the_diagram_spans_a_pair_that_differs():
+    ranks = pd.Series({"a": 1.0, "b": 2, "c": 3, "d": 4})
+    pairs = pd.DataFrame({"verdict": ["better"]}, pd.MultiIndex.from_tuples([("b", "c")]))
+    [ax] = figures.critical_difference(ranks, pairs).axes
+    bars = [line.get_xdata() for line in ax.lines if line.get_linewidth() == 3]
+    assert sorted((min(bar), max(bar)) for bar in bars) == [(1, 2), (3, 4)]

@@ -159,3 +159,4 @@ def test_figures_keep_their_colours_in_the_dark(visit):
     page = visit("statistics.html", scheme="dark")
     expect(page.locator("html")).to_have_attribute("data-theme", "dark")
     expect(page.locator("figure img").first).to_have_css("filter", "none")
+    expect(page.locator(".text_html").first).to_have_css("background-color", "rgba(0, 0, 0, 0)")
