@@ -3,7 +3,8 @@ import numpy as np
 from fslib.selectors import skfeature
 from fslib.selectors.base import Ranker, constant_columns
 from fslib.selectors.checks import check_integer, check_positive
-from fslib.selectors.core.ridge import first_copies, row_norms, weighted_ridge
+from fslib.selectors.core.ridge import first_copies, row_norms
+from fslib.selectors.core.rounds import ridge_solver
 
 _FLOOR = 1e-9  # keeps the system solvable when a row is fitted exactly
 _FREE = 1e2  # the intercept's size: each round barely holds back its step, and the optimum not at all
@@ -89,14 +90,14 @@ class RFS(skfeature.Variant, Ranker):
     def _row_lengths(self, X: np.ndarray, Y: np.ndarray) -> np.ndarray:
         spread = np.where(constant_columns(X), np.inf, X.std(axis=0))
         X = np.column_stack([(X - X.mean(axis=0)) / spread, np.ones(len(X))])
-        gamma, objective = self.gamma, np.inf
+        solve, gamma, objective = ridge_solver(X, Y.shape[1]), self.gamma, np.inf
         misfit, size = np.full(len(X), gamma**2), np.ones(X.shape[1])
         self.n_iter_ = 0
         while self.n_iter_ < self.max_iter:
             self.n_iter_ += 1
             size[-1] = _FREE
-            W = weighted_ridge(X, Y, misfit + _FLOOR, size)
-            errors, lengths = row_norms(X @ W - Y), row_norms(W)
+            W, residuals = solve(Y, misfit + _FLOOR, size)
+            errors, lengths = row_norms(residuals), row_norms(W)
             Y = Y - W[-1]  # the intercept so far, so that the next round fits only its step
             previous, objective = objective, errors.sum() + gamma * lengths[:-1].sum()
             if abs(previous - objective) < self.tol * objective:

@@ -13,7 +13,8 @@ import numpy as np
 from fslib.selectors.base import TIE, Selector, constant_columns
 from fslib.selectors.checks import check_choice
 from fslib.selectors.core.neighbours import add_differences, nearest_in_each_class
-from fslib.selectors.core.ridge import first_copies, row_norms, weighted_ridge
+from fslib.selectors.core.ridge import first_copies, row_norms
+from fslib.selectors.core.rounds import ridge_solver
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
@@ -77,13 +78,13 @@ def spec_undefined(self: Any, X: np.ndarray, spread: np.ndarray) -> tuple[np.nda
 
 def rfs_row_lengths(self: Any, X: np.ndarray, Y: np.ndarray) -> np.ndarray:
     """The columns as given, with no intercept, a ridge, and an absolute tolerance."""
-    gamma, ridge, objective = self.gamma, 1e-6, np.inf
+    solve, gamma, ridge, objective = ridge_solver(X, Y.shape[1]), self.gamma, 1e-6, np.inf
     misfit, size = np.full(len(X), gamma**2), np.ones(X.shape[1])
     self.n_iter_ = 0
     while self.n_iter_ < self.max_iter:
         self.n_iter_ += 1
-        W = weighted_ridge(X, Y, misfit + ridge, size)
-        errors, lengths = row_norms(X @ W - Y), row_norms(W)
+        W, residuals = solve(Y, misfit + ridge, size)
+        errors, lengths = row_norms(residuals), row_norms(W)
         previous, objective = objective, errors.sum() + gamma * lengths.sum()
         if abs(previous - objective) < 1e-3:
             break
