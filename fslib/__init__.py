@@ -10,6 +10,7 @@ __version__ = "0.1.0"
 
 # Loaded on first use, so that importing a selector stays quick.
 _LAZY = {
+    "MLP": "models.mlp",
     "Protocol": "study.protocol",
     "Run": "study.run",
     "load_run": "study.run",

@@ -66,6 +66,11 @@ def app() -> None:
 @option("--datasets", default="embedded", help=DATASETS_HELP)
 @option("--methods", help="Names or module:Name. By default the protocol's.")
 @option("--models", "--classifiers", help="Names or module:Name. By default the protocol's, for each task.")
+@option(
+    "--engine",
+    type=click.Choice(["compiled", "sklearn"]),
+    help="What trains the MLP. By default the one that the folder began with, or else compiled.",
+)
 @option("--target", metavar="COLUMN", help="The column of a file to predict. By default the last.")
 @option("--jobs", default=-1, help="Worker processes; -1 is one a core.")
 @option("--scheduler", metavar="ADDRESS", help="Send the work to a Dask cluster.")

@@ -3,25 +3,26 @@
 # The data comes from the mirror in FSLIB_DATA_DIR. Usage: record.sh [FOLDER], by default this one.
 set -euo pipefail
 out=${1:-$(dirname "$0")}
-quick=(--classifiers nb,knn,lda)
 
-fslib run --out "$out/thesis" --protocol thesis --datasets study "${quick[@]}"
-fslib run --out "$out/corrected" --datasets study "${quick[@]}"
-fslib run --out "$out/clustering" --datasets clustering --methods clustering,mrmr,cmim,laplacian,random --classifiers nb,tree
-fslib run --out "$out/validation" --datasets validation "${quick[@]}"
+fslib run --out "$out/clustering" --datasets clustering --methods clustering,mrmr,cmim,laplacian,random --models nb,tree
+fslib run --out "$out/validation" --datasets validation
 
 # From thesis to corrected. The last two fields, classifier_input and metric, give the corrected run itself.
 changes=()
 for step in 1-gini:gini_variant=default 2-spec:spec_variant=default 3-others:other_variants=default \
   4-bins:bins_from=training 5-leaks:leaks=drop 6-folds:split=stratified 7-values:selector_input=values; do
   changes+=(--set "${step#*:}")
-  fslib run --out "$out/steps/${step%:*}" --protocol thesis "${changes[@]}" --datasets study "${quick[@]}"
+  fslib run --out "$out/steps/${step%:*}" --protocol thesis "${changes[@]}" --datasets study
 done
 
 for seed in 2 3; do
-  fslib run --out "$out/seeds/$seed" --set "seed=$seed" --datasets study "${quick[@]}"
+  fslib run --out "$out/seeds/$seed" --set "seed=$seed" --datasets study
 done
 
-# Hours each.
-fslib run --out "$out/thesis" --protocol thesis --datasets study --classifiers mlp
-fslib run --out "$out/corrected" --datasets study --classifiers mlp
+# The thesis run on the compiled engine, and with another seed.
+fslib run --out "$out/engines/compiled" --protocol thesis --datasets study
+fslib run --out "$out/engines/seed-2" --protocol thesis --set seed=2 --datasets study --models mlp
+
+# Hours each. Claims about training time rest on scikit-learn's MLP, which the thesis used.
+fslib run --out "$out/thesis" --protocol thesis --datasets study --engine sklearn
+fslib run --out "$out/corrected" --datasets study --engine sklearn

@@ -19,6 +19,7 @@ from fslib.evaluation.selecting import Picks, Size, subsets
 from fslib.evaluation.splits import sample_rows
 from fslib.evaluation.tasks import strata_of, task_of
 from fslib.models import Form, Model
+from fslib.models.mlp import MLP
 from fslib.selectors import Selector
 
 _warmed: set[tuple[str, str, int]] = set()
@@ -51,7 +52,7 @@ class Fold:
             rows = sample_rows(strata_of(table), rows, slow_rows, self.seed)
         view = self._view(method.form, self.recipe.selector_input)
         if timed and isinstance(selector, Selector) and not method.source_hash:
-            _warm(selector, view.X.dtype, len(table.classes))
+            _warm(clone(selector).set_params(n_features_to_select=3), view.X.dtype, len(table.classes))
         return subsets(selector, view.take(rows), table.y[rows], view.source, table.task, sizes, timed=timed)
 
     def predict(self, model: Model, columns: Collection[int]) -> Prediction:
@@ -60,6 +61,8 @@ class Fold:
         if model.single_precision:
             X, X_test = X.astype(np.float32), X_test.astype(np.float32)
         estimator = self.recipe.build_model(model, self.table.task)
+        if isinstance(estimator, MLP):
+            _warm(clone(estimator).set_params(max_iter=1), X.dtype, 3)
         options = {"balanced": self.recipe.class_weights == "balanced", "votes": model.predicts_by_votes}
         return task_of(self.table).predict(
             estimator, X, X_test, self.table.y, self.train, self.test, **options
@@ -84,10 +87,10 @@ class Fold:
         )
 
 
-def _warm(selector: Any, dtype: np.dtype, n_classes: int) -> None:
-    """Compile or load the selector's loops for this kind of table, so that the clock does not see it."""
-    if (kind := (type(selector).__name__, dtype.str, n_classes)) not in _warmed:
+def _warm(estimator: Any, dtype: np.dtype, n_classes: int) -> None:
+    """Compile or load its loops for this kind of table, so that the clock does not see it."""
+    if (kind := (type(estimator).__name__, dtype.str, n_classes)) not in _warmed:
         _warmed.add(kind)
         X = np.random.default_rng(0).random((2 * n_classes + 6, 20))
         y = np.arange(len(X)) % n_classes if n_classes else X[:, 0]
-        clone(selector).set_params(n_features_to_select=3).fit(X.astype(dtype), y)
+        estimator.fit(X.astype(dtype), y)

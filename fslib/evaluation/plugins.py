@@ -20,6 +20,7 @@ from fslib.errors import FAILURES, InputError, reason, unknown
 from fslib.evaluation.methods import BASELINE, CHANCE, METHODS, THESIS_METHODS, Method, traits
 from fslib.evaluation.selecting import takes_size
 from fslib.evaluation.source_hash import is_local, source_hash
+from fslib.models.mlp import MLP
 from fslib.models.registry import MODELS, THESIS_MODELS, Builders, Model, Setup
 from fslib.selectors import Selector
 
@@ -88,7 +89,7 @@ def _model(name: str, choice: Any) -> Model:
     by_task, hashed = _instances(name, choice, "model", "predict")
     unfit = {CLASSIFICATION: "regressor", REGRESSION: "classifier"}
     served = {task: each for task, each in by_task.items() if _kind(each) != unfit[task]}
-    single = type(by_task[CLASSIFICATION]) is MLPClassifier  # as the built-in one is
+    single = type(by_task[CLASSIFICATION]) in (MLP, MLPClassifier)  # as the built-in one is
     return Model(name, name, _builders(served), single_precision=single, source_hash=hashed)
 
 

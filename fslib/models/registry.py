@@ -1,7 +1,7 @@
 """Every built-in model, defined once."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -14,6 +14,9 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from fslib.data.table import CLASSIFICATION, REGRESSION
 from fslib.models.boosting import boosting
+from fslib.models.mlp import MLP
+
+COMPILED, SKLEARN = ENGINES = "compiled", "sklearn"
 
 #: How a table is handed over. Categories are indicators among "numbers", and one column each among "levels".
 #: A "raw" table is a DataFrame that keeps its gaps and its categories.
@@ -43,6 +46,10 @@ class Model:
     drift: float = 0  # how far another processor's rounding may move its scores
     revision: int = 1  # raise it when a change alters results, so that runs are not mixed
     source_hash: str | None = None  # of a plug-in
+    follows: Builders | None = None  # where ``build`` is compiled: scikit-learn's model, which defines it
+
+    def on(self, engine: str | None) -> "Model":
+        return replace(self, build=self.follows) if engine == SKLEARN and self.follows else self
 
 
 _MODELS = [
@@ -57,7 +64,8 @@ _MODELS = [
     Model(
         "mlp",
         "MLP",
-        {CLASSIFICATION: lambda setup: MLPClassifier(alpha=0, random_state=setup.seed)},
+        {CLASSIFICATION: lambda setup: MLP(random_state=setup.seed)},
+        follows={CLASSIFICATION: lambda setup: MLPClassifier(alpha=0, random_state=setup.seed)},
         single_precision=True,
         drift=0.1,
     ),

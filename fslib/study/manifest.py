@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from llvmlite.binding import get_host_cpu_name
 from pydantic import BaseModel
 from sklearn import config_context
 from threadpoolctl import threadpool_info
@@ -21,7 +22,7 @@ from fslib.errors import InputError
 from fslib.evaluation.methods import BASELINE, Method
 from fslib.evaluation.source_hash import BY_SETTINGS, same_source
 from fslib.evaluation.tasks import task_of
-from fslib.models import Model
+from fslib.models.registry import COMPILED, MODELS, SKLEARN, Model
 from fslib.study.protocol import Protocol
 
 FORMAT_VERSION = 2
@@ -41,7 +42,9 @@ def versions() -> dict[str, str]:
         "python": platform.python_version(),
         "fslib": __version__,
         **{name: version(name) for name in packages},
-        "blas": ", ".join(sorted(kernels)),  # each kind of processor gets its own, and they round differently
+        # Each kind of processor gets its own code from both, and they round differently.
+        "blas": ", ".join(sorted(kernels)),
+        "llvm": get_host_cpu_name(),
     }
 
 
@@ -109,7 +112,7 @@ def built_ins(protocol: Protocol, makers: Iterable[Method | Model]) -> dict[str,
     def described(maker: Method | Model, task: str) -> str:
         if isinstance(maker, Method):
             return " ".join(repr(protocol.build_selector(maker, task, 10**6, 0)).split())
-        return " ".join(repr(protocol.build_model(maker, task)).split())
+        return " ".join(repr(protocol.build_model(maker.on(SKLEARN), task)).split())
 
     with config_context(print_changed_only=True):
         return {
@@ -129,6 +132,7 @@ class Manifest(BaseModel):
     built_ins: dict[str, BuiltIn] = {}  # by kind and name, such as "method jmi"
     versions: list[dict[str, str]] = []  # one for each environment that added to the run
     hardware: list[str] = []  # each kind of machine that did work
+    engine: str | None = None  # once one was asked for, or a model that has two was run
 
     def source_of(self, key: str) -> Source:
         record = self.datasets[key]
@@ -140,6 +144,20 @@ class Manifest(BaseModel):
         for kind, names in rows.filter(["method", "classifier"]).items():
             for name in sorted(set(names.unique()) - {*self.plugins, BASELINE}):
                 self.built_ins.setdefault(f"{kind} {name}", BuiltIn())
+        if "classifier" in rows and self.uses_engine(rows).any():
+            self.engine = self.engine or SKLEARN
+
+    def uses_engine(self, results: pd.DataFrame) -> pd.Series:
+        names = [name for name, model in MODELS.items() if model.follows and name not in self.plugins]
+        return results["classifier"].isin(names)
+
+    def settle_engine(self, asked: str | None, models: Iterable[Model]) -> None:
+        """A folder stays on the engine that it began with."""
+        if asked and self.engine not in (None, asked):
+            raise InputError(
+                f"This folder began on the engine {self.engine}. Leave out --engine, or use another --out."
+            )
+        self.engine = self.engine or asked or (COMPILED if any(each.follows for each in models) else None)
 
     def made_here(self) -> bool:
         """Whether all of the run was computed with this machine's software and kind of processor."""

@@ -12,7 +12,7 @@ from fslib.evaluation.metrics import METRICS, Metric
 from fslib.evaluation.recipe import Recipe
 from fslib.evaluation.selecting import Size
 from fslib.evaluation.tasks import TASKS
-from fslib.models.registry import MODELS, THESIS_MODELS
+from fslib.models.registry import MODELS, SKLEARN, THESIS_MODELS
 from fslib.study.sizes import OWN, power
 
 THESIS_CLASSIFIERS = THESIS_MODELS  # as released notebooks import it
@@ -123,7 +123,7 @@ class Protocol(Recipe):
         return self.build_selector(METHODS[method], CLASSIFICATION, n_rows, random_state)
 
     def classifier(self, name: str) -> Any:
-        return self.build_model(MODELS[name], CLASSIFICATION)
+        return self.build_model(MODELS[name].on(SKLEARN), CLASSIFICATION)
 
 
 PRESETS = {

@@ -26,7 +26,7 @@ class Run:
         A row for each dataset, fold, method, size and model (the column ``classifier``), with a column for
         each metric. ``size`` is a power such as "m^0.5", whose ``exponent`` is given too, a number such as
         "10", or "own". The baseline is the method "none" at the size "all" and exponent 1. ``confusion`` is
-        the matrix of true by predicted class, row after row.
+        the matrix of true by predicted class, row after row. ``engine`` says what trained an MLP.
     selections : DataFrame
         The ``columns`` picked for each dataset, fold, method and size, best first.
     datasets : DataFrame
@@ -128,6 +128,7 @@ def load_run(*runs: str | Path) -> Run:
             continue
         rows = {kind: store.read(kind) for kind in KEYS}
         manifest.account_for(rows["results"])
+        rows["results"]["engine"] = manifest.uses_engine(rows["results"]).map({True: manifest.engine})
         data = [
             key
             for key, new in manifest.datasets.items()

@@ -11,11 +11,11 @@ import pandas as pd
 
 from fslib.damage import set_aside
 from fslib.data import Source, expand
-from fslib.errors import InputError, WorkError
+from fslib.errors import InputError, WorkError, unknown
 from fslib.evaluation.methods import BASELINE, Method
 from fslib.evaluation.plugins import Choices, resolve_methods, resolve_models
 from fslib.evaluation.tasks import TASKS
-from fslib.models import Model
+from fslib.models.registry import ENGINES, Model
 from fslib.study.experiment import folds_of, prepared
 from fslib.study.manifest import DatasetRecord, Manifest, built_ins
 from fslib.study.plan import Plan
@@ -38,6 +38,7 @@ def run_study(
     models: Choices | None = None,
     classifiers: Choices | None = None,
     task: str | None = None,
+    engine: str | None = None,
     target: str | None = None,
     reading: Mapping[str, Any] | None = None,
     jobs: int = -1,
@@ -62,6 +63,9 @@ def run_study(
         for ``models``.
     task
         "classification" or "regression". By default each dataset's target decides.
+    engine
+        What trains the MLP: "compiled" or "sklearn". By default the one that ``out`` began with, or else
+        "compiled".
     target, reading
         For files: the column to predict (the last by default), and ``sep``, ``encoding`` or ``decimal``.
     jobs, scheduler
@@ -73,6 +77,8 @@ def run_study(
     """
     if jobs == 0:
         raise InputError("jobs cannot be 0. Give the number of workers, or -1 for one a core.")
+    if engine not in (None, *ENGINES):
+        raise unknown("engine", engine, ENGINES)
     if models is not None and classifiers is not None:
         raise InputError("models and classifiers are two names for one thing. Give only one.")
     rules = (preset(protocol) if isinstance(protocol, str) else protocol).changed(settings or {})
@@ -92,7 +98,7 @@ def run_study(
         for notice in notices if progress else ():
             log.warning(notice)
         with store.locked(), workers(jobs, scheduler, progress) as perform:
-            _complete(store, Plan(rules, records, shelf, selectors), judges, perform)
+            _complete(store, Plan(rules, records, shelf, selectors), judges, engine, perform)
             run = load_run(store.folder)
     _report_failures(
         run.results, {"dataset": list(records), "method": list(selectors), "classifier": list(judges)}, strict
@@ -145,18 +151,20 @@ def _check_tasks(
     return notices
 
 
-def _complete(store: Store, plan: Plan, models: dict[str, Model], perform: Any) -> None:
+def _complete(store: Store, plan: Plan, models: dict[str, Model], engine: str | None, perform: Any) -> None:
     manifest = store.manifest(set_aside) or Manifest(protocol=plan.protocol)
     done, picked = _succeeded(store, "results"), _succeeded(store, "selections")
     for rows in done, picked:
         manifest.account_for(rows)
     manifest.admit(plan.protocol, plan.datasets, [*plan.methods.values(), *models.values()])
+    manifest.settle_engine(engine, models.values())
     plan.check_by_picks(manifest, picked)
     store.save_manifest(manifest)
     _keep(store, manifest, "selections", perform(plan.selecting(picked), "selecting"))
     selections = store.read("selections")
     for name, model in models.items():
-        _keep(store, manifest, "results", perform(plan.scoring(model, selections, done), name))
+        jobs = plan.scoring(model.on(manifest.engine), selections, done)
+        _keep(store, manifest, "results", perform(jobs, name))
         store.compact()
 
 

@@ -53,7 +53,7 @@ def _recompute(fold: StudyFold, row: Any) -> tuple[dict[str, Any], list[str]]:
         found = fold.selections(resolve_methods([row.method]).values())
         selection = next((each for each in found if each["size"] == row.size), found[0])
     [model] = resolve_models([row.classifier]).values()
-    return fold.results(model, [selection])[0], list(selection["columns"] or [])
+    return fold.results(model.on(row.engine), [selection])[0], list(selection["columns"] or [])
 
 
 def _drift(run: Run, row: Any, fresh: dict[str, Any], metrics: list[str]) -> float | None:
