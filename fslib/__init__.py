@@ -1,15 +1,15 @@
 """Feature selectors for scikit-learn, and the study that compares them."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from fslib import selectors
-from fslib.selectors import *  # noqa: F403
+if TYPE_CHECKING:
+    from fslib.selectors import *  # noqa: F403
 
 __version__ = "0.1.0"
 
-# Loaded on first use, so that importing a selector stays quick.
-_LAZY = {
+# Everything loads on first use, so that the command line answers at once. The rest is in selectors.
+_HOMES = {
     "MLP": "models.mlp",
     "Protocol": "study.protocol",
     "Run": "study.run",
@@ -21,10 +21,18 @@ _LAZY = {
     "guideline": "analysis.guidelines",
 }
 
-__all__ = [*selectors.__all__, *_LAZY]  # noqa: PLE0604
-
 
 def __getattr__(name: str) -> Any:
-    if name not in _LAZY:
+    if name in _HOMES:
+        return getattr(import_module(f"fslib.{_HOMES[name]}"), name)
+    if name == "__all__" or not name.startswith("_"):
+        selectors = import_module("fslib.selectors")
+        offered = {"selectors": selectors, "__all__": [*selectors.__all__, *_HOMES]}
+        globals().update(offered | {each: getattr(selectors, each) for each in selectors.__all__})
+    if name not in globals():
         raise AttributeError(f"module 'fslib' has no attribute {name!r}")
-    return getattr(import_module(f"fslib.{_LAZY[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted({*__getattr__("__all__"), *globals()})

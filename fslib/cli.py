@@ -14,12 +14,16 @@ import click
 from click import argument, option
 
 from fslib import __version__
+from fslib.advice import JSON_FIELDS
 from fslib.atomic import check_replaceable, write_atomically
 from fslib.errors import InputError, WorkError
+from fslib.models.registry import ENGINES
 from fslib.sources import ROOT
+from fslib.task_names import TASK_NAMES
 
 log = logging.getLogger("fslib")
 PATH = click.Path(path_type=Path)
+FILE = click.Path(exists=True, dir_okay=False, readable=False, path_type=Path)
 DATASETS_HELP = "OpenML ids, embedded names, paths or suites, with commas between."
 MODEL_HELP = "A model's name, such as linear, knn or boosting, or module:Name."
 
@@ -33,7 +37,7 @@ drop = option("--drop", default="", metavar="A,B", help="Columns to leave out.")
 def reading(command: Callable[..., None]) -> Callable[..., None]:
     for name, settings in {
         "--task": {
-            "type": click.Choice(["classification", "regression"]),
+            "type": click.Choice(TASK_NAMES),
             "help": "Whether the target holds classes or a quantity. By default its values decide.",
         },
         "--decimal": {
@@ -49,6 +53,20 @@ def reading(command: Callable[..., None]) -> Callable[..., None]:
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value}
+
+
+def _check_names(methods: Any = None, models: Any = None, datasets: Any = None) -> None:
+    """Refuse a wrong name before the slow imports."""
+    from fslib.evaluation.choices import resolve_methods, resolve_models
+
+    for resolve, names in (resolve_methods, methods), (resolve_models, models):
+        if names:
+            resolve(names)
+    if datasets:
+        from fslib.data.load import check_exists, expand
+
+        for name in expand(datasets):
+            check_exists(name)
 
 
 @click.group(context_settings={"show_default": True, "help_option_names": ["-h", "--help"]})
@@ -68,7 +86,7 @@ def app() -> None:
 @option("--models", "--classifiers", help="Names or module:Name. By default the protocol's, for each task.")
 @option(
     "--engine",
-    type=click.Choice(["compiled", "sklearn"]),
+    type=click.Choice(ENGINES),
     help="What trains the MLP. By default the one that the folder began with, or else compiled.",
 )
 @option("--target", metavar="COLUMN", help="The column of a file to predict. By default the last.")
@@ -78,7 +96,10 @@ def app() -> None:
 @reading
 def run(out: Path, settings: tuple[str, ...], **options: Any) -> None:
     """Run every method and model on every dataset, and store the results."""
-    from fslib.study.protocol import parse_settings
+    from fslib.study.protocol import parse_settings, preset
+
+    preset(options["protocol"]).changed(parse_settings(settings))
+    _check_names(options["methods"], options["models"], options["datasets"])
     from fslib.study.runner import run_study
 
     how_to_read = _given({name: options.pop(name) for name in ("sep", "encoding", "decimal")})
@@ -99,6 +120,9 @@ def run(out: Path, settings: tuple[str, ...], **options: Any) -> None:
 @data_dir
 def verify(run: str, **options: Any) -> None:
     """Recompute a sample of a run, given by folder or name. Exits 1 if it does not hold."""
+    from fslib.study.recorded import locate
+
+    locate(run)
     from fslib.study.run import load_run
     from fslib.study.verify import verify as check
 
@@ -109,8 +133,8 @@ def verify(run: str, **options: Any) -> None:
         raise WorkError(f"{run} failed {len(verdict.problems)} check(s).")
     other = "other " if verdict.drifts else ""
     print(
-        f"Every score fits its counts. Recomputed {verdict.recomputed}: no {other}difference on unchanged "
-        "data."
+        f"Every score that follows from the stored counts fits them. Recomputed {verdict.recomputed}: no "
+        f"{other}difference on unchanged data."
     )
 
 
@@ -140,7 +164,7 @@ def catalogue(source: str, out: Path) -> None:
 
 
 @app.command()
-@argument("file", type=PATH)
+@argument("file", type=FILE)
 @target
 @option("--method", default="jmi", help="A method's name, or module:Name.")
 @option("-k", type=click.IntRange(1), help="How many. By default the root of the columns, but at least 10.")
@@ -148,6 +172,7 @@ def catalogue(source: str, out: Path) -> None:
 @reading
 def select(file: Path, method: str, k: int | None, drop: str, **options: Any) -> None:
     """Print a file's best columns as CSV: rank, feature, score."""
+    _check_names([method])
     from fslib.advice.ranking import rank_columns
     from fslib.data.reader import read_table
     from fslib.spreadsheet import to_csv
@@ -159,7 +184,7 @@ def select(file: Path, method: str, k: int | None, drop: str, **options: Any) ->
 
 
 @app.command()
-@argument("file", type=PATH)
+@argument("file", type=FILE)
 @target
 @option("--out", type=PATH, required=True, help="Gets html/your-data.html and advice.json.")
 @option("--model", "--classifier", "classifier", default="linear", help=MODEL_HELP)
@@ -171,8 +196,6 @@ def select(file: Path, method: str, k: int | None, drop: str, **options: Any) ->
 @reading
 def report(file: Path, out: Path, **options: Any) -> None:
     """Advise on a file, by building the your-data chapter on it."""
-    from fslib.advice.report import JSON_FIELDS
-
     check_replaceable(out / "advice.json", JSON_FIELDS)
     data = str(file) if file.suffix or file.is_absolute() else f"./{file}"  # even if it is called 61 or wine
     [page] = _build(out, ["your-data"], {"data": data, **_given(options)})
@@ -185,6 +208,10 @@ def _build(
     out: Path, chapters: Sequence[str], values: dict[str, Any], solutions: bool | None = None
 ) -> list[Path]:
     """The pages of the named chapters, or else the front page."""
+    from fslib.publish.chapters import assign, find_chapters
+
+    assign(find_chapters(ROOT, chapters), values)
+    from fslib.chapter.inputs import ChapterInputs
     from fslib.publish.pages import document
     from fslib.publish.site import build as build_site
 
@@ -195,7 +222,7 @@ def _build(
     for each in endings:
         signal.signal(each, lambda number, frame: sys.exit(128 + number))
     try:
-        front = build_site(ROOT, out, chapters, values, solutions)
+        front = build_site(ROOT, out, chapters, values, solutions, ChapterInputs(out))
     finally:
         for each in endings:
             signal.signal(each, signal.SIG_DFL)

@@ -14,7 +14,7 @@
 # *Prerequisites:* [the methods](theory.ipynb), and big-O notation. *Time:* 45 minutes.
 
 # %% tags=["parameters"]
-from fslib.chapter.options import Classifier, Datasets, Method, Probability, RunName, Settings
+from fslib.chapter.options import Classifier, Dataset, Datasets, Method, Probability, RunName, Settings
 
 run: RunName = "thesis"  # The run to analyse
 datasets: Datasets = []  # Only these datasets; any that the run lacks are run now
@@ -22,17 +22,21 @@ methods: list[Method] = []  # Only these methods; any that the run lacks are run
 classifiers: list[Classifier] = []  # Only these classifiers; any that the run lacks are run now
 settings: Settings = []  # Changes to the protocol, such as bins or folds; these repeat the experiment
 alpha: Probability = 0.05  # One less the coverage of intervals
+example: Dataset = "digits"  # The dataset on which anchor rows are tried
 
 # %%
 import numpy as np
 import pandas as pd
 
+import fslib
 from fslib.analysis import runtime
 from fslib.analysis.figures import ACCENT, INK, by_size, look, panels, shared_legend
 from fslib.analysis.names import count, label, literal, series
+from fslib.chapter import examples
 from fslib.chapter.display import attempt, check, say, show, table
 from fslib.chapter.runs import at_powers, describe, open_scores
 from fslib.data.published import published
+from fslib.models.registry import COMPILED
 
 scores = at_powers(open_scores(run, datasets, methods, classifiers, settings)).without_random()
 smallest, largest = scores.exponents[0], scores.exponents[-1]
@@ -40,7 +44,12 @@ ours = runtime.run_timings(scores, smallest)
 recorded, machine = runtime.recorded_timings()
 skfeature = recorded.query("library == 'skfeature' and series == 'datasets'")
 printed = published("runtime").set_index("method")
-say(describe(scores), f"Times are CPU seconds on one thread of {series(scores.run.manifest.hardware)}.")
+say(
+    describe(scores),
+    f"Times are CPU seconds on one thread of {series(scores.run.manifest.hardware)}.",
+    "The compiled MLP made some of them, so those say nothing of the thesis's training times, which were "
+    "scikit-learn's." * (COMPILED in scores.engines),
+)
 
 # %% [markdown]
 # ## Two implementations
@@ -183,9 +192,59 @@ table(
 )
 
 # %% [markdown]
-# An exponent of 1 means that twice the size takes twice the time. The greedy methods' exponent in columns can
-# reach 1.5 here, because the number of picks grows too. RFS iterates until it settles, so its time also
+# An exponent of 1 means that twice the size takes twice the time. The greedy methods' exponent in columns is
+# above 1 here, because the number of picks grows too. RFS iterates until it settles, so its time also
 # depends on how hard the problem is.
+#
+# ## Linear time, from anchor rows
+#
+# ReliefF, SPEC and the Laplacian score compare every row with every other, so twice the rows take four times
+# as long. The thesis asks for methods whose time is linear. All three scores are averages over rows, and an
+# average can be estimated from a sample. With `n_anchors`, only that many random rows, the *anchors*, are
+# compared with all the others. Twice the rows then take twice as long. The price is a noisier ranking:
+
+# %% tags=["lesson"]
+data = fslib.load_table(example)
+X, y = pd.DataFrame(data.X).fillna(0), data.y
+
+exact = fslib.ReliefF(n_features_to_select=10, task=data.task).fit(X, y)
+sampled = fslib.ReliefF(n_features_to_select=10, task=data.task, n_anchors=100).fit(X, y)
+print(len(set(exact.order_) & set(sampled.order_)), "of", len(exact.order_), "picks are the same")
+
+# %% [markdown]
+# One draw may be lucky, so we repeat it for each method and each number of anchors.
+
+# %%
+with attempt("That comparison"):
+    draws = examples.anchor_agreement(data)
+    figure, axes = panels(1, 2, 3.0, sharex=True)
+    measures = {"overlap": "best quarter of columns found (%)", "correlation": "rank correlation"}
+    for ax, (measure, title) in zip(axes, measures.items(), strict=True):
+        for method, rows in draws.groupby("method", sort=False):
+            spread = rows.groupby("anchors")[measure].agg(["mean", "min", "max"])
+            ax.plot(spread["mean"], **look(method))
+            ax.fill_between(
+                spread.index, spread["min"], spread["max"], color=look(method)["color"], alpha=0.15
+            )
+        ax.set(xscale="log", xlabel="anchor rows", ylabel=title)
+    shared_legend(figure)
+    show(
+        figure,
+        f"Agreement with the exact ranking on {data.name} ({count(len(y), 'row')}). Lines are means of "
+        f"{draws['seed'].nunique()} draws, and bands run from the worst to the best.",
+        "Two plots of agreement against the number of anchors, with a line for each method.",
+    )
+    found = draws.groupby(["anchors", "method"], sort=False)["overlap"].mean()
+    fewest, most = draws["anchors"].agg(["min", "max"])
+    say(
+        f"With {fewest} anchors, {label(found[fewest].idxmin())} agrees least: it finds "
+        f"{found[fewest].min():.0f}% of its exact best quarter. With {most}, each method finds "
+        f"{found[most].min():.0f}% or more."
+    )
+
+# %% [markdown]
+# As in any poll, the error depends on the size of the sample, and hardly on the size of the table. Columns
+# whose exact scores are close swap places first, and those are the swaps that matter least.
 #
 # ## What training saves
 #

@@ -39,7 +39,7 @@ from fslib.analysis.names import label, literal, series
 from fslib.chapter import examples
 from fslib.chapter.display import check, say, show, table
 from fslib.errors import InputError
-from fslib.evaluation.plugins import build_classifier
+from fslib.evaluation.choices import build_classifier
 from fslib.selectors.strategies import STRATEGIES
 
 X, y = examples.search_table(fslib.load_table(dataset), width, seed)

@@ -50,7 +50,8 @@ advice = advise(
     yours, classifier, max_rows=max_rows, seed=seed, metric=None if metric == "protocol" else metric
 )
 measure = METRICS[advice.metric]
-digits = ",.4g" if measure.in_target_units else ".3f"
+large = measure.in_target_units and advice.baseline >= 1000
+digits = ",.0f" if large else ".4g" if measure.in_target_units else ".3f"
 warnings = report.suspicious_columns(yours)
 
 # %% [markdown]

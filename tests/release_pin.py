@@ -19,7 +19,7 @@ from fslib.cli import app
 from fslib.publish.chapters import find_chapters
 from fslib.publish.course import notebook_text
 from fslib.sources import ROOT
-from fslib.study.run import recorded_runs
+from fslib.study.recorded import recorded_runs
 
 
 def arguments(function):

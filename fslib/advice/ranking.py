@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from fslib.data import Table
-from fslib.errors import InputError, blaming
+from fslib.errors import blaming
+from fslib.evaluation.choices import check_serves, resolve_methods
 from fslib.evaluation.fold import Fold
-from fslib.evaluation.plugins import resolve_methods
 from fslib.evaluation.recipe import Recipe
 
 SLOW_ROWS = 20_000
@@ -22,8 +22,9 @@ def rank_columns(table: Table, method: str, k: int | None) -> pd.DataFrame:
         log.warning("Asked for %d columns of %d: all are ranked.", k, width)
     k = min(k or max(round(width**0.5), 10), width)
     chosen, rows = resolve_methods([method])[method], np.ones(len(table.y), bool)
-    if table.task not in chosen.build:
-        raise InputError(f"{method} cannot do a {table.task}. Use another --method, or another --task.")
+    check_serves([chosen], table.task)
+    for caveat in chosen.caveats(len(table.classes)):
+        log.warning(caveat)
     if chosen.slow_in_rows and len(rows) > SLOW_ROWS:
         log.warning("%s is slow on long tables, so it saw a sample of about %d rows.", method, SLOW_ROWS)
     with blaming(method):

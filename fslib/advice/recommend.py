@@ -14,10 +14,10 @@ from fslib.data import Table
 from fslib.data.columns import to_table
 from fslib.data.sheet import Sheet
 from fslib.errors import InputError
+from fslib.evaluation.choices import Choices, check_serves, resolve_methods, resolve_model
 from fslib.evaluation.following import following
 from fslib.evaluation.methods import THESIS_METHODS, Method
 from fslib.evaluation.metrics import Metric
-from fslib.evaluation.plugins import Choices, resolve_methods, resolve_model
 from fslib.evaluation.recipe import Recipe
 from fslib.evaluation.splits import assign_folds, sample_rows
 from fslib.evaluation.tasks import strata_of, task_of
@@ -211,14 +211,12 @@ def _manageable(
     (length, width), notices = table.X.shape, list(table.notices)
     if length < MIN_ROWS or (table.classes and np.sort(np.bincount(table.y))[-2] < 3):
         classes = ", and two classes of three rows or more" if table.classes else ""
-        raise InputError(f"Advice needs at least {MIN_ROWS} rows{classes}.")
+        raise InputError(" ".join([f"Advice needs at least {MIN_ROWS} rows{classes}.", *notices]))
     if length > max_rows:
         table = table.only_rows(sample_rows(strata_of(table), np.arange(length), max_rows, seed))
         notices.append(f"Used a sample of {len(table.y):,} of the {length:,} rows.")
-    if unable := [name for name, method in methods.items() if table.task not in method.build]:
-        raise InputError(
-            f"{', '.join(unable)} cannot do a {table.task}. Use other methods, or another --task."
-        )
+    check_serves(methods.values(), table.task)
+    notices += [caveat for method in methods.values() for caveat in method.caveats(len(table.classes))]
     kept = {name: method for name, method in methods.items() if width <= method.max_columns} or methods
     for method in (method for name, method in methods.items() if name not in kept):
         notices.append(
@@ -242,15 +240,15 @@ def _splits(table: Table, scope: np.ndarray, seed: int) -> list[tuple[np.ndarray
 def _curves(trials: list[Trial], metric: Metric) -> pd.DataFrame:
     """A row for each choice that always worked. Its size is the mean number of columns that it kept."""
     failed = {choice for trial in trials for choice in trial.failures}
-    rows = [
-        (choice, choice[0], len(trial.picks[choice]), metric.score(answer))
-        for trial in trials
-        for choice, answer in trial.answers.items()
-        if choice not in failed
-    ]
-    folds = pd.DataFrame(rows, columns=["choice", "method", "size", "score"]).groupby("choice", sort=False)
-    curves = folds.agg(
-        method=("method", "first"), size=("size", "mean"), score=("score", "mean"), error=("score", "sem")
+    rows = {}
+    for choice in (each for each in trials[0].answers if each not in failed):
+        folds, size = (
+            [each.answers[choice] for each in trials],
+            np.mean([len(each.picks[choice]) for each in trials]),
+        )
+        rows[choice] = choice[0], size, metric.over(folds), metric.error(folds)
+    curves = pd.DataFrame(
+        rows.values(), pd.Index(rows, tupleize_cols=False), ["method", "size", "score", "error"]
     )
     if curves["score"].isna().all():
         raise InputError(

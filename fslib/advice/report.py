@@ -7,6 +7,7 @@ from importlib import import_module
 import numpy as np
 import pandas as pd
 
+from fslib.advice import JSON_FIELDS
 from fslib.advice.recommend import Advice
 from fslib.data import Table
 from fslib.data.meta import class_balance
@@ -14,7 +15,6 @@ from fslib.evaluation.metrics import Prediction
 from fslib.models import MODELS, Setup
 from fslib.selectors.core.binning import quantile_codes
 
-JSON_FIELDS = ("method", "columns", "score", "interval", "baseline")
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|key|row|no|nr)$)|[a-z]I[Dd]$")
 
 

@@ -83,6 +83,7 @@ def payback(scores: Scores, timings: pd.DataFrame, exponent: float) -> pd.DataFr
     A fit stopped at the cap counts as not paying; ``unknown`` marks those where the saving exceeds the cap.
     """
     rows = scores.only(exponent=exponent).table.merge(timings, on=["dataset", "method"])
+    rows = rows.dropna(subset="fit_seconds")
     need(len(rows), "none of this run's datasets and methods was timed with that library")
     covered = rows["base_fit_seconds"] - rows["fit_seconds"] > rows["seconds"]
     return rows.assign(pays=covered & rows["finished"], unknown=covered & ~rows["finished"])

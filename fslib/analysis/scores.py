@@ -8,7 +8,6 @@ import pandas as pd
 
 from fslib.analysis.names import count, series
 from fslib.data.known import SAME_ROWS, known
-from fslib.data.table import CLASSIFICATION, REGRESSION
 from fslib.errors import InputError, unknown
 from fslib.evaluation.methods import BASELINE, CHANCE, METHODS
 from fslib.evaluation.metrics import METRICS, Metric, pooled
@@ -17,6 +16,7 @@ from fslib.models import MODELS
 from fslib.study.run import Run
 from fslib.study.sizes import OWN, ascending
 from fslib.study.store import OK
+from fslib.task_names import CLASSIFICATION, REGRESSION
 
 CELL = ["dataset", "classifier", "method", "size"]
 TIMES = ["select_seconds", "fit_seconds", "predict_seconds"]
@@ -43,6 +43,7 @@ class Scores:
     ``table`` has a row for each dataset, classifier, method and size, with ``score`` and ``baseline``;
     their ``difference`` in points and relative ``change`` in percent (thesis equation 4.2); median
     times with their ``base_`` counterparts; and ``fit_saving`` and ``predict_saving`` (equation 4.1).
+    An MLP has no times where its ``engine`` is not its baseline's.
     A positive difference is always a gain. For an error in the target's units, it is the relative one.
     """
 
@@ -76,6 +77,11 @@ class Scores:
     @property
     def sizes(self) -> list[str]:
         return sorted(self.table["size"].unique(), key=ascending)
+
+    @property
+    def engines(self) -> list[str]:
+        """What trained its MLPs."""
+        return sorted({*self.table["engine"].dropna(), *self.table["base_engine"].dropna()})
 
     @property
     def is_regression(self) -> bool:
@@ -158,6 +164,11 @@ def _complete(run: Run, datasets: pd.DataFrame, metric: Metric) -> tuple[pd.Data
         names = datasets["name"][~whole.to_numpy()]
         notes.append(f"Left out of every analysis for missing results: {', '.join(names)}.")
     rows = rows[rows["dataset"].isin(whole.index[whole])]
+    if rows["method"].nunique() < 2 and not any(map(run.protocol.ladder, datasets["n_features"])):
+        raise InputError(
+            "No table of this run has more columns than the protocol's smallest size, so nothing was "
+            "selected. Run it again with smaller ones, such as --set sizes=1,2,3."
+        )
     if rows["method"].nunique() < 2:
         raise InputError(
             " ".join(["No dataset in this run is complete. Finish it with `fslib run`.", *notes])
@@ -197,17 +208,22 @@ def scores_of(run: Run, metric: str | None = None) -> Scores:
     measure, datasets, others = _scope(run, metric)
     rows, notes = _complete(run, datasets, measure)
     cells = rows.groupby(CELL)
-    means = {"exponent": "first", "n_selected": "mean", "roc_auc": "mean"}
+    means = {"exponent": "first", "n_selected": "mean", "roc_auc": "mean", "engine": "first"}
     table = cells.agg({**means, **dict.fromkeys(TIMES, "median")})
     ends = cells.size().cumsum().to_numpy()[:-1]
-    by_cell = (np.split(rows[column].to_numpy(), ends) for column in (measure.name, "confusion"))
+    by_cell = (
+        np.split(rows[column].to_numpy(), ends) for column in (measure.name, TASKS[measure.task].tally)
+    )
     table = table.assign(
         score=[measure.combine(values, list(counts)) for values, counts in zip(*by_cell, strict=True)]
     )
     table = table.reset_index()
-    base = table[table["method"] == BASELINE].set_index(["dataset", "classifier"])[["score", *TIMES[1:]]]
+    base = table[table["method"] == BASELINE].set_index(["dataset", "classifier"])[
+        ["score", "engine", *TIMES[1:]]
+    ]
     table = table[table["method"] != BASELINE].join(base.add_prefix("base_"), on=["dataset", "classifier"])
     table = table.rename(columns={"base_score": "baseline"})
+    table.loc[table["engine"].notna() & (table["engine"] != table["base_engine"]), TIMES[1:]] = np.nan
     change = 100 * measure.sign * (table["score"] / table["baseline"].where(table["baseline"] > 0) - 1)
     table = table.assign(
         task=_kind_of_target(table["dataset"].map(run.datasets.set_index("dataset")["n_classes"])),

@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fslib.analysis.scores import need
 from fslib.data import Table
 from fslib.errors import InputError
 from fslib.evaluation.encoding import encode
+from fslib.evaluation.methods import METHODS
 from fslib.evaluation.splits import sample_rows
+from fslib.models import Setup
 from fslib.selectors import CMIM, JMI, MRMR, conditional_mutual_information, mutual_information
 
 
@@ -107,3 +110,22 @@ def small_samples(y: np.ndarray, repeats: int, seed: int) -> Iterator[tuple[np.n
         members = [rng.permutation(np.flatnonzero(y == label)) for label in np.unique(y)]
         train = np.concatenate([rows[: max(len(rows) // 5, 4)] for rows in members])
         yield train, np.setdiff1d(np.arange(len(y)), train)
+
+
+def anchor_agreement(table: Table, draws: int = 10) -> pd.DataFrame:
+    """For each method, number of ``anchors`` and ``seed``: how near the ranking is to the exact one.
+
+    ``overlap`` is the percentage of the exact best quarter that is found, and ``correlation`` Spearman's.
+    """
+    counts = [n for n in (25, 50, 100, 200, 400, 800) if n < len(table.y)]
+    need(counts and len(table.columns) > 3, "it needs over 25 rows, and four columns")
+    X, rows = encode(table, np.ones(len(table.y), bool)).X, []
+    for name in "relieff", "spec", "laplacian":
+        selector = METHODS[name].build[table.task](Setup(0)).set_params(n_features_to_select=0.25)
+        selector.task = table.task
+        picks, scores = selector.fit(X, table.y).order_, pd.Series(selector.scores_)
+        for n, seed in product(counts, range(draws)):
+            selector.set_params(n_anchors=n, random_state=seed).fit(X, table.y)
+            overlap = 100 * np.isin(picks, selector.order_).mean()
+            rows.append((name, n, seed, overlap, scores.corr(pd.Series(selector.scores_), "spearman")))
+    return pd.DataFrame(rows, columns=["method", "anchors", "seed", "overlap", "correlation"])

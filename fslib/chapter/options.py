@@ -6,13 +6,13 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field
 
 from fslib.data.load import check_exists, expand
+from fslib.evaluation.choices import resolve_methods, resolve_models
 from fslib.evaluation.methods import METHODS
 from fslib.evaluation.metrics import METRICS
-from fslib.evaluation.plugins import resolve_methods, resolve_models
 from fslib.evaluation.tasks import TASKS
 from fslib.models import MODELS
 from fslib.study.protocol import PRESETS, parse_settings
-from fslib.study.run import locate, recorded_runs, run_names
+from fslib.study.recorded import locate, recorded_runs, run_names
 
 
 def _checked(check: Callable[[Any], object]) -> AfterValidator:

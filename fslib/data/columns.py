@@ -10,9 +10,10 @@ import pyarrow.compute as pc
 
 from fslib.data import numbers
 from fslib.data.sheet import Sheet, as_text, levels_of
-from fslib.data.table import REGRESSION, Table
-from fslib.data.target import classes_of, measured, task_of
+from fslib.data.table import Table
+from fslib.data.target import classes_of, likely_task, measured
 from fslib.errors import InputError
+from fslib.task_names import REGRESSION
 
 MAX_CATEGORIES = 100
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -50,7 +51,7 @@ def to_table(
         raise InputError("There are no rows of data.")
     target_at = len(sheet.names) - 1 if target is None else sheet.position(target, "target")
     group_at = sheet.position(group, "group column") if group else None
-    found, guessed = task_of(sheet, target_at, task)
+    found, guessed = likely_task(sheet, target_at, task)
     notices, classes = [*sheet.notices, *guessed], list[str]()
     if found == REGRESSION:
         labelled = measured(sheet, target_at)

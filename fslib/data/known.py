@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from fslib.data.table import CLASSIFICATION, REGRESSION, Table
+from fslib.data.table import Table
+from fslib.task_names import CLASSIFICATION, REGRESSION
 
 #: scikit-learn's own tables, with their tasks.
 EMBEDDED = dict.fromkeys(["wine", "breast-cancer", "digits", "iris"], CLASSIFICATION) | {
@@ -68,3 +69,8 @@ def with_groups(table: Table) -> Table:
     if table.key == "375":
         return replace(table, groups=np.cumsum(table.X[:, table.columns.index("frame")] == 1))
     return table
+
+
+def is_public(dataset: str) -> bool:
+    """Whether a mirror may hold it."""
+    return dataset.isdecimal() or in_suite(dataset, "clustering", "wide")

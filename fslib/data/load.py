@@ -5,13 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from sklearn import datasets as embedded
-
-from fslib.data.columns import to_table
-from fslib.data.known import EMBEDDED, suites
-from fslib.data.mirror import is_public, public_table
-from fslib.data.reader import read_table
-from fslib.data.sheet import Sheet
+from fslib.data.known import EMBEDDED, is_public, suites
 from fslib.data.table import Table
 from fslib.errors import InputError
 
@@ -55,6 +49,14 @@ def load_table(
     """
     key = str(dataset)
     check_exists(key)
+    # Only now, so that a wrong name is refused at once.
+    from sklearn import datasets as embedded
+
+    from fslib.data.columns import to_table
+    from fslib.data.mirror import public_table
+    from fslib.data.reader import read_table
+    from fslib.data.sheet import Sheet
+
     roles = {name: reading[name] for name in ("drop", "group", "task") if reading.get(name)}
     if key in EMBEDDED:
         bunch = getattr(embedded, f"load_{key.replace('-', '_')}")(as_frame=True)

@@ -18,7 +18,7 @@ import pyarrow as pa
 from fslib.damage import Damaged, parsed, set_aside
 from fslib.data import grid, openml, wide
 from fslib.data.columns import to_table
-from fslib.data.known import in_suite, known, known_task
+from fslib.data.known import in_suite, is_public, known, known_task
 from fslib.data.sheet import Sheet
 from fslib.data.table import Table
 from fslib.errors import InputError
@@ -26,11 +26,6 @@ from fslib.parquet import parse_parquet, write_parquet
 
 log = logging.getLogger("fslib")
 _MFEAT_PARTS = (12, 14, 16, 18, 20, 22)
-
-
-def is_public(dataset: str) -> bool:
-    """Whether a mirror may hold it."""
-    return dataset.isdecimal() or in_suite(dataset, "clustering", "wide")
 
 
 def public_table(key: str, data_dir: str | Path | None, **roles: Any) -> Table:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-CLASSIFICATION, REGRESSION = "classification", "regression"
+from fslib.task_names import CLASSIFICATION, REGRESSION
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,14 +6,14 @@ import pyarrow.compute as pc
 
 from fslib.data import numbers
 from fslib.data.sheet import Sheet, as_text, levels_of
-from fslib.data.table import CLASSIFICATION, REGRESSION
 from fslib.errors import InputError, unknown
+from fslib.task_names import CLASSIFICATION, REGRESSION
 
 FEW_VALUES = 20
 MAX_CLASSES = 200
 
 
-def task_of(sheet: Sheet, at: int, asked: str | None) -> tuple[str, list[str]]:
+def likely_task(sheet: Sheet, at: int, asked: str | None) -> tuple[str, list[str]]:
     """The task that was asked for or else the likelier one, with a notice if it could be either."""
     if asked not in (None, CLASSIFICATION, REGRESSION):
         raise unknown("task", asked, (CLASSIFICATION, REGRESSION))
@@ -29,7 +29,7 @@ def task_of(sheet: Sheet, at: int, asked: str | None) -> tuple[str, list[str]]:
         some_are_rare = counts.min() == 1 or 10 * counts.min() < counts.max()
         is_quantity = fractional or some_are_rare or len(values) > MAX_CLASSES
     else:
-        is_quantity = fractional and 2 * len(values) > counts.sum()
+        is_quantity = (fractional or 2 * len(values) > FEW_VALUES) and 2 * len(values) > counts.sum()
     task, other = (REGRESSION, CLASSIFICATION) if is_quantity else (CLASSIFICATION, REGRESSION)
     if len(values) > MAX_CLASSES:
         return task, []

@@ -2,19 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-from sklearn.feature_selection import SelectKBest, f_classif, f_regression
-from sklearn.linear_model import LassoCV
-from sklearn.model_selection import KFold
-from sklearn.svm import LinearSVC
 
-from fslib import selectors
-from fslib.data.table import CLASSIFICATION, REGRESSION
-from fslib.evaluation.weights import Elimination, ModelRanking
-from fslib.models.registry import MODELS, Builders, Form, Setup
+import fslib
+from fslib.models.registry import MODELS, Builders, Form, Setup, new
+from fslib.task_names import CLASSIFICATION, REGRESSION, TASK_NAMES
 
 BASELINE = "none"  # keeps every column
 CHANCE = "random"  # a yardstick, and not a method under study
@@ -27,42 +22,69 @@ class Method:
     colour: str
     marker: str  # tells methods apart in grey too
     build: Builders
-    form: Form = "numbers"
+    takes_raw: bool = False  # a DataFrame with its gaps and categories
     takes_size: bool = True
     own_size: bool = False  # whether it chooses one when it is given none
     operations: Callable[..., Any] | None = None  # the thesis's Table 5.1, from n, m, c and k
     slow_in_rows: bool = False  # so advice shows it a sample
     max_columns: float = np.inf  # past this, advice leaves it out
-    max_picks: Callable[[int], float] = lambda width: np.inf  # past this, advice does not ask it
+    orders_classes: bool = False  # it is made for a quantity, and reads class codes as one
     variant_field: str = "other_variants"  # of a protocol
     variant_sees_test_rows: bool = False
     revision: int = 1  # raise it when a change alters results, so that runs are not mixed
     source_hash: str | None = None  # of a plug-in
 
+    @cached_property
+    def _example(self) -> Any:
+        return next(iter(self.build.values()))(Setup(0))
 
-def traits(selector: Any) -> dict[str, Any]:
-    """What a selector's class says of its input and its cost."""
-    found: dict[str, Any] = {"form": "levels" if getattr(selector, "nominal", False) else "numbers"}
-    if isinstance(selector, selectors.GreedySelector):
-        found["max_picks"] = lambda width: max(2_000_000 // width, 20)
-    return found
+    @property
+    def form(self) -> Form:
+        return (
+            "raw" if self.takes_raw else "levels" if getattr(self._example, "nominal", False) else "numbers"
+        )
+
+    def max_picks(self, width: int) -> float:
+        """Past this, advice does not ask it."""
+        return max(2_000_000 // width, 20) if isinstance(self._example, fslib.GreedySelector) else np.inf
+
+    def caveats(self, n_classes: int) -> list[str]:
+        if not (self.orders_classes and n_classes > 2):
+            return []
+        return [f"{self.name} is made for a quantity, so it takes the {n_classes} classes for numbers."]
 
 
-def _ours(name: str, label: str, colour: str, marker: str, kind: type, **more: Any) -> Method:
+def _ours(name: str, label: str, colour: str, marker: str, kind: str, **more: Any) -> Method:
     def build(setup: Setup) -> Any:
+        selector = new(f"fslib.selectors.{kind}")
         offered = {"variant": setup.variant, "n_bins": setup.n_bins, "random_state": setup.seed}
-        return kind(**{name: offered[name] for name in offered.keys() & kind().get_params()})
+        return selector.set_params(**{name: offered[name] for name in offered.keys() & selector.get_params()})
 
-    return Method(
-        name, label, colour, marker, {CLASSIFICATION: build, REGRESSION: build}, **traits(kind()), **more
-    )
+    return Method(name, label, colour, marker, dict.fromkeys(TASK_NAMES, build), **more)
 
 
-def _around(wrapper: type, model: str) -> Builders:
+def _around(wrapper: str, models: Builders) -> Builders:
     def build(task: str, setup: Setup) -> Any:
-        return wrapper(MODELS[model].build[task](setup))
+        return new(f"fslib.evaluation.weights.{wrapper}", models[task](setup))
 
-    return {task: partial(build, task) for task in MODELS[model].build}
+    return {task: partial(build, task) for task in models}
+
+
+def _by_f_statistic(task: str, _: Setup) -> Any:
+    from sklearn.feature_selection import SelectKBest, f_classif, f_regression
+
+    return SelectKBest(f_classif if task == CLASSIFICATION else f_regression)
+
+
+_SPARSE_MODELS: Builders = {
+    CLASSIFICATION: lambda setup: new(
+        "sklearn.svm.LinearSVC", penalty="l1", C=0.1, class_weight="balanced", random_state=setup.seed
+    ),
+    REGRESSION: lambda setup: new(
+        "sklearn.linear_model.LassoCV",
+        cv=new("sklearn.model_selection.KFold", 3, shuffle=True, random_state=setup.seed),
+    ),
+}
 
 
 def _pairs_of_rows(n: Any, m: Any, c: Any, k: Any) -> Any:
@@ -76,52 +98,41 @@ def _picks_by_columns(n: Any, m: Any, c: Any, k: Any) -> Any:
 # The colours are from Paul Tol's schemes for colour-blind readers.
 _METHODS = [
     _ours(
-        "gini", "Gini", "#999933", "v", selectors.Gini,
+        "gini", "Gini", "#999933", "v", "Gini",
         operations=lambda n, m, c, k: m * c, variant_field="gini_variant",
     ),
     _ours(
-        "relieff", "ReliefF", "#44AA99", "^", selectors.ReliefF,
+        "relieff", "ReliefF", "#44AA99", "^", "ReliefF",
         operations=_pairs_of_rows, slow_in_rows=True,
     ),
     _ours(
-        "spec", "SPEC", "#CC6677", "X", selectors.SPEC,
+        "spec", "SPEC", "#CC6677", "X", "SPEC",
         operations=_pairs_of_rows, slow_in_rows=True,
         variant_field="spec_variant", variant_sees_test_rows=True,
     ),
     _ours(
-        "rfs", "RFS", "#882255", "P", selectors.RFS,
+        "rfs", "RFS", "#882255", "P", "RFS",
         operations=lambda n, m, c, k: np.minimum(m, n) * (3 * n**2 * m + m**2 * n + m * n * c + m),
         slow_in_rows=True, max_columns=500,
     ),
     _ours(
-        "cfs", "CFS", "#117733", "s", selectors.CFS,
+        "cfs", "CFS", "#117733", "s", "CFS",
         operations=lambda n, m, c, k: (n + 1) * (m**2 - m) / 2 + (k**2 + k) / 2, own_size=True,
     ),
-    _ours("cmim", "CMIM", "#88CCEE", "D", selectors.CMIM, operations=_picks_by_columns),
-    _ours("jmi", "JMI", "#332288", "o", selectors.JMI, operations=_picks_by_columns),
-    _ours("mrmr", "mRMR", "#AA4499", "p", selectors.MRMR, operations=_picks_by_columns),
-    _ours("laplacian", "Laplacian score", "#DDCC77", "h", selectors.LaplacianScore, slow_in_rows=True),
-    _ours("clustering", "feature clustering", "#EE7733", "*", selectors.FeatureClustering, own_size=True),
+    _ours("cmim", "CMIM", "#88CCEE", "D", "CMIM", operations=_picks_by_columns),
+    _ours("jmi", "JMI", "#332288", "o", "JMI", operations=_picks_by_columns),
+    _ours("mrmr", "mRMR", "#AA4499", "p", "MRMR", operations=_picks_by_columns),
+    _ours("laplacian", "Laplacian score", "#DDCC77", "h", "LaplacianScore", slow_in_rows=True),
+    _ours("clustering", "feature clustering", "#EE7733", "*", "FeatureClustering", own_size=True),
+    Method("anova", "ANOVA F", "#997700", "1", {task: partial(_by_f_statistic, task) for task in TASK_NAMES}),
+    Method("l1", "L1", "#0077BB", "2", _around("ModelRanking", _SPARSE_MODELS), own_size=True),
+    Method("forest", "forest", "#225555", "H", _around("ModelRanking", MODELS["forest"].build)),
     Method(
-        "anova", "ANOVA F", "#997700", "1",
-        {CLASSIFICATION: lambda _: SelectKBest(f_classif), REGRESSION: lambda _: SelectKBest(f_regression)},
+        "boosting", "boosting", "#EE3377", "d", _around("ModelRanking", MODELS["boosting"].build),
+        takes_raw=True,
     ),
-    Method(
-        "l1", "L1", "#0077BB", "2",
-        {
-            CLASSIFICATION: lambda setup: ModelRanking(
-                LinearSVC(penalty="l1", C=0.1, class_weight="balanced", random_state=setup.seed)
-            ),
-            REGRESSION: lambda setup: ModelRanking(
-                LassoCV(cv=KFold(3, shuffle=True, random_state=setup.seed))
-            ),
-        },
-        own_size=True,
-    ),
-    Method("forest", "forest", "#225555", "H", _around(ModelRanking, "forest")),
-    Method("boosting", "boosting", "#EE3377", "d", _around(ModelRanking, "boosting"), form="raw"),
-    Method("rfe", "RFE", "#663333", "x", _around(Elimination, "linear")),
-    _ours(CHANCE, "random", "#888888", ".", selectors.RandomSelector),
+    Method("rfe", "RFE", "#663333", "x", _around("Elimination", MODELS["linear"].build)),
+    _ours(CHANCE, "random", "#888888", ".", "RandomSelector"),
 ]  # fmt: skip
 METHODS = {method.name: method for method in _METHODS}
 THESIS_METHODS = ("gini", "relieff", "spec", "rfs", "cfs", "cmim", "jmi", "mrmr")

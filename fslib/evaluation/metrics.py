@@ -1,13 +1,12 @@
 """Every metric, defined once. They are NumPy here, since scikit-learn's checks cost more than many fits."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.stats import rankdata
 
-from fslib.data.table import CLASSIFICATION, REGRESSION
+from fslib.task_names import CLASSIFICATION, REGRESSION
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +24,14 @@ class Prediction:
     @property
     def confusion(self) -> np.ndarray:
         return confusion_counts(self.truth, self.predicted, len(self.class_sizes))
+
+    @property
+    def tally(self) -> np.ndarray:
+        """What folds are pooled from: the counts, flat; or the rows, their mean and variance, and the MSE."""
+        if len(self.class_sizes):
+            return self.confusion.ravel()
+        error = np.mean((self.truth - self.predicted) ** 2)
+        return np.array([len(self.truth), self.truth.mean(), self.truth.var(), error])
 
     def only_rows(self, rows: np.ndarray) -> "Prediction":
         scores = None if self.scores is None else self.scores[rows]
@@ -52,34 +59,44 @@ def balanced_accuracy(confusion: np.ndarray) -> float:
     return float(np.mean(confusion.diagonal()[sizes > 0] / sizes[sizes > 0]))
 
 
-def _one_against_rest(answer: Prediction, classes: Any = slice(None)) -> tuple[np.ndarray, np.ndarray]:
+def _one_against_rest(
+    answer: Prediction, classes: Any = slice(None)
+) -> Iterable[tuple[np.ndarray, np.ndarray]]:
     """Membership and scores, for the classes that the model knows and that split the test rows."""
     member = (answer.truth[:, None] == np.arange(len(answer.class_sizes)))[:, classes]
     scores = np.full(member.shape, np.nan) if answer.scores is None else answer.scores[:, classes]
     defined = member.any(axis=0) & ~member.all(axis=0) & ~np.isnan(scores).all(axis=0)
-    return member[:, defined], scores[:, defined]
+    if np.isnan(scores[:, defined]).any():
+        return []
+    return zip(member.T[defined], scores.T[defined], strict=True)
 
 
 def _mean(values: Any) -> float:
     return float(np.mean(values)) if len(values) else np.nan
 
 
+def _at_least(values: np.ndarray, limits: np.ndarray) -> np.ndarray:
+    """For each limit, how many of the values reach it."""
+    return len(values) - np.searchsorted(np.sort(values), limits)
+
+
 def _roc_auc(answer: Prediction) -> float:
-    member, scores = _one_against_rest(answer)
-    hits, misses = member.sum(axis=0), (~member).sum(axis=0)
-    wins = (rankdata(scores, axis=0) * member).sum(axis=0) - hits * (hits + 1) / 2
-    return _mean(wins / (hits * misses))
+    def area(hits: np.ndarray, misses: np.ndarray) -> float:
+        lead = _at_least(hits, misses).sum() - _at_least(misses, hits).sum()  # ties cancel
+        return 0.5 + lead / (2 * len(hits) * len(misses))
+
+    return _mean([area(scores[member], scores[~member]) for member, scores in _one_against_rest(answer)])
 
 
 def _average_precision(answer: Prediction) -> float:
     """Of two classes, that of the rarer; else the mean over classes."""
+
+    def precision(hits: np.ndarray, scores: np.ndarray) -> float:
+        return _mean(_at_least(hits, hits) / _at_least(scores, hits))
+
     sizes = answer.class_sizes
-    member, scores = _one_against_rest(
-        answer, [int(sizes[1] <= sizes[0])] if len(sizes) == 2 else slice(None)
-    )
-    flagged = rankdata(-scores, "max", axis=0)  # rows that score at least as high
-    hits = rankdata(np.where(member, -scores, np.inf), "max", axis=0)
-    return _mean((member * hits / flagged).sum(axis=0) / member.sum(axis=0))
+    judged = _one_against_rest(answer, [int(sizes[1] <= sizes[0])] if len(sizes) == 2 else slice(None))
+    return _mean([precision(scores[member], scores) for member, scores in judged])
 
 
 def _log_loss(answer: Prediction) -> float:
@@ -89,12 +106,12 @@ def _log_loss(answer: Prediction) -> float:
     return float(-np.log(np.maximum(given, np.finfo(float).eps)).mean())
 
 
-def _squared_error(answer: Prediction) -> float:
-    return float(np.mean((answer.truth - answer.predicted) ** 2))
-
-
-def _r2(answer: Prediction) -> float:
-    return float(1 - _squared_error(answer) / answer.truth.var()) if np.ptp(answer.truth) else np.nan
+def _r2(tallies: Sequence[Any]) -> float:
+    rows, means, variances, errors = np.transpose(np.asarray(tallies))
+    centre = np.average(means, weights=rows)
+    spread = rows @ (variances + (means - centre) ** 2)
+    varies = spread > rows.sum() * (1e-14 * centre) ** 2  # by more than rounding
+    return float(1 - rows @ errors / spread) if varies else np.nan
 
 
 @dataclass(frozen=True)
@@ -107,39 +124,57 @@ class Metric:
     always_defined: bool = False
     in_target_units: bool = False  # so only its ratios compare across datasets
     steady: bool = False  # whether a few rows can move it only a little, however rare their class
-    from_counts: Callable[[np.ndarray], float] | None = None
-    pools_counts: bool = False  # where a fold may lack a class; otherwise folds are averaged
+    from_tallies: Callable[[Sequence[Any]], float] | None = None
+    pools: bool = False  # where a small fold misleads; otherwise folds are averaged
 
-    def combine(self, scores: Sequence[float], confusions: Sequence[Any]) -> float:
+    def combine(self, scores: Sequence[float], tallies: Sequence[Any]) -> float:
         """One score from those of the folds."""
-        if self.pools_counts and self.from_counts:
-            return self.from_counts(pooled(confusions))
+        if self.pools and self.from_tallies:
+            return self.from_tallies(tallies)
         return _mean([score for score in scores if not np.isnan(score)])
 
     def over(self, folds: Sequence[Prediction]) -> float:
-        confusions = [fold.confusion for fold in folds if self.pools_counts]
-        return self.combine([self.score(fold) for fold in folds], confusions)
+        return self.combine(*self._parts(folds))
+
+    def error(self, folds: Sequence[Prediction]) -> float:
+        """The standard error of ``over``, by the jackknife. For a mean of folds it is the usual one."""
+        scores, tallies = self._parts(folds)
+        without = [
+            self.combine(scores[:at] + scores[at + 1 :], tallies[:at] + tallies[at + 1 :])
+            for at in range(len(folds))
+            if len(folds) > 1 and (self.pools or not np.isnan(scores[at]))
+        ]
+        return float(np.sqrt((len(without) - 1) * np.var(without))) if without else np.nan
+
+    def _parts(self, folds: Sequence[Prediction]) -> tuple[list[float], list[Any]]:
+        return (
+            ([], [fold.tally for fold in folds]) if self.pools else ([self.score(fold) for fold in folds], [])
+        )
+
+
+def _tallied(
+    name: str, label: str, task: str, formula: Callable[[Sequence[Any]], float], **more: Any
+) -> Metric:
+    return Metric(name, label, task, lambda answer: formula([answer.tally]), from_tallies=formula, **more)
 
 
 def _counted(name: str, label: str, formula: Callable[[np.ndarray], float], **more: Any) -> Metric:
-    def score(answer: Prediction) -> float:
-        return formula(answer.confusion)
-
-    return Metric(name, label, CLASSIFICATION, score, always_defined=True, from_counts=formula, **more)
-
-
-def _error(name: str, label: str, score: Callable[[Prediction], float]) -> Metric:
-    return Metric(name, label, REGRESSION, score, sign=-1, always_defined=True, in_target_units=True)
+    return _tallied(
+        name, label, CLASSIFICATION, lambda each: formula(pooled(each)), always_defined=True, **more
+    )
 
 
+_AN_ERROR: dict[str, Any] = {"sign": -1, "always_defined": True, "in_target_units": True}
 _METRICS = [
     _counted("accuracy", "accuracy", accuracy, steady=True),
-    _counted("balanced_accuracy", "balanced accuracy", balanced_accuracy, pools_counts=True),
+    _counted("balanced_accuracy", "balanced accuracy", balanced_accuracy, pools=True),
     Metric("roc_auc", "ROC area", CLASSIFICATION, _roc_auc, steady=True),
     Metric("average_precision", "average precision", CLASSIFICATION, _average_precision),
     Metric("log_loss", "log loss", CLASSIFICATION, _log_loss, sign=-1),
-    Metric("r2", "R²", REGRESSION, _r2, steady=True),
-    _error("rmse", "RMSE", lambda answer: _squared_error(answer) ** 0.5),
-    _error("mae", "MAE", lambda answer: float(np.abs(answer.truth - answer.predicted).mean())),
+    _tallied("r2", "R²", REGRESSION, _r2, steady=True, pools=True),
+    _tallied("rmse", "RMSE", REGRESSION, lambda each: float(np.mean(each, axis=0)[-1] ** 0.5), **_AN_ERROR),
+    Metric(
+        "mae", "MAE", REGRESSION, lambda answer: _mean(np.abs(answer.truth - answer.predicted)), **_AN_ERROR
+    ),
 ]
 METRICS = {metric.name: metric for metric in _METRICS}

@@ -1,91 +1,66 @@
-"""Methods and models by name, and other people's, given as ``module:Name`` or as objects."""
+"""Other people's methods and models, given as ``module:Name`` or as objects."""
 
 import importlib
 import inspect
 import sys
-from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any
 
 import cloudpickle
 from sklearn.base import clone
-from sklearn.feature_selection import chi2, f_classif, f_regression, mutual_info_classif
+from sklearn.feature_selection import (
+    chi2,
+    f_classif,
+    f_regression,
+    mutual_info_classif,
+    mutual_info_regression,
+    r_regression,
+)
 from sklearn.neural_network import MLPClassifier
 from sklearn.utils import get_tags
 
-from fslib.data.table import CLASSIFICATION, REGRESSION
-from fslib.errors import FAILURES, InputError, reason, unknown
-from fslib.evaluation.methods import BASELINE, CHANCE, METHODS, THESIS_METHODS, Method, traits
+from fslib.errors import FAILURES, InputError, reason
+from fslib.evaluation.methods import Method
 from fslib.evaluation.selecting import takes_size
 from fslib.evaluation.source_hash import is_local, source_hash
 from fslib.models.mlp import MLP
-from fslib.models.registry import MODELS, THESIS_MODELS, Builders, Model, Setup
-from fslib.selectors import Selector
-
-Choices = str | Iterable[Any] | Mapping[str, Any]
-Entry = TypeVar("Entry", Method, Model)
-# A plug-in may take the name of a later built-in, as programs written before that one did.
-_RESERVED = {
-    "method": (*THESIS_METHODS, "laplacian", "clustering", CHANCE, BASELINE),
-    "model": (*THESIS_MODELS, "tree", BASELINE),
-}
+from fslib.models.registry import MODELS, Builders, Model, Setup
+from fslib.selectors import CFS, FeatureClustering, Selector
+from fslib.task_names import CLASSIFICATION, REGRESSION
 
 
-def resolve_methods(methods: Choices) -> dict[str, Method]:
-    return _resolve(methods, "method", METHODS, _method)
-
-
-def resolve_models(models: Choices) -> dict[str, Model]:
-    return _resolve(models, "model", MODELS, _model)
-
-
-def resolve_model(model: Any, task: str) -> Model:
-    [found] = resolve_models([model]).values()
-    if task not in found.build:
-        valid = ", ".join(name for name, each in MODELS.items() if task in each.build)
-        raise InputError(f"The model {found.name} cannot do a {task}. Use one of {valid}, or another --task.")
-    return found
-
-
-def build_classifier(classifier: Any, seed: int) -> Any:
-    return resolve_model(classifier, CLASSIFICATION).build[CLASSIFICATION](Setup(seed))
-
-
-def _resolve(
-    choices: Choices, kind: str, built_in: dict[str, Entry], plugin: Callable[[str, Any], Entry]
-) -> dict[str, Entry]:
-    if isinstance(choices, str):
-        choices = [name.strip() for name in choices.split(",") if name.strip()]
-    named = choices.items() if isinstance(choices, Mapping) else [(_name_of(each), each) for each in choices]
-    resolved: dict[str, Entry] = {}
-    for name, choice in named:
-        if isinstance(choice, str) and ":" not in choice:
-            if choice not in built_in or name != choice:
-                raise unknown(kind, name, [*built_in, "module:Name"])
-            resolved[name] = built_in[name]
-        elif name in _RESERVED[kind] or name in resolved:
-            raise InputError(f"The {kind} name {name!r} is taken. Pass a dict that gives each its own name.")
-        else:
-            resolved[name] = plugin(name, choice)
-    if not resolved:
-        raise InputError(f"Give at least one {kind}: {', '.join(built_in)}, or module:Name.")
-    return resolved
-
-
-def _method(name: str, choice: Any) -> Method:
+def as_method(name: str, choice: Any) -> Method:
     by_task, hashed = _instances(name, choice, "selector", "get_support")
-    selector, scorer = by_task[CLASSIFICATION], getattr(by_task[REGRESSION], "score_func", None)
-    inner = _kind(getattr(by_task[REGRESSION], "estimator", None))
-    if inner == "classifier" or scorer in (f_classif, chi2, mutual_info_classif):
+    selector = by_task[CLASSIFICATION]
+    if _made_for(by_task[REGRESSION]) == CLASSIFICATION:
         del by_task[REGRESSION]
     sized = takes_size(selector) or isinstance(selector, Selector)
-    facts = {"takes_size": sized, "own_size": not sized, "source_hash": hashed, **traits(selector)}
-    return Method(name, name, "", "", _builders(by_task), **facts)
+    return Method(
+        name,
+        name,
+        "",
+        "",
+        _builders(by_task),
+        takes_size=sized,
+        own_size=not sized or isinstance(selector, CFS | FeatureClustering),
+        orders_classes=_made_for(selector) == REGRESSION,
+        source_hash=hashed,
+    )
 
 
-def _model(name: str, choice: Any) -> Model:
+def _made_for(selector: Any) -> str | None:
+    """The one task that its score or its inner model suits, if that shows."""
+    scorer, inner = getattr(selector, "score_func", None), _kind(getattr(selector, "estimator", None))
+    if inner == "classifier" or scorer in (f_classif, chi2, mutual_info_classif):
+        return CLASSIFICATION
+    if inner == "regressor" or scorer in (f_regression, r_regression, mutual_info_regression):
+        return REGRESSION
+    return None
+
+
+def as_model(name: str, choice: Any) -> Model:
     by_task, hashed = _instances(name, choice, "model", "predict")
     unfit = {CLASSIFICATION: "regressor", REGRESSION: "classifier"}
     served = {task: each for task, each in by_task.items() if _kind(each) != unfit[task]}
@@ -93,12 +68,13 @@ def _model(name: str, choice: Any) -> Model:
     return Model(name, name, _builders(served), single_precision=single, source_hash=hashed)
 
 
+def hash_of(name: str) -> str:
+    """Of the settings and source behind ``module:Name``."""
+    return _instances(name, name, "estimator", "fit")[1]
+
+
 def _kind(estimator: Any) -> str | None:
     return get_tags(estimator).estimator_type if hasattr(estimator, "__sklearn_tags__") else None
-
-
-def _name_of(choice: Any) -> str:
-    return choice if isinstance(choice, str) else getattr(choice, "__name__", type(choice).__name__)
 
 
 def _import(spec: str) -> tuple[ModuleType, Any]:

@@ -61,8 +61,11 @@ def _source(module: ModuleType | None) -> str | None:
 
 def _own_hash(estimator: Any, modules: list[ModuleType | None]) -> str:
     arguments = estimator.get_params()
-    if isinstance(estimator, Selector) and arguments.get("task", "") is None:
-        del arguments["task"]  # inherited, and newer than format 1
+    if isinstance(estimator, Selector):  # inherited arguments that are newer than format 1
+        if arguments.get("task", "") is None:
+            del arguments["task"]
+        if arguments.get("n_anchors", "") is None:
+            arguments = {name: arguments[name] for name in arguments.keys() - {"n_anchors", "random_state"}}
     with config_context(print_changed_only=False):
         settings = _plain(repr(sorted(arguments.items())))
     sources = [text for text in map(_source, modules) if text is not None]

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from fslib.data import Table
-from fslib.data.table import CLASSIFICATION, REGRESSION
 from fslib.errors import InputError, unknown
 from fslib.evaluation import scoring
 from fslib.evaluation.metrics import METRICS, Metric, Prediction
 from fslib.models.registry import THESIS_MODELS
+from fslib.task_names import CLASSIFICATION, REGRESSION
 
 
 @dataclass(frozen=True)
@@ -21,7 +20,7 @@ class Task:
     default_models: tuple[str, ...]  # of a study
     strata: Callable[[np.ndarray], np.ndarray]  # what folds and samples keep in proportion
     predict: Callable[..., Prediction]
-    stored: Callable[[Prediction], dict[str, Any]]  # beside the metrics
+    tally: str  # the column of a run that holds each fold's tally
 
     @property
     def metrics(self) -> list[Metric]:
@@ -43,7 +42,7 @@ _TASKS = [
         THESIS_MODELS,
         strata=lambda y: y,
         predict=scoring.classify,
-        stored=lambda answer: {"confusion": answer.confusion.ravel().tolist()},
+        tally="confusion",
     ),
     Task(
         REGRESSION,
@@ -51,7 +50,7 @@ _TASKS = [
         ("knn", "tree", "linear"),
         strata=lambda y: np.zeros(len(y), np.intp),
         predict=scoring.regress,
-        stored=lambda answer: {},
+        tally="moments",
     ),
 ]
 TASKS = {task.name: task for task in _TASKS}

@@ -13,9 +13,10 @@ def boosting(kind: str, seed: int) -> Any:
             f"boosting needs LightGBM, which cannot be loaded: {error}. Install lightgbm, and the system's "
             "OpenMP library (libgomp1 on Debian)."
         ) from error
-    # With its default of 20 rows a leaf, it could not split a table of under 40 rows at all.
+    # With its defaults it could not split a table of under 40 rows, nor a category of under 200.
     return getattr(lightgbm, kind)(
         min_child_samples=5,
+        min_data_per_group=5,
         importance_type="gain",
         force_col_wise=True,
         n_jobs=1,

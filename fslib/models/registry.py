@@ -2,19 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from pkgutil import resolve_name
 from typing import Any, Literal, NamedTuple
 
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
-from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.naive_bayes import GaussianNB, MultinomialNB
-from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
-from sklearn.neural_network import MLPClassifier
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
-
-from fslib.data.table import CLASSIFICATION, REGRESSION
 from fslib.models.boosting import boosting
-from fslib.models.mlp import MLP
+from fslib.task_names import CLASSIFICATION, REGRESSION
 
 COMPILED, SKLEARN = ENGINES = "compiled", "sklearn"
 
@@ -35,6 +27,11 @@ class Setup(NamedTuple):
 Builders = Mapping[str, Callable[[Setup], Any]]  # for each task that is served, a new estimator
 
 
+def new(path: str, *arguments: Any, **settings: Any) -> Any:
+    """Import it and call it. The registries name classes so, that a wrong name can be refused at once."""
+    return resolve_name(path)(*arguments, **settings)
+
+
 @dataclass(frozen=True, eq=False)
 class Model:
     name: str
@@ -53,19 +50,38 @@ class Model:
 
 
 _MODELS = [
-    Model("nb", "NB", {CLASSIFICATION: lambda setup: MultinomialNB() if setup.on_codes else GaussianNB()}),
+    Model(
+        "nb",
+        "NB",
+        {
+            CLASSIFICATION: lambda setup: new(
+                "sklearn.naive_bayes." + ("MultinomialNB" if setup.on_codes else "GaussianNB")
+            )
+        },
+    ),
     Model(
         "knn",
         "KNN",
-        {CLASSIFICATION: lambda _: KNeighborsClassifier(), REGRESSION: lambda _: KNeighborsRegressor()},
+        {
+            CLASSIFICATION: lambda _: new("sklearn.neighbors.KNeighborsClassifier"),
+            REGRESSION: lambda _: new("sklearn.neighbors.KNeighborsRegressor"),
+        },
         predicts_by_votes=True,
     ),
-    Model("lda", "LDA", {CLASSIFICATION: lambda _: LinearDiscriminantAnalysis()}),
+    Model(
+        "lda",
+        "LDA",
+        {CLASSIFICATION: lambda _: new("sklearn.discriminant_analysis.LinearDiscriminantAnalysis")},
+    ),
     Model(
         "mlp",
         "MLP",
-        {CLASSIFICATION: lambda setup: MLP(random_state=setup.seed)},
-        follows={CLASSIFICATION: lambda setup: MLPClassifier(alpha=0, random_state=setup.seed)},
+        {CLASSIFICATION: lambda setup: new("fslib.MLP", random_state=setup.seed)},
+        follows={
+            CLASSIFICATION: lambda setup: new(
+                "sklearn.neural_network.MLPClassifier", alpha=0, random_state=setup.seed
+            )
+        },
         single_precision=True,
         drift=0.1,
     ),
@@ -73,21 +89,26 @@ _MODELS = [
         "tree",
         "tree",
         {
-            CLASSIFICATION: lambda setup: DecisionTreeClassifier(random_state=setup.seed),
-            REGRESSION: lambda setup: DecisionTreeRegressor(random_state=setup.seed),
+            CLASSIFICATION: lambda setup: new("sklearn.tree.DecisionTreeClassifier", random_state=setup.seed),
+            REGRESSION: lambda setup: new("sklearn.tree.DecisionTreeRegressor", random_state=setup.seed),
         },
     ),
     Model(
         "linear",
         "linear model",
-        {CLASSIFICATION: lambda _: LogisticRegression(max_iter=1000), REGRESSION: lambda _: Ridge()},
+        {
+            CLASSIFICATION: lambda _: new("sklearn.linear_model.LogisticRegression", max_iter=1000),
+            REGRESSION: lambda _: new("sklearn.linear_model.Ridge"),
+        },
     ),
     Model(
         "forest",
         "forest",
         {
-            CLASSIFICATION: lambda setup: RandomForestClassifier(random_state=setup.seed),
-            REGRESSION: lambda setup: RandomForestRegressor(random_state=setup.seed),
+            CLASSIFICATION: lambda setup: new(
+                "sklearn.ensemble.RandomForestClassifier", random_state=setup.seed
+            ),
+            REGRESSION: lambda setup: new("sklearn.ensemble.RandomForestRegressor", random_state=setup.seed),
         },
     ),
     Model(

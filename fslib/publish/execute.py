@@ -23,14 +23,16 @@ from fslib.publish.pages import notice_only
 log = logging.getLogger("fslib")
 
 
-def execute_all(requests: list[tuple[Chapter, dict[str, Any]]]) -> dict[str, NotebookNode]:
+def execute_all(
+    requests: list[tuple[Chapter, dict[str, Any]]], environment: dict[str, str]
+) -> dict[str, NotebookNode]:
     """Run chapters side by side. If one fails, or we are stopped, the others are ended."""
     # Without kernel_dirs, a user's own python3 kernel would replace this interpreter.
     specs = KernelSpecManager(kernel_dirs=[])
     kernels = [AsyncKernelManager(kernel_name="python3", kernel_spec_manager=specs) for _ in requests]
     pool = ThreadPoolExecutor(min(cpu_count(), 4))
     names = {
-        pool.submit(_execute, chapter, values, kernel): chapter.name
+        pool.submit(_execute, chapter, values, kernel, environment): chapter.name
         for (chapter, values), kernel in zip(requests, kernels, strict=True)
     }
     try:
@@ -46,7 +48,9 @@ def execute_all(requests: list[tuple[Chapter, dict[str, Any]]]) -> dict[str, Not
         logging.disable(logging.NOTSET)
 
 
-def _execute(chapter: Chapter, values: dict[str, Any], kernel: AsyncKernelManager) -> NotebookNode:
+def _execute(
+    chapter: Chapter, values: dict[str, Any], kernel: AsyncKernelManager, environment: dict[str, str]
+) -> NotebookNode:
     """Run it in the working directory, so that the user's relative paths hold."""
     log.warning("Running %s", chapter.name)
     with TemporaryDirectory() as scratch:
@@ -54,6 +58,8 @@ def _execute(chapter: Chapter, values: dict[str, Any], kernel: AsyncKernelManage
         nbformat.write(chapter.notebook(), source)
         if os.name == "posix":
             kernel.transport, kernel.ip = "ipc", str(Path(scratch) / "kernel")
+        if kernel.kernel_spec:
+            kernel.kernel_spec.env = environment
         try:
             notebook = papermill.execute_notebook(source, None, values, progress_bar=False, km=kernel)
         except papermill.PapermillExecutionError as error:

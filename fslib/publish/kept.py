@@ -1,6 +1,7 @@
 """The chapters that a site has already. They stay when others are built into it."""
 
 import ast
+import json
 import shutil
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from nbformat import NotebookNode
 from fslib.publish.chapters import Chapter, tags
 from fslib.publish.course import notebook_text
 
+INPUTS = "inputs"  # in the metadata of kept outputs: the fingerprint of what they were made from
+
 
 @dataclass(frozen=True)
 class Edition:
@@ -21,6 +24,10 @@ class Edition:
     chapter: Chapter
     values: dict[str, Any]
     solutions: bool
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return {name: each.default for name, each in self.chapter.parameters.items()} | self.values
 
     def download(self) -> str:
         return notebook_text(self.chapter, (), self.solutions, self.values)
@@ -54,6 +61,13 @@ def is_current(site: Path, edition: Edition) -> bool:
     return (
         _outputs(site, chapter).exists() and _download(site, chapter).read_text("utf-8") == edition.download()
     )
+
+
+def is_fresh(site: Path, edition: Edition, fingerprint: str | None) -> bool:
+    """Whether they are from today's inputs too."""
+    if not (fingerprint and is_current(site, edition)):
+        return False
+    return json.loads(_outputs(site, edition.chapter).read_bytes())["metadata"].get(INPUTS) == fingerprint
 
 
 def keep(site: Path, edition: Edition, executed: NotebookNode) -> None:

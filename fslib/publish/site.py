@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from importlib.metadata import distribution
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Protocol
 
 import nbformat
 import yaml
@@ -25,25 +25,52 @@ log = logging.getLogger("fslib")
 _MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
 
 
+class Inputs(Protocol):
+    """Knows what chapters read. Each method takes all of one chapter's parameters."""
+
+    environment: dict[str, str]  # for the kernels
+
+    def fingerprint(self, values: Mapping[str, Any]) -> str | None:
+        """Text that changes with whatever it reads; None if that cannot be known."""
+
+    def prepare(self, values: Mapping[str, Any]) -> None:
+        """Do its long work ahead of it."""
+
+
 def build(
-    root: Path, out: Path, names: Sequence[str], values: Mapping[str, Any], solutions: bool | None = None
+    root: Path,
+    out: Path,
+    names: Sequence[str],
+    values: Mapping[str, Any],
+    solutions: bool | None = None,
+    inputs: Inputs | None = None,
 ) -> Path:
     """Build the named chapters, or all, into ``out/html``, and return its front page.
 
     Other chapters on that site stay as they are. ``solutions`` holds for the whole site; None shows them,
-    unless some chapters are built into a site that has none.
+    unless some chapters are built into a site that has none. Given ``inputs``, a chapter is not executed
+    again if neither it nor they have changed.
     """
     site, assigned = out / "html", assign(find_chapters(root, names), values)
     ownership.check_site(site, [])
     editions = _editions(find_chapters(root), site, assigned, solutions)
-    due = [each for each in editions if each.chapter.name in assigned or not kept.is_current(site, each)]
-    if outdated := [each.chapter.name for each in due if each.chapter.name not in assigned]:
-        log.warning("On this site from another version, and so run again too: %s", ", ".join(outdated))
+    asked = [each for each in editions if each.chapter.name in assigned]
+    prints = {each.chapter.name: inputs.fingerprint(each.parameters) if inputs else None for each in asked}
+    due = [each for each in asked if not kept.is_fresh(site, each, prints[each.chapter.name])]
+    if unchanged := [each.chapter.name for each in asked if each not in due]:
+        log.warning("Unchanged, and so not run again: %s", ", ".join(unchanged))
+    if outdated := [each for each in editions if each not in asked and not kept.is_current(site, each)]:
+        listed = ", ".join(each.chapter.name for each in outdated)
+        log.warning("On this site from another version, and so run again too: %s", listed)
     with _staging(out) as stage:
-        executed = execute_all([(each.chapter, each.values) for each in due])
+        if inputs:
+            for each in (*due, *outdated):
+                inputs.prepare(each.parameters)
+        requests = [(each.chapter, each.values) for each in (*due, *outdated)]
+        executed = execute_all(requests, inputs.environment if inputs else {})
         built = stage / "_build/html"
         (built / "files").mkdir(parents=True)
-        notebooks = [_outputs(each, executed, site, built) for each in editions]
+        notebooks = [_outputs(each, executed, prints, site, built) for each in editions]
         _stage(root, stage, editions, notebooks)
         _run_jupyter_book(stage)
         ownership.install(built, site)
@@ -74,11 +101,18 @@ def _staging(out: Path) -> Iterator[Path]:
         yield Path(name)
 
 
-def _outputs(edition: Edition, executed: dict[str, NotebookNode], site: Path, built: Path) -> NotebookNode:
+def _outputs(
+    edition: Edition,
+    executed: dict[str, NotebookNode],
+    prints: dict[str, str | None],
+    site: Path,
+    built: Path,
+) -> NotebookNode:
     name = edition.chapter.name
     if name in executed:
         notebook = pages.publishable(executed[name], name, edition.solutions)
         pages.detach_files(notebook, name, built)
+        notebook.metadata[kept.INPUTS] = prints.get(name)
     else:
         notebook = kept.carry_over(site, edition.chapter, built)
     kept.keep(built, edition, notebook)

@@ -1,10 +1,21 @@
 from typing import Any
 
 import numpy as np
-from sklearn.neighbors import kneighbors_graph
+from scipy.sparse import csr_array
+from sklearn.neighbors import NearestNeighbors
 
+from fslib.selectors.anchors import anchors_first
 from fslib.selectors.base import Ranker, constant_columns
 from fslib.selectors.checks import check_integer
+
+
+def _distances_to_neighbours(X: np.ndarray, k: int, n: int) -> csr_array:
+    """From each of the first n rows to its k nearest others, as a square matrix."""
+    search = NearestNeighbors(n_neighbors=k, algorithm="auto" if n == len(X) else "brute")  # few need no tree
+    distances, nearest = search.fit(X).kneighbors(X[:n], k + 1)
+    others = nearest != np.arange(n)[:, None]
+    others[others.all(axis=1), 0] = False  # copies of a row can crowd out the row itself
+    return csr_array((distances[others], (np.repeat(np.arange(n), k), nearest[others])), (len(X), len(X)))
 
 
 class LaplacianScore(Ranker):
@@ -21,6 +32,10 @@ class LaplacianScore(Ranker):
         How many columns to keep, or what fraction. None keeps half.
     n_neighbors : int
         Neighbours of each row, by Euclidean distance.
+    n_anchors : int or None
+        Find the neighbours of only so many random rows, which takes time linear in rows. None uses all.
+    random_state : int, RandomState or None
+        Seeds the draw of those rows.
 
     References
     ----------
@@ -35,23 +50,35 @@ class LaplacianScore(Ranker):
     """
 
     needs_labels = False
+    # For a subclass whose ``__init__`` leaves it out.
+    n_anchors: int | None = None
 
-    def __init__(self, n_features_to_select: float | None = None, *, n_neighbors: int = 5) -> None:
+    def __init__(
+        self,
+        n_features_to_select: float | None = None,
+        *,
+        n_neighbors: int = 5,
+        n_anchors: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
         self.n_features_to_select = n_features_to_select
         self.n_neighbors = n_neighbors
+        self.n_anchors = n_anchors
+        self.random_state = random_state
 
     def smallest_first(self) -> bool:
         return True
 
     def score_features(self, X: np.ndarray, y: Any) -> np.ndarray:
         check_integer("n_neighbors", self.n_neighbors, 1)
+        X, _, n = anchors_first(self, X, None)
         worst, constant = np.full(X.shape[1], 2.0), constant_columns(X)
         if constant.all():
             return worst
         X = X - X.mean(axis=0, dtype=float)
         # Rounded, so that a change of unit cannot reorder neighbours at equal distances.
         unitless = np.round(X / np.abs(X).max(), 10)
-        graph = kneighbors_graph(unitless, min(self.n_neighbors, len(X) - 1), mode="distance")
+        graph = _distances_to_neighbours(unitless, min(self.n_neighbors, len(X) - 1), n)
         graph.data = np.exp(-(graph.data**2) / (np.mean(graph.data**2) or 1))
         graph = graph.maximum(graph.T)
         degree = graph @ np.ones(len(X))

@@ -1,6 +1,9 @@
+from typing import Any
+
 import numpy as np
 
 from fslib.selectors import skfeature
+from fslib.selectors.anchors import anchors_first
 from fslib.selectors.base import Ranker
 from fslib.selectors.checks import check_integer
 from fslib.selectors.core.neighbours import add_differences, nearest_in_each_class
@@ -33,6 +36,10 @@ class ReliefF(skfeature.Variant, Ranker):
         How many columns to keep, or what fraction. None keeps half.
     n_neighbors : int
         Neighbours in each class, or in all for a regression target.
+    n_anchors : int or None
+        Find the neighbours of only so many random rows, which takes time linear in rows. None uses all.
+    random_state : int, RandomState or None
+        Seeds the draw of those rows.
     variant : "default" or "skfeature"
         "skfeature" does not scale, divides by the miss weight, divides by ``n_neighbors`` however
         few were found, and sums over rows. It bins a regression target.
@@ -62,39 +69,46 @@ class ReliefF(skfeature.Variant, Ranker):
     """
 
     _has_regression_form = True
+    # For a subclass whose ``__init__`` leaves it out.
+    n_anchors: int | None = None
 
     def __init__(
         self,
         n_features_to_select: float | None = None,
         *,
         n_neighbors: int = 5,
+        n_anchors: int | None = None,
+        random_state: Any = 0,
         variant: str = "default",
         n_jobs: int | None = None,
         task: str | None = None,
     ) -> None:
         self.n_features_to_select = n_features_to_select
         self.n_neighbors = n_neighbors
+        self.n_anchors = n_anchors
+        self.random_state = random_state
         self.variant = variant
         self.n_jobs = n_jobs
         self.task = task
 
     def score_features(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
         check_integer("n_neighbors", self.n_neighbors, 1)
-        return self._rrelieff(X, y) if y.dtype.kind == "f" else self._relieff(X, y)
+        X, y, n = anchors_first(self, X, y)
+        return self._rrelieff(X, y, n) if y.dtype.kind == "f" else self._relieff(X, y, n)
 
     @skfeature.instead(skfeature.relieff)
-    def _relieff(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    def _relieff(self, X: np.ndarray, y: np.ndarray, n: int) -> np.ndarray:
         X, prior, scores = _scaled_to_range(X), np.bincount(y) / len(y), np.zeros(X.shape[1])
-        for label, neighbours in enumerate(nearest_in_each_class(X, y, self.n_neighbors, self.n_jobs)):
+        for label, neighbours in enumerate(nearest_in_each_class(X, y, self.n_neighbors, self.n_jobs, n)):
             found = np.maximum((neighbours >= 0).sum(axis=1), 1)
-            weights = np.where(y == label, -1, prior[label] / (1 - prior[y])) / found / len(y)
+            weights = np.where(y[:n] == label, -1, prior[label] / (1 - prior[y[:n]])) / found / n
             add_differences(X, neighbours, weights, scores)
         return scores
 
-    def _rrelieff(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    def _rrelieff(self, X: np.ndarray, y: np.ndarray, n: int) -> np.ndarray:
         X, k, scores = _scaled_to_range(X), min(self.n_neighbors, len(X) - 1), np.zeros(X.shape[1])
-        [neighbours] = nearest_in_each_class(X, np.zeros(len(X), int), k, self.n_jobs)
-        miss = np.abs(y[neighbours] - y[:, None]) / np.ptp(y)  # dy: how much of a miss each pair is
+        [neighbours] = nearest_in_each_class(X, np.zeros(len(X), int), k, self.n_jobs, n)
+        miss = np.abs(y[neighbours] - y[:n, None]) / np.ptp(y)  # dy: how much of a miss each pair is
         hit = 1 - miss
         weights = miss / (miss.sum() or 1) - hit / (hit.sum() or 1)
         for rank in range(k):

@@ -51,11 +51,11 @@ def gini_impurity(self: Any, X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.minimum(self._impurity.__wrapped__(self, X, y), 0.5)
 
 
-def relieff(self: Any, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+def relieff(self: Any, X: np.ndarray, y: np.ndarray, n: int) -> np.ndarray:
     """Unscaled, summed over rows, and divided by the miss weight where the equation multiplies."""
     X = np.subtract(X, X.min(axis=0), dtype=float, order="C")
     prior, scores = np.bincount(y) / len(y), np.zeros(X.shape[1])
-    for label, neighbours in enumerate(nearest_in_each_class(X, y, self.n_neighbors, self.n_jobs)):
+    for label, neighbours in enumerate(nearest_in_each_class(X, y, self.n_neighbors, self.n_jobs, n)):
         miss_weight = prior[label] / (1 - prior[y])
         add_differences(X, neighbours, np.where(y == label, -1, 1 / miss_weight) / self.n_neighbors, scores)
     return scores

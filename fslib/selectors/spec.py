@@ -4,6 +4,7 @@ import numpy as np
 from scipy.linalg import eigh
 
 from fslib.selectors import skfeature
+from fslib.selectors.anchors import anchors_first
 from fslib.selectors.base import Ranker, constant_columns
 from fslib.selectors.checks import check_choice, check_integer, check_positive
 from fslib.selectors.core.graphs import class_forms, rbf_forms, rbf_graph
@@ -31,6 +32,11 @@ class SPEC(skfeature.Variant, Ranker):
     n_clusters : int or None
         The eigenvectors in criterion 3, the trivial one included. None takes the number of
         classes, or 2 without them.
+    n_anchors : int or None
+        Keep only the RBF graph's edges that touch one of so many random rows, which takes time linear in
+        rows. None keeps all. Criterion 3 needs all.
+    random_state : int, RandomState or None
+        Seeds the draw of those rows.
     variant : "default" or "skfeature"
         "skfeature" takes gamma 1 and ranks in the opposite order, with constant columns first.
     task : "classification", "regression" or None
@@ -52,6 +58,9 @@ class SPEC(skfeature.Variant, Ranker):
     array([2, 3])
     """
 
+    # For a subclass whose ``__init__`` leaves it out.
+    n_anchors: int | None = None
+
     def __init__(
         self,
         n_features_to_select: float | None = None,
@@ -60,6 +69,8 @@ class SPEC(skfeature.Variant, Ranker):
         graph: str = "rbf",
         gamma: float | None = None,
         n_clusters: int | None = None,
+        n_anchors: int | None = None,
+        random_state: Any = 0,
         variant: str = "default",
         task: str | None = None,
     ) -> None:
@@ -68,6 +79,8 @@ class SPEC(skfeature.Variant, Ranker):
         self.graph = graph
         self.gamma = gamma
         self.n_clusters = n_clusters
+        self.n_anchors = n_anchors
+        self.random_state = random_state
         self.variant = variant
         self.task = task
 
@@ -82,13 +95,15 @@ class SPEC(skfeature.Variant, Ranker):
     def score_features(self, X: np.ndarray, y: Any) -> np.ndarray:
         check_choice("criterion", self.criterion, (1, 2, 3))
         check_choice("graph", self.graph, ("rbf", "class"))
-        X = X.astype(float, copy=False)
+        if self.criterion == 3 and self.n_anchors is not None:
+            raise ValueError("n_anchors cannot be used with criterion 3, which needs the whole graph.")
+        X, y, n = anchors_first(self, X.astype(float, copy=False), y)
         centred = X - X.mean(axis=0)  # L ignores a shift, and centring avoids cancellation
         if self.criterion == 3:
             numerator, degree = self._alignment(X, centred, y)
         else:
             by_class = self.graph == "class"
-            degree, smooth = class_forms(centred, y) if by_class else rbf_forms(centred, self._gamma(X))
+            degree, smooth = class_forms(centred, y) if by_class else rbf_forms(centred, self._gamma(X), n)
             numerator = degree @ centred**2 - smooth
         spread = degree @ (centred - degree @ centred / degree.sum() if self.criterion == 2 else X) ** 2
         undefined, stand_in = self._undefined(X, spread)

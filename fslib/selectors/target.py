@@ -5,7 +5,9 @@ from numbers import Number
 
 import numpy as np
 
-TASKS = (None, "classification", "regression")
+from fslib.task_names import REGRESSION, TASK_NAMES
+
+TASKS = (None, *TASK_NAMES)
 _MANY_CLASSES = 20
 
 
@@ -22,7 +24,7 @@ def checked_target(y: np.ndarray) -> np.ndarray:
 def is_regression(y: np.ndarray, task: str | None) -> bool:
     if task is None:
         return y.dtype.kind == "f" and bool((y != np.floor(y)).any())
-    return task == "regression"
+    return task == REGRESSION
 
 
 def as_numbers(y: np.ndarray) -> np.ndarray:

@@ -135,6 +135,6 @@ def _outcome(fold: Fold, model: Model, columns: frozenset[int]) -> Row:
         return {"status": f"classifier: {reason(error)}"}
     return (
         scores
-        | task.stored(answer)
+        | {task.tally: answer.tally.tolist()}
         | {"fit_seconds": answer.fit_seconds, "predict_seconds": answer.predict_seconds}
     )

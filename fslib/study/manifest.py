@@ -17,13 +17,13 @@ from threadpoolctl import threadpool_info
 from fslib import __version__
 from fslib.data import Source, Table
 from fslib.data.meta import meta_features
-from fslib.data.table import CLASSIFICATION, REGRESSION
 from fslib.errors import InputError
 from fslib.evaluation.methods import BASELINE, Method
 from fslib.evaluation.source_hash import BY_SETTINGS, same_source
 from fslib.evaluation.tasks import task_of
 from fslib.models.registry import COMPILED, MODELS, SKLEARN, Model
 from fslib.study.protocol import Protocol
+from fslib.task_names import CLASSIFICATION, REGRESSION
 
 FORMAT_VERSION = 2
 

@@ -22,17 +22,15 @@ class Plan:
         self, protocol: Protocol, datasets: dict[str, DatasetRecord], shelf: Shelf, methods: dict[str, Method]
     ) -> None:
         self.protocol, self.datasets, self.methods = protocol, datasets, methods
-        self._folds_of = lru_cache(1)(lambda key: folds_of(shelf.get(key), protocol))
+        self.folds_of = lru_cache(1)(lambda key: folds_of(shelf.get(key), protocol))
 
     def selecting(self, stored: pd.DataFrame) -> list[Job]:
         done, jobs = set(zip(stored["dataset"], stored["fold"], stored["method"], strict=True)), []
-        for key, number, record in self._places():
+        for key, number, record in self.places():
             todo = [
                 method
                 for name, method in self.methods.items()
-                if record.task in method.build
-                and self.protocol.sizes_for(method, record.meta["n_features"])
-                and (key, number, name) not in done
+                if self.sizes(method, record) and (key, number, name) not in done
             ]
             jobs += self._job(key, number, StudyFold.selections, todo)
         return jobs
@@ -41,7 +39,7 @@ class Plan:
         fields, jobs = KEYS["selections"], []
         done = set(stored.loc[stored["classifier"] == model.name, fields].itertuples(index=False, name=None))
         by_fold = dict(iter(selections[selections["method"].isin(self.methods)].groupby(["dataset", "fold"])))
-        for key, number, record in self._places():
+        for key, number, record in self.places():
             picked = by_fold[key, number].to_dict("records") if (key, number) in by_fold else []
             wanted = [baseline(key, number), *picked] if record.task in model.build else []
             todo = [row for row in wanted if tuple(row[field] for field in fields) not in done]
@@ -62,12 +60,12 @@ class Plan:
         for key, now in self.datasets.items():
             record, rows = manifest.datasets[key], stored[stored["dataset"] == key]
             doubted = dict(unhashed)
-            if not record.columns_sha256 and (record.is_file or self._folds_of(key)[0].table.categories):
+            if not record.columns_sha256 and (record.is_file or self.folds_of(key)[0].table.categories):
                 doubted = at_hand
             for (number, name), picks in rows[rows["method"].isin(doubted)].groupby(["fold", "method"]):
                 again = {
                     row["size"]: set(row["columns"])
-                    for row in self._folds_of(key)[number].selections([doubted[name]])
+                    for row in self.folds_of(key)[number].selections([doubted[name]])
                 }
                 if any(set(row.columns) != again.get(row.size) for row in picks.itertuples()):
                     raise InputError(
@@ -78,15 +76,23 @@ class Plan:
                 record.columns_sha256 = now.columns_sha256
         manifest.plugins |= {name: str(method.source_hash) for name, method in unhashed.items()}
 
-    def _places(self) -> list[tuple[str, int, DatasetRecord]]:
+    def places(self) -> list[tuple[str, int, DatasetRecord]]:
         return [
             (key, number, record)
             for key, record in self.datasets.items()
             for number in range(self.protocol.n_folds(record.meta["n_instances"]))
         ]
 
+    def sizes(self, method: Method, record: DatasetRecord) -> list[str]:
+        serves = record.task in method.build
+        return list(self.protocol.sizes_for(method, record.meta["n_features"])) if serves else []
+
+    def cost(self, key: str) -> int:
+        """Of one fit on this dataset, roughly and in no unit."""
+        meta = self.datasets[key].meta
+        return (meta["n_instances"] + 200) * (meta["n_features"] + 100)
+
     def _job(self, key: str, number: int, work: Callable[..., Any], *arguments: Any) -> list[Job]:
         """None, if the last argument lists nothing to do."""
-        meta = self.datasets[key].meta
-        cost = len(arguments[-1]) * (meta["n_instances"] + 200) * (meta["n_features"] + 100)
-        return [Job(lambda: partial(work, self._folds_of(key)[number], *arguments), cost)] if cost else []
+        cost = len(arguments[-1]) * self.cost(key)
+        return [Job(lambda: partial(work, self.folds_of(key)[number], *arguments), cost)] if cost else []

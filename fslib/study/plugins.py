@@ -1,5 +1,5 @@
 """Released notebooks import this from here."""
 
-from fslib.evaluation.plugins import build_classifier
+from fslib.evaluation.choices import build_classifier
 
 __all__ = ["build_classifier"]

@@ -5,15 +5,14 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from fslib.data.table import CLASSIFICATION
 from fslib.errors import InputError, unknown
 from fslib.evaluation.methods import CHANCE, METHODS, THESIS_METHODS, Method
 from fslib.evaluation.metrics import METRICS, Metric
 from fslib.evaluation.recipe import Recipe
-from fslib.evaluation.selecting import Size
 from fslib.evaluation.tasks import TASKS
 from fslib.models.registry import MODELS, SKLEARN, THESIS_MODELS
 from fslib.study.sizes import OWN, power
+from fslib.task_names import CLASSIFICATION
 
 THESIS_CLASSIFIERS = THESIS_MODELS  # as released notebooks import it
 
@@ -109,7 +108,7 @@ class Protocol(Recipe):
         powers = {power(exponent): k for exponent, k in self.sizes(n_features).items()}
         return powers | {str(k): k for k in self.absolute_sizes if k < n_features}
 
-    def sizes_for(self, method: Method, n_features: int) -> dict[str, Size]:
+    def sizes_for(self, method: Method, n_features: int) -> dict[str, int | None]:
         return {**self.ladder(n_features), **({OWN: None} if self.own_size and method.own_size else {})}
 
     def n_folds(self, n_rows: int) -> int:

@@ -8,9 +8,9 @@ import pandas as pd
 
 from fslib.errors import InputError
 from fslib.evaluation.source_hash import same_source
-from fslib.sources import RUNS
 from fslib.study.manifest import Manifest
 from fslib.study.protocol import Protocol
+from fslib.study.recorded import locate
 from fslib.study.store import KEYS, Store, datasets_frame
 
 
@@ -26,7 +26,9 @@ class Run:
         A row for each dataset, fold, method, size and model (the column ``classifier``), with a column for
         each metric. ``size`` is a power such as "m^0.5", whose ``exponent`` is given too, a number such as
         "10", or "own". The baseline is the method "none" at the size "all" and exponent 1. ``confusion`` is
-        the matrix of true by predicted class, row after row. ``engine`` says what trained an MLP.
+        the matrix of true by predicted class, row after row. For a regression, ``moments`` holds the test
+        rows' number, their target's mean and variance, and the mean squared error. ``engine`` says what
+        trained an MLP.
     selections : DataFrame
         The ``columns`` picked for each dataset, fold, method and size, best first.
     datasets : DataFrame
@@ -60,28 +62,6 @@ class Run:
 
     def __repr__(self) -> str:
         return f"<Run: {self.protocol.name}, {len(self.datasets)} datasets, {len(self.results)} results>"
-
-
-def recorded_runs() -> list[str]:
-    return sorted(path.parent.relative_to(RUNS).as_posix() for path in RUNS.rglob("manifest.json"))
-
-
-def run_names(text: str) -> list[str]:
-    """The runs in a list with commas between. A folder may have a comma in its name."""
-    return [text] if Path(text).is_dir() else [name.strip() for name in text.split(",")]
-
-
-def locate(run: str | Path) -> Path:
-    """The folder of a run. A recorded run's name wins over a folder of that name; write ./name for that."""
-    if isinstance(run, str) and run in recorded_runs():
-        return RUNS / run
-    folder = Path(run).expanduser()
-    if not any((folder / name).exists() for name in ("manifest.json", "datasets.parquet")):
-        names = ", ".join(name for name in recorded_runs() if "/" not in name)
-        raise InputError(
-            f"There is no run at {str(run)!r}. Give a folder that `fslib run` wrote, or: {names}."
-        )
-    return folder
 
 
 def made_by(rows: pd.DataFrame, names: list[str]) -> pd.Series:

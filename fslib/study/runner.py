@@ -1,28 +1,31 @@
 """Check a request, have what its folder lacks computed, and store it as it arrives."""
 
 import logging
-from collections.abc import Iterable, Mapping
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
 
 import pandas as pd
+from joblib import effective_n_jobs
 
 from fslib.damage import set_aside
 from fslib.data import Source, expand
 from fslib.errors import InputError, WorkError, unknown
+from fslib.evaluation.choices import Choices, check_serves, resolve_methods, resolve_models
 from fslib.evaluation.methods import BASELINE, Method
-from fslib.evaluation.plugins import Choices, resolve_methods, resolve_models
 from fslib.evaluation.tasks import TASKS
-from fslib.models.registry import ENGINES, Model
+from fslib.models.registry import ENGINES, MODELS, Model
 from fslib.study.experiment import folds_of, prepared
+from fslib.study.forecast import announce
 from fslib.study.manifest import DatasetRecord, Manifest, built_ins
 from fslib.study.plan import Plan
 from fslib.study.protocol import DEFAULT_METHODS, DEFAULT_MODELS, Protocol, preset
 from fslib.study.run import Run, load_run
 from fslib.study.shelf import Shelf
-from fslib.study.store import OK, Store
+from fslib.study.store import KEYS, OK, Store
 from fslib.study.workers import Finished, workers
 
 log = logging.getLogger("fslib")
@@ -44,7 +47,9 @@ def run_study(
     jobs: int = -1,
     scheduler: str | None = None,
     data_dir: str | Path | None = None,
+    beside: Sequence[str | Path] = (),
     progress: bool = True,
+    forecast: bool = False,
     strict: bool = False,
 ) -> Run:
     """Run every method and model on every dataset, doing only what ``out`` lacks or failed at.
@@ -72,6 +77,10 @@ def run_study(
         Local worker processes (-1 for one a core), or the address of a Dask scheduler.
     data_dir
         A mirror folder to look in before OpenML.
+    beside
+        Other runs. What they hold is not computed again, and the result is joined with them.
+    forecast
+        Before the work, say what it is and about how long it takes.
     strict
         Raise a RuntimeError, after storing the run, if a dataset, method or model has only failures.
     """
@@ -92,14 +101,22 @@ def run_study(
         store, shelf = Store(Path(out or scratch)), Shelf(tables)
         records = _shelve(sources, data_dir, rules, store.manifest(lambda path: None), shelf)
         tasks = dict.fromkeys(record.task for record in records.values())
-        judges = judges or resolve_models([name for task in tasks for name in TASKS[task].default_models])
         notices = _check_tasks(list(tasks), selectors, judges, rules, "metric" in (settings or {}))
+        judges = judges or _default_models(tasks)
         notices += [f"{record.name}: {notice}" for record in records.values() for notice in record.notices]
+        most_classes = max(len(record.classes) for record in records.values())
+        notices += [caveat for method in selectors.values() for caveat in method.caveats(most_classes)]
         for notice in notices if progress else ():
             log.warning(notice)
         with store.locked(), workers(jobs, scheduler, progress) as perform:
-            _complete(store, Plan(rules, records, shelf, selectors), judges, engine, perform)
-            run = load_run(store.folder)
+            plan = Plan(rules, records, shelf, selectors)
+            manifest = _admitted(store, plan, judges, engine)
+            on_engine, known = [each.on(manifest.engine) for each in judges.values()], _joined(store, beside)
+            picked, done = (rows[rows["status"] == OK] for rows in (known.selections, known.results))
+            if forecast:
+                announce(plan, on_engine, picked, done, perform, effective_n_jobs(None))
+            _complete(store, manifest, plan, on_engine, picked, done, perform)
+            run = _joined(store, beside)
     _report_failures(
         run.results, {"dataset": list(records), "method": list(selectors), "classifier": list(judges)}, strict
     )
@@ -126,6 +143,15 @@ def _shelve(
     return records
 
 
+def _default_models(tasks: Iterable[str]) -> dict[str, Model]:
+    """Each task's own, for that task alone."""
+    served: dict[str, dict[str, Any]] = {}
+    for task in tasks:
+        for name in TASKS[task].default_models:
+            served.setdefault(name, {})[task] = MODELS[name].build[task]
+    return {name: replace(MODELS[name], build=build) for name, build in served.items()}
+
+
 def _check_tasks(
     tasks: list[str],
     methods: dict[str, Method],
@@ -139,19 +165,18 @@ def _check_tasks(
     built_ins(rules, [*methods.values(), *models.values()])  # a library may be missing
     notices = []
     for task in tasks:
-        for kind, makers in ("method", methods), ("model", models):
+        for makers in methods, models:
             absent = [name for name, maker in makers.items() if task not in maker.build]
-            if len(absent) == len(makers):
-                raise InputError(
-                    f"{', '.join(absent)} cannot do a {task}. Add another {kind}, or give another --task."
-                )
+            if absent and len(absent) == len(makers):
+                check_serves(makers.values(), task)
             notices += (
                 [f"Left out of each {task}, which they cannot do: {', '.join(absent)}."] if absent else []
             )
     return notices
 
 
-def _complete(store: Store, plan: Plan, models: dict[str, Model], engine: str | None, perform: Any) -> None:
+def _admitted(store: Store, plan: Plan, models: dict[str, Model], engine: str | None) -> Manifest:
+    """The folder's manifest, with this work in it, unless the two would not be comparable."""
     manifest = store.manifest(set_aside) or Manifest(protocol=plan.protocol)
     done, picked = _succeeded(store, "results"), _succeeded(store, "selections")
     for rows in done, picked:
@@ -160,11 +185,27 @@ def _complete(store: Store, plan: Plan, models: dict[str, Model], engine: str | 
     manifest.settle_engine(engine, models.values())
     plan.check_by_picks(manifest, picked)
     store.save_manifest(manifest)
+    return manifest
+
+
+def _joined(store: Store, beside: Sequence[str | Path]) -> Run:
+    with warnings.catch_warnings(action="ignore"):  # what does not join is in left_out
+        return load_run(store.folder, *beside)
+
+
+def _complete(
+    store: Store,
+    manifest: Manifest,
+    plan: Plan,
+    models: list[Model],
+    picked: pd.DataFrame,
+    done: pd.DataFrame,
+    perform: Any,
+) -> None:
     _keep(store, manifest, "selections", perform(plan.selecting(picked), "selecting"))
-    selections = store.read("selections")
-    for name, model in models.items():
-        jobs = plan.scoring(model.on(manifest.engine), selections, done)
-        _keep(store, manifest, "results", perform(jobs, name))
+    selections = pd.concat([picked, store.read("selections")]).drop_duplicates(KEYS["selections"])
+    for model in models:
+        _keep(store, manifest, "results", perform(plan.scoring(model, selections, done), model.name))
         store.compact()
 
 

@@ -47,6 +47,7 @@ SCHEMAS = {
             ("n_selected", pa.int32()),
             *(dict.fromkeys(METRICS, pa.float64()) | {"roc_auc": pa.float32()}).items(),  # as format 1 has it
             ("confusion", pa.list_(pa.int32())),
+            ("moments", pa.list_(pa.float64())),
             ("select_seconds", pa.float32()),
             ("fit_seconds", pa.float32()),
             ("predict_seconds", pa.float32()),
@@ -108,7 +109,7 @@ def _parse_manifest(path: Path, data: bytes) -> Manifest:
 
 def _parse_rows(schema: pa.Schema, path: Path, data: bytes) -> pa.Table:
     table = parse_parquet(data)
-    if not set(schema.names) - {*METRICS, "size"} <= set(table.column_names):
+    if not set(schema.names) - {*METRICS, "size", "moments"} <= set(table.column_names):
         raise _foreign(path)
     if "size" not in table.column_names:  # format 1
         table = table.append_column("size", pa.array(table["exponent"].to_pandas().map(power), pa.string()))

@@ -1,6 +1,7 @@
 """Check a stored run by doing part of it again."""
 
 from dataclasses import dataclass, field
+from math import isclose, isnan
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +10,10 @@ import pandas as pd
 from tqdm import tqdm
 
 from fslib.errors import InputError
+from fslib.evaluation.choices import resolve_methods, resolve_models
 from fslib.evaluation.methods import BASELINE, METHODS
-from fslib.evaluation.metrics import METRICS, pooled
-from fslib.evaluation.plugins import resolve_methods, resolve_models
+from fslib.evaluation.metrics import METRICS
+from fslib.evaluation.tasks import TASKS
 from fslib.models import MODELS
 from fslib.study.experiment import StudyFold, baseline, folds_of, prepared
 from fslib.study.manifest import built_ins
@@ -36,13 +38,13 @@ def _counts(confusion: Any) -> list[int]:
 
 
 def _fits_its_counts(row: Any) -> bool:
-    if not _counts(row.confusion):
-        return True
-    counts = pooled([row.confusion])
     return all(
-        abs(metric.from_counts(counts) - getattr(row, name)) < 1e-12
-        for name, metric in METRICS.items()
-        if metric.from_counts
+        isclose(again := metric.from_tallies([tally]), stored := getattr(row, metric.name), abs_tol=1e-12)
+        or (isnan(again) and isnan(stored))
+        for task in TASKS.values()
+        if (tally := _counts(getattr(row, task.tally)))
+        for metric in task.metrics
+        if metric.from_tallies
     )
 
 

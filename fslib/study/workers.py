@@ -46,9 +46,7 @@ def _connect(scheduler: str) -> Any:
 
 
 @contextmanager
-def workers(
-    n_jobs: int, scheduler: str | None, progress: bool
-) -> Iterator[Callable[[list[Job], str], Finished]]:
+def workers(n_jobs: int, scheduler: str | None, progress: bool) -> Iterator[Callable[..., Finished]]:
     """Give a function that runs jobs, and yields each result as it arrives."""
     lost: tuple[type[Exception], ...] = (BrokenProcessPool,)
     with ExitStack() as stack:

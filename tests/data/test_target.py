@@ -23,6 +23,7 @@ def read(tmp_path, y, **options):
         (rng.normal(size=15), "regression", True),
         (rng.normal(50, 15, 500).round(), "regression", True),
         (rng.normal(50, 15, 50_000).round().clip(15, 85).astype(int), "regression", True),
+        (np.arange(19) * 1500, "regression", True),
         (np.arange(900) % 300, "regression", False),
         (rng.integers(1, 27, 1000), "classification", True),
         (np.arange(400) % 40, "classification", True),

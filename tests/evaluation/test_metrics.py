@@ -42,8 +42,9 @@ def test_metrics_of_numbers(seed):
 @pytest.mark.parametrize("metric", METRICS.values(), ids=METRICS)
 def test_right_answers_beat_wrong_ones(metric):
     truth = np.array([0, 1, 1, 0, 1])
+    sizes = np.bincount(truth) if metric.task == "classification" else np.empty(0)
     right, wrong = (
-        metric.over([Prediction(truth, guess, np.bincount(truth), np.eye(2)[guess], True)] * 2)
+        metric.over([Prediction(truth, guess, sizes, np.eye(2)[guess], True)] * 2)
         for guess in (truth, 1 - truth)
     )
     assert metric.sign * right > metric.sign * wrong
@@ -54,3 +55,19 @@ def test_a_fold_of_one_class_is_left_out_of_an_area_and_pooled_into_a_recall():
     folds = [Prediction(np.array(truth), np.array([0, 1]), sizes, scores, True) for truth in ([0, 1], [0, 0])]
     assert METRICS["roc_auc"].over(folds) == 1
     assert METRICS["balanced_accuracy"].over(folds) == pytest.approx((2 / 3 + 1) / 2)
+
+
+@given(st.integers(0, 10**6), st.sampled_from([0, 1e9]))
+def test_r2_is_that_of_all_rows_however_small_or_flat_a_fold_is(seed, offset):
+    truth, predicted = offset + np.random.default_rng(seed).normal(size=(2, 12))
+    truth[1] = truth[0]
+    folds = [
+        Prediction(truth[rows], predicted[rows], np.empty(0)) for rows in np.split(np.arange(12), [2, 3, 7])
+    ]
+    assert METRICS["r2"].over(folds) == pytest.approx(oracle.r2_score(truth, predicted), abs=1e-5)
+    assert np.isnan(METRICS["r2"].score(Prediction(np.full(3, offset + 0.1), predicted[:3], np.empty(0))))
+
+
+def test_the_error_of_a_mean_of_folds_is_the_usual_one():
+    folds = [Prediction(np.zeros(1), np.array([error]), np.empty(0)) for error in (1.0, 2.0, 6.0)]
+    assert METRICS["mae"].error(folds) == pytest.approx(np.std([1, 2, 6], ddof=1) / 3**0.5)

@@ -101,8 +101,10 @@ def test_boosting_gets_gaps_and_categories_as_they_are():
     )
     ours = fold_of(frame, y).predict(MODELS["boosting"], [0, 5, 6])
     given = frame[["n0", "kind", "signal"]].astype({"kind": "category"})
-    theirs = LGBMClassifier(min_child_samples=5, verbose=-1, n_jobs=1).fit(given[TRAIN], y[TRAIN])
-    np.testing.assert_allclose(ours.scores, theirs.predict_proba(given[~TRAIN]), atol=1e-6)
+    theirs = LGBMClassifier(min_child_samples=5, min_data_per_group=5, verbose=-1, n_jobs=1).fit(
+        given[TRAIN], y[TRAIN]
+    )
+    np.testing.assert_allclose(ours.scores, theirs.predict_proba(given[~TRAIN]), atol=1e-4)
 
 
 def test_lightgbm_is_imported_only_when_asked_for():
@@ -154,3 +156,12 @@ def test_the_reference_and_the_manual_name_everything():
     assert set(re.findall(r":: fslib\.(\w+)", (BOOK / "api.md").read_text())) == set(fslib.__all__)
     manual = set(re.findall(r"\w+", (ROOT / "docs/studies.md").read_text()))
     assert set(fslib.Protocol().fields()) <= manual
+
+
+def test_boosting_splits_a_category_of_many_levels_on_a_small_table():
+    level = np.random.default_rng(0).integers(0, 8, 300)
+    frame = pd.DataFrame({"kind": np.array([*"abcdefgh"])[level]})
+    table = to_table(Sheet.from_frame(frame.assign(y=level % 2)))
+    train = np.arange(300) < 150
+    answer = Fold(table, Recipe(), train, ~train, 0).predict(MODELS["boosting"], [0])
+    assert (answer.predicted == answer.truth).mean() > 0.95

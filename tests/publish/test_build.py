@@ -9,6 +9,7 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import nbformat
 import papermill
@@ -254,3 +255,17 @@ def test_the_how_to_page_works(mirror, tmp_path, monkeypatch):
 def test_papermill_sees_the_same_parameters(chapter, tmp_path):
     nbformat.write(chapter.notebook(), tmp_path / "chapter.ipynb")
     assert list(papermill.inspect_notebook(tmp_path / "chapter.ipynb")) == list(chapter.parameters)
+
+
+def test_a_chapter_runs_again_only_if_it_or_its_inputs_changed(root, tmp_path, caplog):
+    def ran(fingerprint, cell):
+        prepared = []
+        inputs = SimpleNamespace(environment={}, fingerprint=lambda _: fingerprint, prepare=prepared.append)
+        caplog.clear()
+        page = build(root, tmp_path / "out", ["tiny"], {"cell": cell}, inputs=inputs).with_name("tiny.html")
+        assert f"got '{cell}'" in BeautifulSoup(page.read_text(), "html.parser").get_text()
+        assert prepared == [{"cell": cell}] * caplog.messages.count("Running tiny")
+        return bool(prepared)
+
+    builds = [("a", "0011"), ("a", "0011"), ("b", "0011"), ("b", "0101"), (None, "0101"), (None, "0101")]
+    assert [ran(*each) for each in builds] == [True, False, True, True, True, True]

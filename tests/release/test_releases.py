@@ -15,7 +15,7 @@ from fslib.errors import InputError
 from fslib.publish.chapters import find_chapters
 from fslib.publish.pages import document
 from fslib.sources import BOOK, ROOT
-from fslib.study.run import recorded_runs
+from fslib.study.recorded import recorded_runs
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/promised.json"))
 CHAPTERS = {chapter.name: chapter for chapter in find_chapters(ROOT)}

@@ -9,7 +9,7 @@ from fslib.data import expand
 from fslib.evaluation.methods import THESIS_METHODS
 from fslib.sources import RUNS
 from fslib.study.protocol import PRESETS, THESIS_CLASSIFIERS
-from fslib.study.run import recorded_runs
+from fslib.study.recorded import recorded_runs
 from fslib.study.verify import verify
 
 

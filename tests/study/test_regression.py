@@ -10,7 +10,8 @@ from numpy.testing import assert_allclose
 from sklearn.datasets import load_breast_cancer, load_diabetes
 from sklearn.feature_selection import RFE, SelectFpr, SelectKBest, chi2, f_regression
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.model_selection import KFold, StratifiedKFold, cross_validate
+from sklearn.metrics import r2_score
+from sklearn.model_selection import KFold, StratifiedKFold, cross_val_predict, cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
@@ -23,6 +24,7 @@ from fslib.errors import InputError
 from fslib.evaluation.metrics import METRICS
 from fslib.study import experiment, plan, store
 from fslib.study.protocol import PRESETS
+from fslib.study.verify import verify
 
 
 def study(out=None, **asked):
@@ -213,3 +215,36 @@ def test_a_metric_added_later_leaves_a_run_valid(tmp_path, cli, monkeypatch):
     pd.read_parquet(tmp_path / "results.parquet").assign(later=0.5).to_parquet(tmp_path / "results.parquet")
     assert study(tmp_path, **asked, methods="cfs").results["later"].count() == len(run.results)
     assert json.loads((tmp_path / "manifest.json").read_text())["format_version"] == 2
+
+
+def test_a_studys_r2_is_pooled_and_verified(tmp_path):
+    X, y = (each[:30] for each in load_diabetes(return_X_y=True))
+    pd.DataFrame(X).add_prefix("x").assign(y=y).to_csv(tmp_path / "t.csv", index=False)
+    run = study(datasets=[tmp_path / "t.csv"], task="regression", methods="anova", models="linear")
+    folds = KFold(10, shuffle=True, random_state=1)
+    predicted = cross_val_predict(make_pipeline(StandardScaler(), Ridge()), X, y, cv=folds)
+    assert_allclose(scores_of(run).table["baseline"], r2_score(y, predicted))
+    run.results.loc[3, "rmse"] += 0.01
+    assert "do not fit" in verify(run, sample=1).problems[0]
+
+
+def test_each_task_gets_its_own_default_models():
+    results = study(datasets="iris,diabetes", methods="anova", settings={"folds": 2, "sizes": [2]}).results
+    found = results.groupby("dataset")["classifier"].agg(set).to_dict()
+    assert found == {"iris": {"nb", "knn", "lda", "mlp"}, "diabetes": {"knn", "tree", "linear"}}
+
+
+def test_a_selector_for_a_quantity_is_flagged_on_more_than_two_classes(caplog):
+    for dataset in "breast-cancer", "wine":
+        fslib.run_study(datasets=dataset, methods=[SelectKBest(f_regression)], models="nb", jobs=1)
+        assert ("made for a quantity" in caplog.text) == (dataset == "wine")
+
+
+def test_one_of_ours_as_a_plugin_keeps_its_own_size():
+    run = study(protocol="modern", datasets="wine", methods="cfs,fslib:CFS", models="nb")
+    assert run.selections.groupby("method")["size"].agg(set).tolist() == [{"5", "10", "own"}] * 2
+
+
+def test_a_run_too_narrow_for_every_size_names_the_remedy():
+    with pytest.raises(InputError, match="--set sizes="):
+        scores_of(study(protocol="modern", datasets="iris", methods="jmi", models="nb"))

@@ -8,16 +8,20 @@ _BLOCK = 128
 _FAR = -80.0  # exp is slow where it underflows, and a similarity under e^-80 changes no sum
 
 
-def _rbf_blocks(X: np.ndarray, gamma: float) -> Iterator[tuple[slice, slice, np.ndarray]]:
-    """The blocks of exp(-gamma |x - x'|^2) on and above the diagonal."""
+def _rbf_blocks(X: np.ndarray, gamma: float, n: int) -> Iterator[tuple[slice, slice, np.ndarray]]:
+    """The blocks of exp(-gamma |x - x'|^2) on and above the diagonal, in the first n rows."""
     norms, ones = (X**2).sum(axis=1, keepdims=True), np.ones((len(X), 1))
     # With the norms as two more columns, one product gives the whole exponent.
     left, right = np.hstack([2 * X, -norms, -ones]) * gamma, np.hstack([X, ones, norms])
-    for top in range(0, len(X), _BLOCK):
-        for side in range(top, len(X), _BLOCK):
-            rows, columns = slice(top, top + _BLOCK), slice(side, side + _BLOCK)
+    parts = [
+        slice(start, min(start + _BLOCK, stop))
+        for first, stop in ((0, n), (n, len(X)))
+        for start in range(first, stop, _BLOCK)
+    ]
+    for at, rows in enumerate(parts[: -(-n // _BLOCK)]):
+        for columns in parts[at:]:
             exponent = left[rows] @ right[columns].T
-            if top == side:
+            if rows == columns:
                 np.fill_diagonal(exponent, 0)
             yield rows, columns, np.exp(exponent.clip(_FAR, 0, out=exponent), out=exponent)
 
@@ -25,18 +29,18 @@ def _rbf_blocks(X: np.ndarray, gamma: float) -> Iterator[tuple[slice, slice, np.
 def rbf_graph(X: np.ndarray, gamma: float) -> np.ndarray:
     """The whole matrix W."""
     graph = np.empty((len(X), len(X)))
-    for rows, columns, similarity in _rbf_blocks(X, gamma):
+    for rows, columns, similarity in _rbf_blocks(X, gamma, len(X)):
         graph[rows, columns], graph[columns, rows] = similarity, similarity.T
     return graph
 
 
-def rbf_forms(X: np.ndarray, gamma: float) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's degree, and f'Wf for each column f."""
+def rbf_forms(X: np.ndarray, gamma: float, n: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's degree, and f'Wf for each column f. An edge counts half for each end in the first n rows."""
     with_ones = np.column_stack([X, np.ones(len(X))])
     upper, lower_degree = np.zeros_like(with_ones), np.zeros(len(X))
-    for rows, columns, similarity in _rbf_blocks(X, gamma):
-        # W is this upper half plus its transpose, so a block on the diagonal counts half.
-        share = 0.5 if rows == columns else 1.0
+    for rows, columns, similarity in _rbf_blocks(X, gamma, n):
+        # W is this upper half plus its transpose, so a block on the diagonal counts half too.
+        share = 0.5 if rows == columns or columns.start >= n else 1.0
         upper[rows] += share * (similarity @ with_ones[columns])
         lower_degree[columns] += share * (with_ones[rows, -1] @ similarity)
     return upper[:, -1] + lower_degree, 2 * np.einsum("ij,ij->j", X, upper[:, :-1])

@@ -61,14 +61,14 @@ def _search(
                         reach[query] = distances[query, -1] + error[query]
 
 
-def nearest_in_each_class(X: np.ndarray, y: np.ndarray, k: int, n_jobs: int | None) -> np.ndarray:
-    """Rows indexed by ``[class, row, rank]``; -1 where a class runs out. Ties go to the lower row."""
+def nearest_in_each_class(X: np.ndarray, y: np.ndarray, k: int, n_jobs: int | None, n: int) -> np.ndarray:
+    """Of the first n rows, by ``[class, row, rank]``; -1 where a class runs out. Ties go to the lower row."""
     X = np.subtract(X, X.min(axis=0), dtype=float, order="C")
     X *= 255 / (X.max() or 1)
     rough = aligned_bytes(len(X) + BUNCH, -(-X.shape[1] // LANES) * LANES)
     error = np.empty(len(X))
     _to_bytes(X, rough, error)
-    nearest = np.full((y.max() + 1, len(X), k), -1, np.int32)
+    nearest = np.full((y.max() + 1, n, k), -1, np.int32)
 
     def search(start: int, stop: int) -> None:
         for label, found in enumerate(nearest):
@@ -77,14 +77,14 @@ def nearest_in_each_class(X: np.ndarray, y: np.ndarray, k: int, n_jobs: int | No
             reach[start:stop] = np.inf
             _search(X, rough, error, np.flatnonzero(y == label), start, stop, reach, distances, found)
 
-    in_parts(search, len(X), n_jobs)
+    in_parts(search, n, n_jobs)
     return nearest
 
 
 @compiled
 def add_differences(X: np.ndarray, neighbours: np.ndarray, weights: np.ndarray, total: np.ndarray) -> None:
     """Add ``weights[row] * |X[row] - X[neighbour]|`` to the total, for every row and neighbour."""
-    for row in range(len(X)):
+    for row in range(len(neighbours)):
         weight = weights[row]
         for other in neighbours[row]:
             if other >= 0:

@@ -1,0 +1,134 @@
+"""The run that a chapter's parameters ask for: what is stored, and the rest computed now."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from fslib.chapter.fingerprint import digest, of_fslib, of_name
+from fslib.data import Source, expand
+from fslib.errors import InputError
+from fslib.evaluation.methods import BASELINE
+from fslib.evaluation.metrics import METRICS
+from fslib.study.experiment import prepared
+from fslib.study.protocol import Protocol, parse_settings
+from fslib.study.recorded import locate, run_names
+from fslib.study.run import Run, load_run
+from fslib.study.runner import run_study
+
+Wanted = dict[str, list[str]]  # the names in each of the columns dataset, method and classifier
+
+
+def run_for(
+    run: str,
+    datasets: Sequence[str] = (),
+    methods: Sequence[str] = (),
+    classifiers: Sequence[str] = (),
+    settings: Sequence[str] | Mapping[str, Any] = (),
+    *,
+    metric: str | None,
+    root: Path,
+    progress: bool,
+) -> Run:
+    """An empty list means all that the run has. What it lacks is computed in a folder under ``root``."""
+    names = run_names(run)
+    stored = load_run(*names)
+    protocol = stored.protocol.changed(
+        settings if isinstance(settings, Mapping) else parse_settings(settings)
+    )
+    origins = {record.origin: key for key, record in stored.manifest.datasets.items() if record.is_file}
+    keys = [origins.get(str(Path(name).expanduser().resolve()), name) for name in expand(datasets)]
+    asked = {"dataset": list(dict.fromkeys(keys)), "method": list(methods), "classifier": list(classifiers)}
+    held = {name: [each for each in stored.results[name].unique() if each != BASELINE] for name in asked}
+    wanted = {name: asked[name] or held[name] for name in asked}
+    new = {name: [each for each in wanted[name] if each not in held[name]] for name in asked}
+    if protocol == stored.protocol and not any(new.values()):
+        return _part(stored, wanted)
+
+    reusable = protocol == stored.protocol and _has(stored, metric)
+    beside, only_datasets = names if reusable else [], reusable and not (new["method"] or new["classifier"])
+    folder = root / _identity(protocol, beside, _sources(stored, wanted["dataset"]), wanted)
+    whole = _complete(
+        folder,
+        stored,
+        protocol,
+        wanted | {"dataset": new["dataset"]} if only_datasets else wanted,
+        beside,
+        progress,
+    )
+    if only_datasets and set(whole.left_out) - set(
+        stored.left_out
+    ):  # something is no longer as it was stored
+        whole = _complete(folder, stored, protocol, wanted, beside, progress)
+    by_path = {record.origin: key for key, record in whole.manifest.datasets.items() if record.is_file}
+    wanted["dataset"] = [
+        by_path.get(str(Path(name).expanduser().resolve()), name) for name in wanted["dataset"]
+    ]
+    return _part(replace(whole, left_out=[*whole.left_out, *_edited_files(stored)]), wanted)
+
+
+def _has(run: Run, metric: str | None) -> bool:
+    return metric not in METRICS or any(metric in each.metrics for each in run.manifest.datasets.values())
+
+
+def _sources(stored: Run, keys: list[str]) -> list[Source]:
+    return [
+        stored.manifest.source_of(key) if key in stored.manifest.datasets else Source(key) for key in keys
+    ]
+
+
+def _complete(
+    folder: Path, stored: Run, protocol: Protocol, wanted: Wanted, beside: list[str], progress: bool
+) -> Run:
+    asked_for = {*wanted["method"], *wanted["classifier"]}
+    if objects := [name for name in stored.manifest.plugins if ":" not in name and name in asked_for]:
+        raise InputError(
+            f"{', '.join(objects)} was given to run_study as an object, so only that can run it again."
+        )
+    with FileLock(f"{folder}.lock"):  # chapters run side by side, and share the work
+        return run_study(
+            folder,
+            protocol=protocol,
+            datasets=_sources(stored, wanted["dataset"]),
+            methods=wanted["method"],
+            models=wanted["classifier"],
+            beside=beside,
+            progress=progress,
+            forecast=progress,
+        )
+
+
+def _identity(protocol: Protocol, beside: list[str], sources: list[Source], wanted: Wanted) -> str:
+    """Requests share a folder, and so their work, while the same code and files are behind them."""
+    files = [(each, found) for each in sources if (found := of_name(each.name))]
+    plugins = [
+        (name, found) for name in (*wanted["method"], *wanted["classifier"]) if (found := of_name(name))
+    ]
+    return digest(protocol, [locate(name).resolve() for name in beside], files, plugins, of_fslib())
+
+
+def _edited_files(run: Run) -> list[str]:
+    """A notice for each, or a change of data would pass for the effect of a parameter."""
+    files = {
+        key: each
+        for key, each in run.manifest.datasets.items()
+        if each.is_file and Path(each.origin).exists()
+    }
+    tables = (prepared(run.manifest.source_of(key).load(), run.protocol) for key in files)
+    return [
+        f"The data of {table.name} has changed since the run that this repeats."
+        for table in tables
+        if not files[table.key].same_data(table.fingerprint(), table.columns_fingerprint())
+    ]
+
+
+def _part(run: Run, wanted: Wanted) -> Run:
+    rows = run.results[list(wanted)].isin({**wanted, "method": [*wanted["method"], BASELINE]}).all(axis=1)
+    unfinished = ~run.datasets["dataset"].isin(run.results["dataset"])
+    return replace(
+        run,
+        results=run.results[rows],
+        datasets=run.datasets[run.datasets["dataset"].isin(wanted["dataset"]) | unfinished],
+    )
