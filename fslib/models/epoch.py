@@ -4,17 +4,19 @@ The weights are one matrix with a column for each hidden unit. It has a row for 
 is always 1, and then a row for each output. Unit UNITS is always 1 too, so its column is the outputs' biases.
 """
 
+from math import factorial
 from typing import NamedTuple
 
 import numpy as np
 
-from fslib.models.product import WIDTH, multiply
+from fslib.models.product import WIDTH, multiply, multiply_narrow
 from fslib.selectors.core.jit import compiled
 
 UNITS, BATCH = 100, 200
 _RATE, _BETA_1, _BETA_2, _EPSILON = 1e-3, 0.9, 0.999, 1e-8
 # Processors are slow on numbers near underflow. A moment under 1e-30, or e^-40, moves no weight.
 _TINY, _FAR = 1e-30, 40.0
+_SERIES = tuple(1 / factorial(power) for power in range(8, -1, -1))
 
 
 class Adam(NamedTuple):
@@ -29,63 +31,81 @@ class Batch(NamedTuple):
 
     inputs: np.ndarray
     hidden: np.ndarray
-    outputs: np.ndarray  # and then the loss's derivative in them
-    blame: np.ndarray  # its derivative in the hidden units
+    last: np.ndarray  # the outputs' weights, with a row for each hidden unit
+    outputs: np.ndarray
+    by_class: np.ndarray  # a row for each class: outputs, then probabilities, then the loss's derivative
+    by_row: np.ndarray  # the largest output, and the sum of exponentials
+    blame: np.ndarray  # the loss's derivative in the hidden units
 
 
 @compiled
-def _forward(inputs: np.ndarray, weights: np.ndarray, hidden: np.ndarray, outputs: np.ndarray) -> None:
-    zero, last = weights.dtype.type(0), weights[inputs.shape[1] :]
+def _forward(inputs: np.ndarray, weights: np.ndarray, room: Batch) -> None:
+    zero, last, hidden = weights.dtype.type(0), weights[inputs.shape[1] :], room.hidden
     multiply(inputs, weights, hidden)
     for row in range(len(inputs)):
         for unit in range(WIDTH):
             hidden[row, unit] = max(hidden[row, unit], zero)
-    for row in range(len(inputs)):
-        for output in range(len(last)):
+    if len(last) == 1:  # for two classes. With the first one's output at 0, softmax is the logistic function
+        for row in range(len(inputs)):
             total = zero
             for unit in range(WIDTH):
-                total += hidden[row, unit] * last[output, unit]
-            outputs[row, output] = total
+                total += hidden[row, unit] * last[0, unit]
+            room.by_class[0, row], room.by_class[1, row] = zero, total
+        return
+    for label in range(len(last)):
+        for unit in range(WIDTH):
+            room.last[unit, label] = last[label, unit]
+    multiply_narrow(hidden[:, : UNITS + 1], room.last, room.outputs, len(inputs))
+    for label in range(len(last)):
+        for row in range(len(inputs)):
+            room.by_class[label, row] = room.outputs[row, label]
 
 
 @compiled
-def _softmax(scores: np.ndarray) -> None:
-    real = scores.dtype.type
-    top, total = scores[0], real(0)
-    for at in range(len(scores)):
-        top = max(top, scores[at])
-    for at in range(len(scores)):
-        scores[at] = np.exp(max(scores[at] - top, real(-_FAR)))
-        total += scores[at]
-    share = real(1) / total
-    for at in range(len(scores)):
-        scores[at] *= share
+def _exp(x: float) -> float:
+    """For x from -_FAR to 0, by its series at x / 256. The C library's would not use vectors."""
+    small, total = x / 256, 0.0
+    for coefficient in _SERIES:
+        total = total * small + coefficient
+    return (total**16) ** 16
 
 
 @compiled
-def _to_errors(outputs: np.ndarray, y: np.ndarray, rows: np.ndarray) -> float:
-    """Turn outputs into probabilities less the truth, and return the summed log loss."""
-    real, eps, loss = outputs.dtype.type, np.finfo(outputs.dtype).eps, 0.0
+def _softmax(scores: np.ndarray, top: np.ndarray, total: np.ndarray) -> None:
+    """Of each column."""
+    for row in range(len(top)):
+        top[row], total[row] = scores[0, row], 0
+    for label in range(1, len(scores)):
+        for row in range(len(top)):
+            top[row] = max(top[row], scores[label, row])
+    for label in range(len(scores)):
+        for row in range(len(top)):
+            scores[label, row] = _exp(max(np.float64(scores[label, row] - top[row]), -_FAR))
+            total[row] += scores[label, row]
+    for label in range(len(scores)):
+        for row in range(len(top)):
+            scores[label, row] /= total[row]
+
+
+@compiled
+def _to_errors(probabilities: np.ndarray, y: np.ndarray, rows: np.ndarray) -> float:
+    """Subtract the truth, and return the summed log loss."""
+    eps, loss, likelihood = np.float64(np.finfo(probabilities.dtype).eps), 0.0, 1.0
     for at, row in enumerate(rows):
-        scores, label = outputs[at], y[row]
-        if len(scores) == 1:  # the logistic function, for two classes
-            positive = real(1) / (real(1) + np.exp(min(-scores[0], real(_FAR))))
-            right, scores[0] = positive if label else real(1) - positive, positive - real(label)
-        else:
-            _softmax(scores)
-            right = scores[label]
-            scores[label] -= real(1)
-        loss -= np.log(min(max(right, eps), real(1) - eps))
-    return loss
+        likelihood *= min(max(np.float64(probabilities[y[row], at]), eps), 1 - eps)
+        probabilities[y[row], at] -= 1
+        if likelihood < 1e-200:  # one logarithm serves many rows
+            loss, likelihood = loss - np.log(likelihood), 1.0
+    return loss - np.log(likelihood)
 
 
 @compiled
-def _backward(
-    inputs: np.ndarray, hidden: np.ndarray, errors: np.ndarray, blame: np.ndarray, adam: Adam
-) -> None:
+def _backward(inputs: np.ndarray, room: Batch, adam: Adam) -> None:
+    hidden, blame = room.hidden, room.blame
     zero, n_inputs = hidden.dtype.type(0), inputs.shape[1]
-    multiply(errors.T, hidden, adam.gradient[n_inputs:])
-    multiply(errors, adam.weights[n_inputs:], blame)
+    errors = room.by_class[n_inputs - len(adam.weights) :, : len(inputs)]
+    multiply(errors, hidden, adam.gradient[n_inputs:])
+    multiply(errors.T, adam.weights[n_inputs:], blame)
     for row in range(len(inputs)):
         for unit in range(WIDTH):
             blame[row, unit] = blame[row, unit] if hidden[row, unit] > 0 else zero
@@ -114,13 +134,14 @@ def epoch(X: np.ndarray, y: np.ndarray, order: np.ndarray, adam: Adam, room: Bat
     loss, n_batches = 0.0, -(-len(order) // BATCH)
     for batch in range(n_batches):
         rows = order[batch * BATCH : (batch + 1) * BATCH]
-        inputs, outputs = room.inputs[: len(rows)], room.outputs[: len(rows)]
+        inputs = room.inputs[: len(rows)]
         for at, row in enumerate(rows):
             source, copy = X[row], inputs[at]
             for column in range(len(source)):
                 copy[column] = source[column]
-        _forward(inputs, adam.weights, room.hidden, outputs)
-        loss += _to_errors(outputs, y, rows)
-        _backward(inputs, room.hidden, outputs, room.blame, adam)
+        _forward(inputs, adam.weights, room)
+        _softmax(room.by_class, room.by_row[0, : len(rows)], room.by_row[1])
+        loss += _to_errors(room.by_class, y, rows)
+        _backward(inputs, room, adam)
         _update(adam, done * n_batches + batch + 1, len(rows))
     return loss / len(order)

@@ -10,7 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fslib.models.epoch import BATCH, UNITS, Adam, Batch, epoch
-from fslib.models.product import WIDTH
+from fslib.models.product import LANES, WIDTH
 from fslib.selectors.checks import check_integer, check_positive
 from fslib.selectors.core.lanes import aligned_bytes
 
@@ -19,6 +19,14 @@ _PATIENCE = 10  # epochs without progress
 
 def _zeros(n_rows: int, n_columns: int, dtype: np.dtype) -> np.ndarray:
     return aligned_bytes(n_rows, n_columns * dtype.itemsize).view(dtype)
+
+
+def _room(n_inputs: int, n_classes: int, dtype: np.dtype) -> Batch:
+    padded = -(-n_classes // LANES) * LANES
+    shapes = {"inputs": (BATCH, n_inputs), "hidden": (BATCH, WIDTH), "blame": (BATCH, WIDTH)}
+    shapes |= {"last": (WIDTH, padded), "outputs": (BATCH, padded)}
+    shapes |= {"by_class": (max(n_classes, 2), BATCH), "by_row": (2, BATCH)}
+    return Batch(**{name: _zeros(*shape, dtype) for name, shape in shapes.items()})
 
 
 def _layer(n_in: int, n_out: int, random: np.random.RandomState) -> np.ndarray:
@@ -83,7 +91,7 @@ class MLP(ClassifierMixin, BaseEstimator):
         adam = Adam(*(_zeros(n_inputs + n_outputs, WIDTH, X.dtype) for _ in Adam._fields))
         first, last = adam.weights[:n_inputs, :UNITS], adam.weights[n_inputs:, : UNITS + 1].T
         first[:], last[:] = _layer(X.shape[1], UNITS, random), _layer(UNITS, n_outputs, random)
-        room = Batch(*(_zeros(BATCH, width, X.dtype) for width in (n_inputs, WIDTH, n_outputs, WIDTH)))
+        room = _room(n_inputs, len(self.classes_), X.dtype)
         room.inputs[:, -1] = adam.weights[n_inputs - 1, UNITS] = 1
 
         self.loss_curve_ = self._train(X, y, adam, room, random)

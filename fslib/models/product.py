@@ -1,4 +1,4 @@
-"""A matrix product for results that are one hidden layer wide, written with LLVM's portable vectors.
+"""Matrix products for results as wide as the hidden layer or the outputs, written with LLVM's portable vectors.
 
 On matrices this small, BLAS spends longer on packing them than on multiplying.
 """
@@ -15,9 +15,15 @@ from fslib.selectors.core.jit import compiled
 from fslib.selectors.core.lanes import intrinsic
 
 WIDTH = 112  # the hidden layer, rounded up to whole vectors
-_LANES = 16
+LANES = 16
+_USED = 104  # and to half vectors
 # The largest tile that stays in the registers. Each sum is taken in the same order whatever the tile.
-_ROWS, _COLUMNS = (3, WIDTH) if binding.get_host_cpu_features().get("avx512f") else (5, _LANES)
+_ROWS, _COLUMNS = (3, _USED) if binding.get_host_cpu_features().get("avx512f") else (5, LANES)
+
+
+def _spread(builder: Any, number: Any, vector: Any) -> Any:
+    first = builder.insert_element(vector(None), number, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), vector.count)(None))
 
 
 def _tile(n_rows: int, n_columns: int) -> Any:
@@ -28,45 +34,56 @@ def _tile(n_rows: int, n_columns: int) -> Any:
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
             kinds, (top, side) = signature.args, args[3:]
             arrays = [context.make_array(kinds[at])(context, builder, args[at]) for at in range(3)]
-            vector = ir.VectorType(context.get_value_type(kinds[0].dtype), _LANES)
-            name = f"llvm.fmuladd.v{_LANES}f{kinds[0].dtype.bitwidth}"
-            multiply_add = cgutils.get_or_insert_function(
-                builder.module, ir.FunctionType(vector, [vector] * 3), name
-            )
+            number = context.get_value_type(kinds[0].dtype)
 
-            def address(at: int, row: Any, column: Any, kind: Any = vector) -> Any:
-                number = cgutils.get_item_pointer(context, builder, kinds[at], arrays[at], [row, column])
-                return builder.bitcast(number, kind.as_pointer())
+            def address(at: int, row: Any, column: Any, kind: Any) -> Any:
+                found = cgutils.get_item_pointer(context, builder, kinds[at], arrays[at], [row, column])
+                return builder.bitcast(found, kind.as_pointer())
 
             rows = [builder.add(top, top.type(row)) for row in range(n_rows)]
-            columns = [builder.add(side, side.type(column)) for column in range(0, n_columns, _LANES)]
-            sums = {cell: cgutils.alloca_once_value(builder, vector(None)) for cell in product(rows, columns)}
+            columns = {
+                builder.add(side, side.type(column)): ir.VectorType(number, min(LANES, n_columns - column))
+                for column in range(0, n_columns, LANES)
+            }
+            sums = {
+                (row, column): cgutils.alloca_once_value(builder, columns[column](None))
+                for row, column in product(rows, columns)
+            }
             with cgutils.for_range(builder, builder.extract_value(arrays[1].shape, 1)) as loop:
                 for (row, column), total in sums.items():
-                    factor = builder.load(address(1, row, loop.index, vector.element))
-                    factor = builder.insert_element(vector(None), factor, top.type(0))
-                    factor = builder.shuffle_vector(
-                        factor, factor, ir.VectorType(ir.IntType(32), _LANES)(None)
+                    vector = columns[column]
+                    factor = _spread(builder, builder.load(address(1, row, loop.index, number)), vector)
+                    other = builder.load(address(2, loop.index, column, vector), align=1)
+                    name = f"llvm.fmuladd.v{vector.count}f{kinds[0].dtype.bitwidth}"
+                    multiply_add = cgutils.get_or_insert_function(
+                        builder.module, ir.FunctionType(vector, [vector] * 3), name
                     )
-                    terms = factor, builder.load(address(2, loop.index, column), align=1), builder.load(total)
-                    builder.store(builder.call(multiply_add, terms), total)
-            for cell, total in sums.items():
-                builder.store(builder.load(total), address(0, *cell), align=1)
+                    builder.store(builder.call(multiply_add, [factor, other, builder.load(total)]), total)
+            for (row, column), total in sums.items():
+                builder.store(builder.load(total), address(0, row, column, columns[column]), align=1)
 
         return types.void(out, left, right, types.intp, types.intp), generate
 
     return fill
 
 
-_fill_tile, _fill_row = _tile(_ROWS, _COLUMNS), _tile(1, WIDTH)
+_fill_tile, _fill_row, _fill_strip = _tile(_ROWS, _COLUMNS), _tile(1, _USED), _tile(5, LANES)
 
 
 @compiled
 def multiply(left: np.ndarray, right: np.ndarray, out: np.ndarray) -> None:
-    """``out[:] = left @ right``, where ``right`` and ``out`` are C-contiguous and WIDTH wide."""
+    """``out[:] = left @ right``, where ``right`` and ``out`` are C-contiguous and zero past _USED."""
     tiled = len(left) // _ROWS * _ROWS
-    for side in range(0, WIDTH, _COLUMNS):
+    for side in range(0, _USED, _COLUMNS):
         for top in range(0, tiled, _ROWS):
             _fill_tile(out, left, right, top, side)
     for top in range(tiled, len(left)):
         _fill_row(out, left, right, top, 0)
+
+
+@compiled
+def multiply_narrow(left: np.ndarray, right: np.ndarray, out: np.ndarray, n_rows: int) -> None:
+    """The same for ``n_rows`` or up to four more, where they are a multiple of LANES wide."""
+    for side in range(0, out.shape[1], LANES):
+        for top in range(0, n_rows, 5):
+            _fill_strip(out, left, right, top, side)

@@ -47,13 +47,16 @@ def test_a_regression_against_scikit_learn(method, selector):
         make_pipeline(StandardScaler(), selector, Ridge()),
         KFold(10, shuffle=True, random_state=1),
     )
-    expected = cross_validate(pipeline, *load_diabetes(return_X_y=True), cv=folds, scoring=scoring)
+    X, y = load_diabetes(return_X_y=True)
+    expected = cross_validate(pipeline, X, y, cv=folds, scoring=scoring)
+    pooled_r2 = r2_score(y, cross_val_predict(pipeline, X, y, cv=folds))
     for name in scoring:
         theirs = METRICS[name].sign * expected[f"test_{name}"]
         assert_allclose(run.results.query("size == '3'")[name], theirs)
         [row] = scores_of(run, name).table.itertuples()
         gain = row.score - row.baseline if name == "r2" else 1 - row.score / row.baseline
-        assert [row.score, row.difference] == pytest.approx([theirs.mean(), 100 * gain])
+        whole = pooled_r2 if name == "r2" else theirs.mean()
+        assert [row.score, row.difference] == pytest.approx([whole, 100 * gain])
 
 
 def test_modern_against_scikit_learn():
