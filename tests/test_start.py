@@ -7,7 +7,7 @@ import pytest
 
 import fslib
 
-SLOW = "sklearn", "scipy", "numba", "matplotlib", "papermill"
+SLOW = "pandas", "sklearn", "scipy", "numba", "matplotlib", "papermill"
 COMMAND = f"""
 import sys
 from fslib.cli import main

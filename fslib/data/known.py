@@ -1,14 +1,18 @@
 """What the project knows about particular public datasets: suites, families, and leaking columns."""
 
+import csv
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from fslib.data.table import Table
 from fslib.task_names import CLASSIFICATION, REGRESSION
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 #: scikit-learn's own tables, with their tasks.
 EMBEDDED = dict.fromkeys(["wine", "breast-cancer", "digits", "iris"], CLASSIFICATION) | {
@@ -32,20 +36,26 @@ LEAKS = {
 SAME_ROWS = {"1004": "377"}
 
 
+def _rows() -> list[dict[str, str]]:
+    return list(csv.DictReader(Path(__file__).with_name("known.csv").read_text("utf-8").splitlines()))
+
+
 @cache
-def known() -> pd.DataFrame:
+def known() -> "pd.DataFrame":
     """The name, role, family, stands_in_for and number of features of each dataset in a suite."""
-    path = Path(__file__).with_name("known.csv")
-    return pd.read_csv(path, dtype=str, keep_default_na=False).set_index("dataset")
+    import pandas as pd  # checking a name needs only the suites, and should be quick
+
+    return pd.DataFrame(_rows()).set_index("dataset")
 
 
 @cache
 def suites() -> dict[str, list[str]]:
-    role, stand_in = known()["role"], {original: key for key, original in known()["stands_in_for"].items()}
+    rows = {row["dataset"]: row for row in _rows()}
+    stand_in = {row["stands_in_for"]: key for key, row in rows.items()}
     roles = "published", "validation", "wide", "mixed", "regression"
-    found = {name: list(role.index[role == name]) for name in roles}
+    found = {name: [key for key, row in rows.items() if row["role"] == name] for name in roles}
     study = [stand_in.get(key, key) for key in found["published"]]
-    broad = [key for key in [*study, *found["validation"]] if int(known().loc[key, "features"]) >= 20]
+    broad = [key for key in [*study, *found["validation"]] if int(rows[key]["features"]) >= 20]
     return found | {
         "embedded": [name for name, task in EMBEDDED.items() if task == CLASSIFICATION],
         "study": study,

@@ -5,17 +5,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, get_origin
+from typing import TYPE_CHECKING, Any, get_origin
 
-import jupytext
 import yaml
-from nbformat import NotebookNode
 from pydantic import TypeAdapter, ValidationError
 
 from fslib.errors import InputError, unknown
 
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
 
-def tags(cell: NotebookNode) -> list[str]:
+
+def tags(cell: "NotebookNode") -> list[str]:
     return cell.metadata.get("tags", [])
 
 
@@ -65,7 +66,10 @@ class Chapter:
     def name(self) -> str:
         return page_name(self.path.stem)
 
-    def notebook(self) -> NotebookNode:
+    def notebook(self) -> "NotebookNode":
+        import jupytext  # these are slow to import
+        from nbformat import NotebookNode
+
         notebook = jupytext.read(self.path, fmt="py:percent")
         kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
         notebook.metadata = NotebookNode(kernelspec=NotebookNode(kernel))
