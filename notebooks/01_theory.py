@@ -15,6 +15,8 @@ seed: Seed = 0  # Seeds the generated data
 repeats: Several = 30  # Times each experiment is repeated
 
 # %%
+import warnings
+
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import pdist
@@ -216,7 +218,7 @@ table(X8.assign(Y=y8), "The eight-row table. The column “copy” repeats A.")
 # $$I(X;Y) = H(Y) - H(Y \mid X)$$
 #
 # **Conditional mutual information** is what $X$ adds when $Z$ is known already. **Symmetric uncertainty**
-# rescales mutual information to run from 0 to 1, so that columns with many values gain no advantage.
+# rescales mutual information to run from 0 to 1, which takes away some of the advantage of many values.
 #
 # $$I(Y;X \mid Z) = H(Y \mid Z) - H(Y \mid X, Z) \qquad SU(X,Y) = \frac{2\, I(X;Y)}{H(X) + H(Y)}$$
 #
@@ -235,6 +237,44 @@ print(f"I(Y; copy | A) = {fslib.conditional_mutual_information(y8, X8['copy'], X
 # %% [markdown]
 # These measures need discrete values. fslib's counting methods first cut each column into ten bins of equal
 # width; [the datasets chapter](datasets.ipynb) shows what that choice does.
+#
+# ## Two traps
+#
+# **Equal widths trust the extremes.** One slip of the keyboard stretches the range, and every other row
+# falls into the same bin. Bins with equal numbers of *rows* depend only on the order of the values.
+#
+# **Counting rewards many values.** In a small sample no column splits the classes quite evenly, so even
+# noise has some information, and more bins give it more. The remedy is to subtract what the column would
+# score with the labels shuffled.
+#
+# `robust=True` does both. Here are 200 rows, with a strong column, a weak yes/no column, and noise.
+
+
+# %% tags=["lesson"]
+def places(robust):
+    y = np.arange(200) % 2
+    X = pd.DataFrame(rng.normal(size=(200, 20))).add_prefix("noise ")
+    X["strong"], X["yes/no"] = rng.normal(2 * y), rng.random(200) < 0.35 + 0.3 * y
+    slipped = X.assign(strong=X["strong"].mask(X.index == 0, 99999))
+    ranked = [order(fslib.JMI(22, robust=robust), each, y) for each in (X, slipped)]
+    return ranked[0].index("strong"), ranked[1].index("strong"), ranked[0].index("yes/no")
+
+
+# %%
+with warnings.catch_warnings(action="ignore"):  # JMI itself warns of the flattened column
+    traps = {
+        name: 1 + np.median([places(robust) for _ in range(repeats)], axis=0)
+        for name, robust in {"ten equal widths": False, "robust": True}.items()
+    }
+table(
+    pd.DataFrame(traps, ["strong", "strong, with one 99999", "yes/no"]).rename_axis("column"),
+    f"Each column's place among 22 in JMI's ranking: the median over {repeats} tables. 1 is best.",
+    "g",
+)
+
+# %% [markdown]
+# The thesis used equal widths, so the study's chapters do too, and so do the selector classes unless you
+# ask. `fslib select`, `fslib report` and `fslib.recommend` are always robust.
 #
 # ## Gini
 #

@@ -14,6 +14,7 @@ from typing import Any
 from sklearn import config_context
 
 from fslib.selectors import Selector
+from fslib.selectors.robust import Robust
 
 #: Starts the hash of one of fslib's own classes, which leaves out fslib's source.
 BY_SETTINGS = "settings:"
@@ -64,6 +65,8 @@ def _own_hash(estimator: Any, modules: list[ModuleType | None]) -> str:
     if isinstance(estimator, Selector):  # inherited arguments that are newer than format 1
         if arguments.get("task", "") is None:
             del arguments["task"]
+        if isinstance(estimator, Robust) and arguments.get("robust") is False:
+            del arguments["robust"]
         if arguments.get("n_anchors", "") is None:
             arguments = {name: arguments[name] for name in arguments.keys() - {"n_anchors", "random_state"}}
     with config_context(print_changed_only=False):

@@ -1,4 +1,4 @@
-"""Matrix products for results as wide as the hidden layer or the outputs, written with LLVM's portable vectors.
+"""Matrix products for results as wide as the hidden layer or the outputs, in LLVM's portable vectors.
 
 On matrices this small, BLAS spends longer on packing them than on multiplying.
 """

@@ -129,8 +129,11 @@ class Selector(SelectorMixin, BaseEstimator):
             y = self._regression_target(y) if target.is_regression(y, self.task) else self._class_codes(y)
         if not np.any(X[0] != X[-1]) and constant_columns(X).all():
             warnings.warn("Every column is constant, so the selection means nothing.", stacklevel=2)
-        self.order_, self.scores_ = self.select(X, y, self._size(X.shape[1]))
+        self.order_, self.scores_ = self.select(self._as_seen(X), y, self._size(X.shape[1]))
         return self
+
+    def _as_seen(self, X: np.ndarray) -> np.ndarray:
+        return X
 
     def _class_codes(self, y: np.ndarray) -> np.ndarray:
         if self.needs_labels and y.dtype.kind not in "biufU":

@@ -25,7 +25,7 @@ class CFS(skfeature.Variant, GreedySelector):
     n_features_to_select : int, float or None
         How many columns to keep, or what fraction. None searches through all columns and keeps the
         prefix with the best merit.
-    n_bins, n_jobs, task
+    n_bins, robust, n_jobs, task
         As in ``GreedySelector``.
     variant : "default" or "skfeature"
         "skfeature" stops once more than five columns are picked and merit has failed to rise
@@ -48,12 +48,13 @@ class CFS(skfeature.Variant, GreedySelector):
         self,
         n_features_to_select: float | None = None,
         *,
-        n_bins: int = 10,
+        n_bins: int | None = 10,
+        robust: bool = False,
         variant: str = "default",
         n_jobs: int | None = None,
         task: str | None = None,
     ) -> None:
-        super().__init__(n_features_to_select, n_bins=n_bins, n_jobs=n_jobs, task=task)
+        super().__init__(n_features_to_select, n_bins=n_bins, robust=robust, n_jobs=n_jobs, task=task)
         self.variant = variant
 
     def criterion(self, table: BinnedTable) -> Iterator[np.ndarray]:

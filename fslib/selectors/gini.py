@@ -1,10 +1,10 @@
 import numpy as np
+from scipy.special import entr
 
 from fslib.selectors import skfeature
 from fslib.selectors.base import Ranker
-from fslib.selectors.checks import check_integer
-from fslib.selectors.core.binning import MAX_BINS
 from fslib.selectors.core.counting import class_counts, target_sums
+from fslib.selectors.robust import Binning
 
 
 def _rows_times_impurity(counts: np.ndarray) -> np.ndarray:
@@ -12,7 +12,11 @@ def _rows_times_impurity(counts: np.ndarray) -> np.ndarray:
     return rows - (counts**2).sum(axis=0) / np.maximum(rows, 1)
 
 
-class Gini(skfeature.Variant, Ranker):
+def _entropy(shares: np.ndarray) -> np.ndarray:
+    return entr(shares).sum(axis=0) / np.log(2)
+
+
+class Gini(skfeature.Variant, Binning, Ranker):
     """The least weighted Gini impurity over a column's binary splits. Smaller is better.
 
     For a regression target, variance takes the place of impurity. The score is the least weighted
@@ -24,8 +28,10 @@ class Gini(skfeature.Variant, Ranker):
     ----------
     n_features_to_select : int, float or None
         How many columns to keep, or what fraction. None keeps half.
-    n_bins : int
-        Equal-width bins for each column, from 2 to 255. Splits fall between bins.
+    n_bins : int or None
+        Equal-width bins for each column, from 2 to 255, or None if X holds codes. Splits fall between bins.
+    robust : bool
+        Bin by quantiles as ``GreedySelector`` does, and take a regression target's normal scores.
     variant : "default" or "skfeature"
         "skfeature" caps scores at 0.5, so that with four or more balanced classes all columns tie.
         It bins a regression target.
@@ -57,12 +63,14 @@ class Gini(skfeature.Variant, Ranker):
         self,
         n_features_to_select: float | None = None,
         *,
-        n_bins: int = 10,
+        n_bins: int | None = 10,
+        robust: bool = False,
         variant: str = "default",
         task: str | None = None,
     ) -> None:
         self.n_features_to_select = n_features_to_select
         self.n_bins = n_bins
+        self.robust = robust
         self.variant = variant
         self.task = task
 
@@ -70,17 +78,22 @@ class Gini(skfeature.Variant, Ranker):
         return True
 
     def score_features(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
-        check_integer("n_bins", self.n_bins, 2, MAX_BINS)
         return self._variance(X, y) if y.dtype.kind == "f" else self._impurity(X, y)
 
     @skfeature.instead(skfeature.gini_impurity)
     def _impurity(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
-        below = class_counts(X, y, int(self.n_bins)).cumsum(axis=1, dtype=float)
+        cells, n_bins = self._binned(X)
+        counts = class_counts(cells, y, n_bins)
+        self._warn_if_flattened(X, _entropy(counts.sum(axis=0) / len(X)))
+        below = counts.cumsum(axis=1, dtype=float)
         above = below[:, -1:] - below
         return (_rows_times_impurity(below) + _rows_times_impurity(above)).min(axis=0) / len(X)
 
     def _variance(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
-        below = target_sums(X, y, int(self.n_bins)).cumsum(axis=1)
+        cells, n_bins = self._binned(X)
+        sums = target_sums(cells, y, n_bins)
+        self._warn_if_flattened(X, _entropy(sums[0] / len(X)))
+        below = sums.cumsum(axis=1)
         above = below[:, -1:] - below
         explained = sum(total**2 / np.maximum(rows, 1) for rows, total in (below, above))
         return np.maximum(y @ y - explained, 0).min(axis=0) / len(X)

@@ -5,13 +5,12 @@ from itertools import islice
 
 import numpy as np
 
-from fslib.selectors.base import Selector, best
-from fslib.selectors.checks import check_integer
-from fslib.selectors.core.binning import MAX_BINS
+from fslib.selectors.base import best
 from fslib.selectors.core.table import BinnedTable
+from fslib.selectors.robust import Binning
 
 
-class GreedySelector(Selector):
+class GreedySelector(Binning):
     """Picks the column with the best criterion, over and over. A subclass implements ``criterion``.
 
     See `the theory chapter <theory.html#mrmr>`__.
@@ -20,8 +19,13 @@ class GreedySelector(Selector):
     ----------
     n_features_to_select : int, float or None
         How many columns to keep, or what fraction. None keeps half.
-    n_bins : int
-        Equal-width bins for each column, from 2 to 255, and quantile bins for a regression target.
+    n_bins : int or None
+        Equal-width bins for each column, from 2 to 255, and quantile bins for a regression target. A
+        warning names any column that they flatten. None means that X holds codes 0, 1, 2, ... already.
+    robust : bool
+        Bin by quantiles, into about 0.75 times the cube root of the rows but at most ``n_bins``, and subtract
+        from each information its mean over shuffles. Then neither an outlier, a monotone change of scale nor
+        the number of its values moves a column's rank. See `two traps <theory.html#two-traps>`__.
     n_jobs : int or None
         Threads; -1 uses every core. The picks do not depend on it.
     task : "classification", "regression" or None
@@ -53,12 +57,14 @@ class GreedySelector(Selector):
         self,
         n_features_to_select: float | None = None,
         *,
-        n_bins: int = 10,
+        n_bins: int | None = 10,
+        robust: bool = False,
         n_jobs: int | None = None,
         task: str | None = None,
     ) -> None:
         self.n_features_to_select = n_features_to_select
         self.n_bins = n_bins
+        self.robust = robust
         self.n_jobs = n_jobs
         self.task = task
 
@@ -71,14 +77,15 @@ class GreedySelector(Selector):
         return list(islice(path, k))
 
     def select(self, X: np.ndarray, y: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-        check_integer("n_bins", self.n_bins, 2, MAX_BINS)
         order, picked_scores = map(np.array, zip(*self.until(self._path(X, y), k), strict=True))
         scores = np.full(X.shape[1], np.nan)
         scores[order] = picked_scores
         return order, scores
 
     def _path(self, X: np.ndarray, y: np.ndarray) -> Iterator[tuple[int, float]]:
-        table = BinnedTable(X, y, int(self.n_bins), self.n_jobs)
+        cells, n_bins = self._binned(X)
+        table = BinnedTable(cells, y, n_bins, self.n_jobs, beyond_chance=self._is_robust())
+        self._warn_if_flattened(X, table.entropy)
         held_back = self._held_back(X)
         eligible, n_varying = ~held_back, np.count_nonzero(~held_back)
         for scores in islice(self.criterion(table), X.shape[1]):

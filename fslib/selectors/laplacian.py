@@ -7,6 +7,7 @@ from sklearn.neighbors import NearestNeighbors
 from fslib.selectors.anchors import anchors_first
 from fslib.selectors.base import Ranker, constant_columns
 from fslib.selectors.checks import check_integer
+from fslib.selectors.robust import Robust
 
 
 def _distances_to_neighbours(X: np.ndarray, k: int, n: int) -> csr_array:
@@ -18,7 +19,7 @@ def _distances_to_neighbours(X: np.ndarray, k: int, n: int) -> csr_array:
     return csr_array((distances[others], (np.repeat(np.arange(n), k), nearest[others])), (len(X), len(X)))
 
 
-class LaplacianScore(Ranker):
+class LaplacianScore(Robust, Ranker):
     """How well a column keeps near rows near: f'Lf / f'Df with f centred. Smaller is better.
 
     It needs no labels. Two rows are joined if either is among the other's nearest, with weight
@@ -36,6 +37,9 @@ class LaplacianScore(Ranker):
         Find the neighbours of only so many random rows, which takes time linear in rows. None uses all.
     random_state : int, RandomState or None
         Seeds the draw of those rows.
+    robust : bool
+        Replace each column by the normal scores of its ranks, so that neither an
+        outlier nor a monotone change of scale matters.
 
     References
     ----------
@@ -60,11 +64,13 @@ class LaplacianScore(Ranker):
         n_neighbors: int = 5,
         n_anchors: int | None = None,
         random_state: Any = 0,
+        robust: bool = False,
     ) -> None:
         self.n_features_to_select = n_features_to_select
         self.n_neighbors = n_neighbors
         self.n_anchors = n_anchors
         self.random_state = random_state
+        self.robust = robust
 
     def smallest_first(self) -> bool:
         return True

@@ -7,6 +7,8 @@ from fslib.selectors.anchors import anchors_first
 from fslib.selectors.base import Ranker
 from fslib.selectors.checks import check_integer
 from fslib.selectors.core.neighbours import add_differences, nearest_in_each_class
+from fslib.selectors.core.ranks import rank_shares
+from fslib.selectors.robust import Robust
 
 
 def _scaled_to_range(X: np.ndarray) -> np.ndarray:
@@ -16,7 +18,7 @@ def _scaled_to_range(X: np.ndarray) -> np.ndarray:
     return X
 
 
-class ReliefF(skfeature.Variant, Ranker):
+class ReliefF(skfeature.Variant, Robust, Ranker):
     """How much more a column differs between near rows of other classes than of the same class.
 
     Every row is compared with its nearest rows in each class, by Manhattan distance on columns
@@ -40,6 +42,9 @@ class ReliefF(skfeature.Variant, Ranker):
         Find the neighbours of only so many random rows, which takes time linear in rows. None uses all.
     random_state : int, RandomState or None
         Seeds the draw of those rows.
+    robust : bool
+        Replace each column by its ranks, and a regression target by their normal scores, so that neither an
+        outlier nor a monotone change of scale matters.
     variant : "default" or "skfeature"
         "skfeature" does not scale, divides by the miss weight, divides by ``n_neighbors`` however
         few were found, and sums over rows. It bins a regression target.
@@ -79,6 +84,7 @@ class ReliefF(skfeature.Variant, Ranker):
         n_neighbors: int = 5,
         n_anchors: int | None = None,
         random_state: Any = 0,
+        robust: bool = False,
         variant: str = "default",
         n_jobs: int | None = None,
         task: str | None = None,
@@ -87,9 +93,14 @@ class ReliefF(skfeature.Variant, Ranker):
         self.n_neighbors = n_neighbors
         self.n_anchors = n_anchors
         self.random_state = random_state
+        self.robust = robust
         self.variant = variant
         self.n_jobs = n_jobs
         self.task = task
+
+    def _as_seen(self, X: np.ndarray) -> np.ndarray:
+        # Differences are scaled by the range. Beside tails, a yes/no column would decide every neighbour.
+        return rank_shares(X) if self._is_robust() else X
 
     def score_features(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
         check_integer("n_neighbors", self.n_neighbors, 1)

@@ -5,6 +5,7 @@ from fslib.selectors.base import Ranker, constant_columns
 from fslib.selectors.checks import check_integer, check_positive
 from fslib.selectors.core.ridge import first_copies, row_norms
 from fslib.selectors.core.rounds import ridge_solver
+from fslib.selectors.robust import Robust
 
 _FLOOR = 1e-9  # keeps the system solvable when a row is fitted exactly
 _FREE = 1e2  # the intercept's size: each round barely holds back its step, and the optimum not at all
@@ -15,7 +16,7 @@ def _rounded(y: np.ndarray) -> np.ndarray:
     return (y - np.median(y)).astype(np.float32).astype(float)
 
 
-class RFS(skfeature.Variant, Ranker):
+class RFS(skfeature.Variant, Robust, Ranker):
     """Robust feature selection: minimise ``|XW + b - Y|_2,1 + gamma |W|_2,1`` and rank the rows of W.
 
     Y is one-hot and the columns are standardised. The solver is iteratively reweighted least squares.
@@ -37,6 +38,9 @@ class RFS(skfeature.Variant, Ranker):
         Stop when a round lowers the objective by less than this fraction.
     max_iter : int
         Stop after this many rounds at the latest.
+    robust : bool
+        Replace each column, and a regression target, by the normal scores of its ranks, so that neither an
+        outlier nor a monotone change of scale matters.
     variant : "default" or "skfeature"
         "skfeature" takes the columns as given, has no intercept, adds a ridge of 1e-6, and stops
         at an objective change under 1e-3. It bins a regression target.
@@ -69,6 +73,7 @@ class RFS(skfeature.Variant, Ranker):
         gamma: float = 0.1,
         tol: float = 1e-6,
         max_iter: int = 1000,
+        robust: bool = False,
         variant: str = "default",
         task: str | None = None,
     ) -> None:
@@ -76,6 +81,7 @@ class RFS(skfeature.Variant, Ranker):
         self.gamma = gamma
         self.tol = tol
         self.max_iter = max_iter
+        self.robust = robust
         self.variant = variant
         self.task = task
 

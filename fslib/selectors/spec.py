@@ -8,9 +8,10 @@ from fslib.selectors.anchors import anchors_first
 from fslib.selectors.base import Ranker, constant_columns
 from fslib.selectors.checks import check_choice, check_integer, check_positive
 from fslib.selectors.core.graphs import class_forms, rbf_forms, rbf_graph
+from fslib.selectors.robust import Robust
 
 
-class SPEC(skfeature.Variant, Ranker):
+class SPEC(skfeature.Variant, Robust, Ranker):
     """Spectral feature selection: how smoothly a column varies over a graph of similar rows.
 
     With the graph's Laplacian L and degrees D, criterion 1 is f'Lf / f'Df, and criterion 2 is the
@@ -37,6 +38,9 @@ class SPEC(skfeature.Variant, Ranker):
         rows. None keeps all. Criterion 3 needs all.
     random_state : int, RandomState or None
         Seeds the draw of those rows.
+    robust : bool
+        Replace each column by the normal scores of its ranks, so that neither an
+        outlier nor a monotone change of scale matters.
     variant : "default" or "skfeature"
         "skfeature" takes gamma 1 and ranks in the opposite order, with constant columns first.
     task : "classification", "regression" or None
@@ -71,6 +75,7 @@ class SPEC(skfeature.Variant, Ranker):
         n_clusters: int | None = None,
         n_anchors: int | None = None,
         random_state: Any = 0,
+        robust: bool = False,
         variant: str = "default",
         task: str | None = None,
     ) -> None:
@@ -81,6 +86,7 @@ class SPEC(skfeature.Variant, Ranker):
         self.n_clusters = n_clusters
         self.n_anchors = n_anchors
         self.random_state = random_state
+        self.robust = robust
         self.variant = variant
         self.task = task
 

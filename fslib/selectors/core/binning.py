@@ -40,7 +40,12 @@ def _write_codes(
 
 
 def bin_blocks(X: np.ndarray, n_bins: int) -> np.ndarray:
-    """Codes indexed by ``[column // LANES, row, column % LANES]``."""
+    """Codes indexed by ``[column // LANES, row, column % LANES]``. Bytes are taken to be codes already."""
+    blocks = aligned_bytes(-(-X.shape[1] // LANES), len(X), LANES)
+    if X.dtype == np.uint8:
+        for block, first in zip(blocks, range(0, X.shape[1], LANES), strict=True):
+            block[:, : X.shape[1] - first] = X[:, first : first + LANES]
+        return blocks
     low, high = X[0].astype(float), X[0].astype(float)
     _widen(X, low, high)
     with np.errstate(over="ignore"):
@@ -49,7 +54,6 @@ def bin_blocks(X: np.ndarray, n_bins: int) -> np.ndarray:
             raise ValueError("A column's range is too wide or too narrow for floating point. Rescale it.")
     # 0.3 is stored a little under three tenths. The nudge is that rounding error, in bins.
     nudge = np.minimum(4 * np.finfo(X.dtype).eps * np.maximum(-low, high) * scale, 1e-3)
-    blocks = aligned_bytes(-(-X.shape[1] // LANES), len(X), LANES)
     _write_codes(X, low, scale, nudge, n_bins - 1.0, blocks)
     return blocks
 

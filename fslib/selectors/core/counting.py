@@ -62,11 +62,15 @@ def sweep(
     starts: np.ndarray,
     n_inner: int,
     c_log_c: np.ndarray,
+    margins: tuple[np.ndarray, np.ndarray],
     scratch: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    """Sum c log c over each column's tables with (outer, inner) and with outer alone."""
-    counts, merged = scratch[0], scratch[1]
+    """Sum c log c over each column's table with (outer, inner), and a term of its table with outer alone.
+
+    ``margins`` has that term for each count, and the offset at which each outer value looks it up.
+    """
+    counts, merged, (terms, offsets) = scratch[0], scratch[1], margins
     for block in range(len(blocks)):
         for first in range(0, len(starts) - 1, n_inner):
             for group in range(first, first + n_inner):
@@ -77,7 +81,7 @@ def sweep(
                             merged[code, lane] += counts[code, lane]
                     _drain(counts, c_log_c, sums[block, 0])
             if n_inner > 1 and starts[first] < starts[first + n_inner]:
-                _drain(merged, c_log_c, sums[block, 1])
+                _drain(merged, terms[offsets[first // n_inner] :], sums[block, 1])
 
 
 @compiled
