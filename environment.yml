@@ -10,6 +10,7 @@ dependencies:
   - cloudpickle>=3
   - filelock>=3.15.4
   - ipykernel>=6.29
+  - jinja2>=3.1
   - joblib>=1.5
   - jupyter-book>=1.0.4.post1,<2
   - jupytext>=1.16
@@ -17,7 +18,6 @@ dependencies:
   - matplotlib-base>=3.9
   - numba>=0.61
   - numpy>=2
-  - openpyxl>=3.1.2
   - pandas>=2.2.2
   - papermill>=2.6
   - pingouin>=0.6
@@ -25,6 +25,7 @@ dependencies:
   - pooch>=1.8.2
   - pyarrow>=17
   - pydantic>=2.7
+  - python-calamine>=0.4
   - scikit-learn>=1.7
   - scipy>=1.15
   - seaborn>=0.13.2

@@ -1,6 +1,6 @@
 """The errors that the command line reports as a message, without a traceback."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 
@@ -34,10 +34,15 @@ def blaming(name: str) -> Iterator[None]:
         raise InputError(f"{name} failed on this table, so choose another. {reason(error)}") from error
 
 
+def listed(names: Sequence[object], most: int = 8) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(map(repr, names[:most])) + more
+
+
 def unknown(kind: str, name: object, valid: Iterable[str]) -> InputError:
     """The error for a name that is not among the valid ones."""
     names = list(valid)
     nearest = get_close_matches(str(name), names, n=3)
     hint = f" Did you mean {' or '.join(map(repr, nearest))}?" if nearest else ""
-    listed = ", ".join(names[:60]) + (", ..." if len(names) > 60 else "")
-    return InputError(f"Unknown {kind} {name!r}.{hint} Valid: {listed}.")
+    shown = ", ".join(names[:60]) + (", ..." if len(names) > 60 else "")
+    return InputError(f"Unknown {kind} {name!r}.{hint} Valid: {shown}.")

@@ -44,8 +44,8 @@ def load_table(
     """Load an OpenML id, a wide table's or an embedded one's name, or a file.
 
     ``target`` names a file's column to predict, by default the last. ``reading`` may hold ``task``
-    ("classification" or "regression"), ``drop`` and ``group``, and for a file ``sep``, ``encoding`` and
-    ``decimal``.
+    ("classification" or "regression"), ``drop``, ``categories`` and ``group``, and for a file ``sep``,
+    ``encoding``, ``decimal`` and ``transpose``.
     """
     key = str(dataset)
     check_exists(key)
@@ -57,7 +57,7 @@ def load_table(
     from fslib.data.reader import read_table
     from fslib.data.sheet import Sheet
 
-    roles = {name: reading[name] for name in ("drop", "group", "task") if reading.get(name)}
+    roles = {name: reading[name] for name in ("drop", "categories", "group", "task") if reading.get(name)}
     if key in EMBEDDED:
         bunch = getattr(embedded, f"load_{key.replace('-', '_')}")(as_frame=True)
         table = to_table(Sheet.from_frame(bunch.frame), **{"task": EMBEDDED[key], **roles})

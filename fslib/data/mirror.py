@@ -16,7 +16,7 @@ import pandas as pd
 import pyarrow as pa
 
 from fslib.damage import Damaged, parsed, set_aside
-from fslib.data import grid, openml, wide
+from fslib.data import delimited, openml, wide
 from fslib.data.columns import to_table
 from fslib.data.known import in_suite, is_public, known, known_task
 from fslib.data.sheet import Sheet
@@ -68,7 +68,7 @@ def _parse(path: Path, data: bytes) -> tuple[Sheet, str]:
         raise EOFError("The last line is cut short.")
     target = next(csv.reader(io.StringIO(text.partition("\n")[0])), [""])[-1]
     try:
-        return grid.to_sheet(grid.split(text, ","), target, about_rows=text.count("\n")), ""
+        return delimited.read(text.encode(), target, ","), ""
     except InputError as error:  # such as a ragged row, which no sound copy has
         raise ValueError(error) from error
 

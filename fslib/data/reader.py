@@ -1,26 +1,31 @@
-"""A user's file -> a Table. Text tables (also gzipped), Excel, Parquet and ARFF."""
+"""A user's file -> a Table. Text tables (also gzipped), spreadsheets, Parquet and ARFF."""
 
-import gzip
-import zlib
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 import arff
+import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from bs4 import UnicodeDammit
+from python_calamine import CalamineError
 
-from fslib.data import grid
-from fslib.data.columns import to_table
-from fslib.data.sheet import Sheet
+from fslib.data import delimited, grid, weka, workbook
+from fslib.data.columns import finite_numbers, to_table
+from fslib.data.numbers import decimal_mark
+from fslib.data.sheet import Sheet, as_text
 from fslib.data.table import Table
+from fslib.data.totals import without_totals
 from fslib.errors import InputError
 
 MAX_BYTES = 2_000_000_000
-_UNREADABLE = (OSError, EOFError, zlib.error, BadZipFile, KeyError, pa.ArrowException, arff.ArffException)
+STANDARD_INPUT = Path("-")
+_UNREADABLE = (OSError, KeyError, pa.ArrowException, arff.ArffException, CalamineError)
 
 
 def read_table(
@@ -29,41 +34,103 @@ def read_table(
     *,
     drop: Sequence[str] = (),
     group: str | None = None,
-    sep: str | None = None,
-    encoding: str | None = None,
+    categories: Sequence[str] = (),
     decimal: str | None = None,
     task: str | None = None,
+    **form: Any,
 ) -> Table:
     """Read a file, or raise an InputError that names it and the cause."""
-    try:
-        sheet = _read_sheet(path, target, sep, encoding)
-        table = to_table(sheet, target, drop=drop, group=group, decimal=decimal, task=task)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-    except _UNREADABLE as error:
-        raise InputError(f"{path} cannot be read: {error}. Save or copy it again.") from error
-    name = Path(path.name.removesuffix(".gz")).stem
+    with _naming(path):
+        sheet = _read_sheet(path, target, None if decimal == "," or categories else [group or ""], **form)
+        roles: dict[str, Any] = {"drop": drop, "group": group, "categories": categories}
+        table = to_table(sheet, target, decimal=decimal, task=task, **roles)
+    del sheet
+    pa.default_memory_pool().release_unused()
+    name = "standard input" if path == STANDARD_INPUT else Path(path.name.removesuffix(".gz")).stem
     return replace(table, key=name, name=name, origin=str(path.resolve()))
 
 
-def _read_sheet(path: Path, target: str | None, sep: str | None, encoding: str | None) -> Sheet:
-    if path.stat().st_size == 0:
+def read_columns(
+    path: str | Path,
+    numbers: Sequence[str] = (),
+    categories: Sequence[str] = (),
+    *,
+    decimal: str | None = None,
+    **form: Any,
+) -> pd.DataFrame:
+    """Some columns of a file, read as ``load_table`` reads them. For rows to predict, which have no target.
+
+    It takes ``sep``, ``encoding``, ``decimal`` and ``transpose``.
+    """
+    with _naming(Path(path)):
+        sheet = _read_sheet(Path(path), [*numbers, *categories][0], None, **form)
+        at = {name: sheet.position(name) for name in (*numbers, *categories)}
+        values = finite_numbers(sheet, [at[name] for name in numbers], decimal or decimal_mark(sheet))
+        if words := [name for name in numbers if at[name] not in values]:
+            raise InputError(f"Column {words[0]!r} should hold numbers.")
+    frame = pd.DataFrame({name: values[at[name]] for name in numbers}, range(len(sheet.cells[0])))
+    for name in categories:
+        frame[name] = pd.Categorical([cell or None for cell in as_text(sheet.cells[at[name]]).to_pylist()])
+    return frame
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    name = "Standard input" if path == STANDARD_INPUT else path
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+    except _UNREADABLE as error:
+        raise InputError(f"{name} cannot be read: {error}. Save or copy it again.") from error
+
+
+def _read_sheet(
+    path: Path,
+    target: str | None,
+    texts: Collection[str] | None,
+    sep: str | None = None,
+    encoding: str | None = None,
+    transpose: bool = False,
+) -> Sheet:
+    source: delimited.Text = path
+    if path == STANDARD_INPUT or not path.is_file():  # a pipe can be read only once
+        source = sys.stdin.buffer.read() if path == STANDARD_INPUT else path.read_bytes()
+    if not (size := len(source) if isinstance(source, bytes) else path.stat().st_size):
         raise InputError("The file is empty.")
-    _check_bytes(path.stat().st_size)
+    _check_bytes(size)
     kind = Path(path.name.lower().removesuffix(".gz")).suffix
-    if kind in (".parquet", ".pq"):
-        return _parquet(path)
-    if kind in (".xlsx", ".xlsm"):
-        return _excel(path, target)
-    if kind in (".xls", ".ods", ".zip", ".json"):
+    if kind in (".zip", ".json"):
         raise InputError(f"{kind} files are not read. Save the table as .xlsx or .csv.")
-    text = _text(path, encoding)
-    if kind == ".arff":
-        return _arff(text)
-    separator = {"\\t": "\t", "tab": "\t"}.get(sep, sep) if sep else grid.find_separator(text, target)
-    if len(separator) != 1 or separator in '"\r\n':
-        raise InputError(f"--sep takes one character, or 'tab'; got {sep!r}.")
-    return grid.to_sheet(grid.split(text, separator), target, about_rows=text.count("\n"))
+    if kind in (".parquet", ".pq"):
+        sheet = _parquet(path)
+    elif kind in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"):
+        sheet = workbook.read(path, target, transpose)
+    elif kind == ".arff":
+        sheet = weka.read(delimited.stream(_as_utf8(source, encoding)).read().decode())
+    else:
+        sheet = delimited.read(
+            _as_utf8(source, encoding), target, _separator(sep), None if transpose else texts, transpose
+        )
+    if transpose:
+        return grid.transposed(sheet)
+    if target and _names_a_row(sheet, target):
+        raise grid.on_its_side(target)
+    return without_totals(sheet) if sheet.in_file else sheet
+
+
+def _separator(sep: str | None) -> str | None:
+    separator = "\t" if sep in ("\\t", "tab") else sep
+    if separator and (len(separator) != 1 or separator in '"\r\n' or not separator.isascii()):
+        raise InputError(f"--sep takes one ASCII character, or 'tab'; got {sep!r}.")
+    return separator
+
+
+def _names_a_row(sheet: Sheet, target: str) -> bool:
+    wanted = target.strip().lower()
+    if wanted in map(str.lower, sheet.names) or not sheet.in_file:
+        return False
+    return pc.equal(pc.utf8_lower(as_text(sheet.cells[0])), wanted).true_count == 1
 
 
 def _check_bytes(size: int) -> None:
@@ -71,50 +138,31 @@ def _check_bytes(size: int) -> None:
         raise InputError(f"The file is past the limit of {MAX_BYTES / 1e9:g} GB. Take a sample first.")
 
 
-def _text(path: Path, encoding: str | None) -> str:
-    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-        data = file.read(MAX_BYTES + 1)
-    _check_bytes(len(data))
+def _as_utf8(source: delimited.Text, encoding: str | None) -> delimited.Text:
+    """ASCII stays where it is, so that a large file of numbers is never held in memory as text."""
+    size, is_ascii = 0, not encoding
+    with delimited.stream(source) as file:
+        for block in iter(partial(file.read, 2**20), b""):
+            _check_bytes(size := size + len(block))
+            is_ascii = is_ascii and block.isascii() and b"\0" not in block
+    if is_ascii:
+        return source
+    from bs4 import UnicodeDammit  # slow to import
+
+    with delimited.stream(source) as file:
+        data = file.read()
     try:
         if encoding:
-            return data.decode(encoding).removeprefix("\ufeff")
+            return data.decode(encoding).removeprefix("\ufeff").encode()
     except (LookupError, UnicodeError) as error:
         raise InputError(f"--encoding {encoding} does not fit: {error}.") from error
     text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     if "\0" in text:
         raise InputError("This is not text in a known encoding. Name its encoding with --encoding.")
-    return text
+    return text.encode()
 
 
 def _parquet(path: Path) -> Sheet:
     with pq.ParquetFile(path) as file:
         grid.check_size(file.metadata.num_rows, file.metadata.num_columns)
         return Sheet.from_arrow(file.read())
-
-
-def _excel(path: Path, target: str | None) -> Sheet:
-    from openpyxl import load_workbook  # slow to import
-
-    def rows(page: Any) -> Iterator[grid.Row]:
-        for line, values in enumerate(page.iter_rows(values_only=True), start=1):
-            cells = ["" if value is None else str(value) for value in values]
-            if any(map(str.strip, cells)):
-                yield line, cells
-
-    with path.open("rb") as file:
-        pages = load_workbook(file, data_only=True).worksheets
-    naming = (page for page in pages if grid.header_naming(target, grid.top_rows(rows(page))) is not None)
-    page = next(naming, pages[0])
-    sheet = grid.to_sheet(rows(page), target, about_rows=page.max_row)
-    if len(pages) > 1:
-        sheet.notices.append(f"Read the sheet {page.title!r}, of {len(pages)}.")
-    return sheet
-
-
-def _arff(text: str) -> Sheet:
-    stored = arff.loads("\n".join(text.splitlines()))
-    cells = []
-    for at, (_, kind) in enumerate(stored["attributes"]):
-        column = pa.array([row[at] for row in stored["data"]])
-        cells.append(column.cast(pa.string()).dictionary_encode() if isinstance(kind, list) else column)
-    return Sheet([name for name, _ in stored["attributes"]], cells)

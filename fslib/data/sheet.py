@@ -17,22 +17,27 @@ class Sheet:
 
     names: list[str]
     cells: list[pa.Array]
-    lines: Sequence[int] | None = None  # where each row is in the file
+    lines: np.ndarray | None = None  # where each row was, counting from 1
     notices: list[str] = field(default_factory=list)
+    in_file: bool = False  # whether those are a file's lines, and not rows
+    indexes: Sequence[str] = ()  # columns that label the rows, and are no features
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame) -> "Sheet":
         cells = []
         for _, column in frame.items():
             mixed = column.dtype == object
-            cells.append(pa.array(column.astype("string") if mixed else column, from_pandas=True))
+            values = pa.array(column.astype("string") if mixed else column, from_pandas=True)
+            cells.append(values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values)
         return cls([str(name) for name in frame.columns], cells)
 
     @classmethod
     def from_arrow(cls, stored: pa.Table) -> "Sheet":
         names = stored.column_names
         kept = [at for at, name in enumerate(names) if name and not name.startswith("__index_level_")]
-        return cls([names[at] for at in kept], [stored.column(at).combine_chunks() for at in kept])
+        cells = [stored.column(at).combine_chunks() for at in kept]
+        indexes = (stored.schema.pandas_metadata or {}).get("index_columns", ())
+        return cls([names[at] for at in kept], cells, indexes=indexes)
 
     def position(self, name: str, kind: str = "column") -> int:
         """Find a column by its name, in another letter case if need be."""
@@ -42,6 +47,16 @@ class Sheet:
                 return matches[0]
         raise unknown(kind, name, self.names)
 
+    def positions(self, pieces: Sequence[str], kind: str) -> list[int]:
+        """From a list that was split at commas, although a name may hold some."""
+        known, found, start = {name.strip().casefold() for name in self.names}, [], 0
+        while start < len(pieces):
+            joined = {stop: ",".join(pieces[start:stop]) for stop in range(start + 1, start + 20)}
+            fits = (stop for stop, name in joined.items() if name.strip(' "').casefold() in known)
+            name = joined[start := max(fits, default=start + 1)]
+            found.append(self.position(name if name.strip().casefold() in known else name.strip(' "'), kind))
+        return found
+
     def decoded(self, positions: Iterable[int]) -> "Sheet":
         """With these columns no longer declared as categories, so that digits in them are numbers."""
         cells = list(self.cells)
@@ -49,12 +64,15 @@ class Sheet:
             cells[at] = cells[at].dictionary_decode() if pa.types.is_dictionary(cells[at].type) else cells[at]
         return replace(self, cells=cells)
 
-    def only_rows(self, kept: np.ndarray) -> "Sheet":
-        lines = None if self.lines is None else np.asarray(self.lines)[kept].tolist()
-        return Sheet(self.names, [cells.filter(kept) for cells in self.cells], lines)
+    def without_rows(self, rows: np.ndarray) -> "Sheet":
+        if not len(rows):
+            return self
+        kept = np.delete(np.arange(len(self.cells[0])), rows)
+        lines = kept + 1 if self.lines is None else self.lines[kept]
+        return replace(self, cells=[cells.take(kept) for cells in self.cells], lines=lines)
 
     def where(self, row: int) -> str:
-        return f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
+        return f"{'line' if self.in_file else 'row'} {row + 1 if self.lines is None else self.lines[row]}"
 
 
 def as_text(cells: pa.Array) -> pa.Array:

@@ -4,11 +4,14 @@ import hashlib
 import json
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from fslib.task_names import CLASSIFICATION, REGRESSION
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,10 +30,29 @@ class Table:
     name: str = ""
     origin: str = ""
     reading: dict[str, Any] = field(default_factory=dict)  # the options that a file was read with
+    lines: np.ndarray | None = None  # where each row was, counting from 1
+    in_file: bool = False  # whether those are a file's lines, and not rows
 
     @property
     def task(self) -> str:
         return CLASSIFICATION if self.classes else REGRESSION
+
+    @property
+    def is_category(self) -> np.ndarray:
+        kinds = (name in self.categories for name in self.columns)
+        return np.fromiter(kinds, bool) if self.categories else np.zeros(len(self.columns), bool)
+
+    def where(self, row: int) -> str:
+        return f"{'line' if self.in_file else 'row'} {row + 1 if self.lines is None else self.lines[row]}"
+
+    def to_frame(self) -> tuple["pd.DataFrame", np.ndarray]:
+        """X with its names and categories, and y with its classes' names."""
+        import pandas as pd  # slow to import
+
+        frame = pd.DataFrame(self.X, columns=list(self.columns))
+        for name, levels in self.categories.items():
+            frame[name] = pd.Categorical.from_codes(frame[name].fillna(-1).astype(int), levels)
+        return frame, np.array(self.classes, object)[self.y] if self.classes else self.y
 
     def fingerprint(self) -> str:
         """A hash of the values and classes, whatever file they came from."""
@@ -48,9 +70,8 @@ class Table:
         ).hexdigest()
 
     def only_rows(self, rows: np.ndarray) -> "Table":
-        return replace(
-            self, X=self.X[rows], y=self.y[rows], groups=None if self.groups is None else self.groups[rows]
-        )
+        groups, lines = (None if each is None else each[rows] for each in (self.groups, self.lines))
+        return replace(self, X=self.X[rows], y=self.y[rows], groups=groups, lines=lines)
 
     def without(self, names: Collection[str]) -> "Table":
         kept = [position for position, name in enumerate(self.columns) if name not in names]

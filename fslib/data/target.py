@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from fslib.data import numbers
 from fslib.data.sheet import Sheet, as_text, levels_of
-from fslib.errors import InputError, unknown
+from fslib.errors import InputError, listed, unknown
 from fslib.task_names import CLASSIFICATION, REGRESSION
 
 FEW_VALUES = 20
@@ -39,8 +39,33 @@ def likely_task(sheet: Sheet, at: int, asked: str | None) -> tuple[str, list[str
     ]
 
 
-def measured(sheet: Sheet, at: int) -> np.ndarray:
-    """A mask of the rows that have a value of a quantity."""
+def unlabelled(cells: pa.Array) -> np.ndarray:
+    """The rows with an empty target; among numbers, also those with a mark such as NA."""
+    text = as_text(cells)
+    empty, marked = pc.equal(text, ""), numbers.with_nulls(text)
+    if marked.null_count > empty.true_count and not pa.types.is_dictionary(cells.type):
+        values = numbers.tidied(pc.unique(marked.drop_null()))
+        if len(values) > 1 and 2 * numbers.are_numbers(values).true_count > len(values):
+            return np.flatnonzero(marked.is_null())
+    return np.flatnonzero(empty)
+
+
+def doubtful_classes(y: np.ndarray, classes: list[str]) -> list[str]:
+    notices, names = [], pa.array(classes, pa.string())
+    if len(set(map(str.casefold, classes))) < len(classes):
+        notices.append(f"Classes that differ only in letter case are kept apart: {listed(classes, 20)}.")
+    if (values := numbers.plain(names)) is not None and len(set(values)) < len(values):
+        notices.append(f"Classes that are equal as numbers are kept apart: {listed(classes, 20)}.")
+    if marks := names.filter(numbers.with_nulls(names).is_null()).to_pylist():
+        notices.append(
+            f"Taken as classes: {listed(marks)}. If that marks a missing label, empty those cells."
+        )
+    if lone := [classes[at] for at in np.flatnonzero(np.bincount(y) == 1)]:
+        notices.append(f"Classes of a single row, which may be misspelt: {listed(lone)}.")
+    return notices
+
+
+def check_quantity(sheet: Sheet, at: int) -> None:
     cells = numbers.tidied(as_text(sheet.cells[at]))
     if (row := pc.index(numbers.are_numbers(cells), False).as_py()) >= 0:
         raise InputError(
@@ -49,17 +74,18 @@ def measured(sheet: Sheet, at: int) -> np.ndarray:
         )
     if len(pc.unique(cells.drop_null())) < 2:
         raise InputError(f"The target {sheet.names[at]!r} does not vary. Name another column.")
-    return cells.is_valid().to_numpy(zero_copy_only=False)
 
 
 def classes_of(name: str, cells: pa.Array, certain: bool) -> tuple[np.ndarray, list[str]]:
-    """Each row's position among the classes, or -1 without a label; and the classes."""
+    """Each row's position among the classes, and the classes."""
     y, classes = levels_of(as_text(cells))
     values = numbers.plain(pc.replace_substring(pa.array(classes, pa.string()), ",", "."))
-    if values is not None:  # 2 comes before 10, and 1.0 is 1
-        _, first, merged = np.unique(values, return_index=True, return_inverse=True)
-        y, classes = np.r_[merged, -1][y], [classes[at] for at in first]
-    labelled = int((y >= 0).sum())
+    if values is not None:  # 2 comes before 10, and 1.0 is 1. But 1.10 may be a code, and not 1.1
+        spelling = np.where(values == np.round(values), 0, list(map(len, classes)))
+        keys = np.column_stack([values, spelling])
+        _, first, merged = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+        y, classes = merged.ravel()[y], [classes[at] for at in first]
+    labelled = len(y)
     if len(classes) < 2:
         found = f"one class, {classes[0]!r}" if classes else "no labels"
         raise InputError(f"The target {name!r} has {found}. Name a column with two or more classes.")

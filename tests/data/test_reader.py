@@ -3,49 +3,21 @@
 import csv
 import gzip
 import io
+import subprocess
+import sys
+import tracemalloc
 
 import numpy as np
 import pandas as pd
 import pytest
+from forms import CLEAN, FORMS, FRAME
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from fslib.data import grid
+from fslib.data import delimited, grid
 from fslib.data.reader import read_table
 from fslib.errors import InputError
-
-FRAME = pd.DataFrame(
-    {
-        "length, cm": [1.5, 2.25, -3.0, 1234.5, 0.125, 6.0],
-        "größe": [1.0, np.nan, 3.0, 4.0, 5.0, 6.0],
-        "colour": ["red", "blue", "red", "green", "blue", "red"],
-        "Class": ["None", "NA", "None", "NA", "None", "NA"],
-    }
-)
-CLEAN, EUROPEAN = FRAME.to_csv(index=False), FRAME.to_csv(index=False, sep=";", decimal=",")
-FORMS = {
-    "clean.csv": CLEAN.encode(),
-    "european.csv": EUROPEAN.encode("cp1252"),
-    "thousands.csv": EUROPEAN.replace("1234,5", "1.234,5").encode(),
-    "bom.csv": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
-    "mac.csv": CLEAN.replace("\n", "\r").encode(),
-    "utf16.txt": FRAME.to_csv(index=False, sep="\t").encode("utf-16"),
-    "spaces.txt": FRAME.to_csv(index=False, sep=" ", na_rep="NA").encode(),
-    "sep.csv": f"sep=;\n{EUROPEAN}".encode(),
-    "titles.csv": f"Class list for spring,,,\nExported on Monday\n\n{CLEAN}".encode(),
-    "gaps.csv": CLEAN.replace("\n", "\n\n,,,\n").encode(),
-    "padded.csv": EUROPEAN.replace(";", " ; ").encode(),
-    "trailing.csv": CLEAN.replace("\n", ",\n").encode(),
-    "index.csv": FRAME.to_csv().encode(),
-    "packed.csv.gz": gzip.compress(CLEAN.encode()),
-    "table.parquet": FRAME.to_parquet(),
-    "table.arff": (
-        "@relation t\n@attribute 'length, cm' numeric\n@attribute größe real\n@attribute colour "
-        "{red,green,blue}\n"
-        "@attribute Class {None,NA}\n@data\n" + FRAME.to_csv(index=False, header=False, na_rep="?")
-    ).encode(),
-}
 
 
 def assert_is_the_frame(table):
@@ -167,3 +139,96 @@ def test_categories_have_no_order_and_formulas_stay_text(cli, tmp_path, method):
         ["1", "'=1+1"],
         ["2", "weak"],
     ]
+
+
+def rows_of(*columns, header="x,y"):
+    return "\n".join([header, *(",".join(map(str, row)) for row in zip(*columns, strict=True))]) + "\n"
+
+
+@pytest.mark.parametrize("mark", ["NA", "?", "\\N"])
+def test_a_mark_among_numbered_classes_is_no_label(read, mark):
+    table = read(rows_of(range(5), [0, mark, 1, 0, 1]))
+    assert table.classes == ("0", "1") and "no label, first line 3" in table.notices[0]
+    assert f"Taken as classes: {mark!r}" in read(rows_of(range(6), ["a", mark, "b"] * 2)).notices[0]
+
+
+def test_codes_that_are_equal_as_numbers_stay_apart(read):
+    assert read(rows_of(range(12), ["1.1", "1.10", "2", "2.0"] * 3)).classes == ("1.1", "1.10", "2")
+
+
+@pytest.mark.parametrize(
+    "summary",
+    [lambda a, b: f"all,{a.sum()},{b.sum()},5", lambda a, b: f"Average,{a.mean():.2f},{b.mean():.2f},0.5"],
+)
+def test_a_summary_row_is_dropped(read, summary):
+    a, b = np.random.default_rng(0).integers(1, 99, (2, 10))
+    text = rows_of(["total", "average"] * 5, a, b, [0, 1] * 5, header="cover,a,b,y").replace("total", "full")
+    assert len(read(text).y) == 10
+    table = read(text.replace("average", "fair") + summary(a, b))
+    assert table.classes == ("0", "1") and "of totals, first line 12" in table.notices[0]
+
+
+@pytest.mark.parametrize("quoted", [[2], [2, 3], [2, 7]])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_stray_quote_is_refused_by_line(read, quoted, order):
+    towns = ['"' * (row in quoted) + "Ayr" for row in range(10)]
+    with pytest.raises(InputError, match="quote on line 4"):
+        read(rows_of(*[towns, range(10), [0, 1] * 5][::order], header=",".join("txy"[::order])))
+
+
+def test_a_cell_of_two_lines_moves_the_line_numbers(read):
+    with pytest.raises(InputError, match="infinite in line 5"):
+        read('note,x,y\n"two\nlines",1,a\n\nok,inf,b\n')
+
+
+@pytest.mark.parametrize("target", [None, "y", "yes"])
+def test_a_first_row_of_numbers_and_words_is_no_header(read, target):
+    with pytest.raises(InputError, match="Line 1 looks like data"):
+        read("1.3,-0.4,1.0,Bude,yes\n2.0,-0.7,0.7,Ayr,no\n0.1,0.2,0.9,Ayr,no\n", target)
+
+
+def test_years_are_a_header(read):
+    assert read("site,2019,2020,2021,2022,y\na,1,2,3,4,p\nb,2,3,4,5,q\n", None).columns[1] == "2019"
+
+
+@pytest.mark.parametrize("place", [0, 70])
+def test_a_table_on_its_side(read, place):
+    frame = pd.DataFrame(np.random.default_rng(0).random((8, 70))).add_prefix("g").rename("S{}".format)
+    frame.insert(place, "y", ["ill", "well"] * 4)
+    with pytest.raises(InputError, match="on its side"):
+        read(frame.T.to_csv(index_label="gene"))
+    table = read(frame.T.to_csv(index_label="gene"), transpose=True)
+    assert_array_equal(table.X, frame.drop(columns="y"))
+    assert table.classes == ("ill", "well")
+
+
+def test_words_and_codes_are_neither_dates_nor_numbers(read):
+    tickets = [f"PC {n}" if n % 5 == 0 else 1000 + n for n in range(30)]
+    columns = ["Junior 1", "Marketing 2"] * 15, ["May 1", "June 2"] * 15, tickets, [0, 1] * 15
+    table = read(rows_of(*columns, header="grade,day,ticket,y"))
+    assert table.columns == ("grade",) and "identifiers: 'ticket'" in " ".join(table.notices)
+
+
+def test_declared_categories_and_names_with_commas(read):
+    table = read(CLEAN, "class", drop=["length", " cm", "colour"], categories=["größe"])
+    assert table.categories == {"größe": ("1.0", "3.0", "4.0", "5.0", "6.0")} and len(table.columns) == 1
+
+
+def test_a_word_far_down_a_column_of_digits(read, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK", 1)
+    table = read(rows_of(["01", "02"] * 2000 + ["x"], [0, 1] * 2000 + [0]))
+    assert table.categories == {"x": ("01", "02", "x")}
+
+
+def test_a_small_file_needs_little_memory(read):
+    tracemalloc.start()
+    read(gzip.compress(CLEAN.encode()), "class", "a.csv.gz")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 5e7
+
+
+def test_standard_input():
+    command = [sys.executable, "-m", "fslib", "select", "-", "--target", "y"]
+    piped = subprocess.run(command, input=b"x,z,y\n1,1,a\n1,2,b\n", capture_output=True, check=True)
+    assert piped.stdout.splitlines()[1].startswith(b"1,z,")
