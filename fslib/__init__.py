@@ -11,11 +11,14 @@ __version__ = "0.1.0"
 # Everything loads on first use, so that the command line answers at once. The rest is in selectors.
 _HOMES = {
     "MLP": "models.mlp",
+    "EqualClasses": "models.equal_classes",
+    "Preparation": "evaluation.preparation",
     "Protocol": "study.protocol",
     "Run": "study.run",
     "load_run": "study.run",
     "run_study": "study.runner",
     "load_table": "data",
+    "read_columns": "data.reader",
     "Advice": "advice.recommend",
     "recommend": "advice.recommend",
     "guideline": "analysis.guidelines",

@@ -2,11 +2,11 @@
 
 import json
 import logging
-import re
 import signal
 import sys
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,16 +14,16 @@ import click
 from click import argument, option
 
 from fslib import __version__
-from fslib.advice import JSON_FIELDS
+from fslib.advice import METHODS
 from fslib.atomic import check_replaceable, write_atomically
-from fslib.errors import InputError, WorkError
+from fslib.errors import InputError, WorkError, unknown
 from fslib.models.registry import ENGINES
 from fslib.sources import ROOT
 from fslib.task_names import TASK_NAMES
 
 log = logging.getLogger("fslib")
 PATH = click.Path(path_type=Path)
-FILE = click.Path(exists=True, dir_okay=False, readable=False, path_type=Path)
+FILE = click.Path(exists=True, dir_okay=False, readable=False, allow_dash=True, path_type=Path)
 DATASETS_HELP = "OpenML ids, embedded names, paths or suites, with commas between."
 MODEL_HELP = "A model's name, such as linear, knn or boosting, or module:Name."
 
@@ -31,7 +31,20 @@ data_dir = option(
     "--data-dir", type=PATH, envvar="FSLIB_DATA_DIR", help="A mirror folder, tried before OpenML."
 )
 target = option("--target", required=True, metavar="COLUMN", help="The column to predict.")
-drop = option("--drop", default="", metavar="A,B", help="Columns to leave out.")
+
+
+def columns(flag: str, meaning: str) -> Callable[..., Any]:
+    """A list of names. The reader joins again those that hold a comma."""
+
+    def split(context: Any, parameter: Any, texts: Sequence[str]) -> list[str]:
+        return [piece for text in texts for piece in text.split(",") if piece]
+
+    return option(flag, multiple=True, metavar="A,B", callback=split, help=meaning)
+
+
+drop = columns("--drop", "Columns to leave out.")
+categories = columns("--categories", "Columns whose numbers are codes, with no order.")
+transpose = option("--transpose", is_flag=True, help="The file has a column for each sample.")
 
 
 def reading(command: Callable[..., None]) -> Callable[..., None]:
@@ -169,15 +182,17 @@ def catalogue(source: str, out: Path) -> None:
 @option("--method", default="jmi", help="A method's name, or module:Name.")
 @option("-k", type=click.IntRange(1), help="How many. By default the root of the columns, but at least 10.")
 @drop
+@categories
+@transpose
 @reading
-def select(file: Path, method: str, k: int | None, drop: str, **options: Any) -> None:
-    """Print a file's best columns as CSV: rank, feature, score."""
+def select(file: Path, method: str, k: int | None, **options: Any) -> None:
+    """Print a file's best columns as CSV: rank, feature, score. A FILE of - is standard input."""
     _check_names([method])
     from fslib.advice.ranking import rank_columns
     from fslib.data.reader import read_table
     from fslib.spreadsheet import to_csv
 
-    table = read_table(file, drop=[name for name in drop.split(",") if name], **options)
+    table = read_table(file, **options)
     for notice in table.notices:
         log.warning(notice)
     click.echo(to_csv(rank_columns(table, method, k)).encode(), nl=False)  # UTF-8 in any locale
@@ -186,22 +201,48 @@ def select(file: Path, method: str, k: int | None, drop: str, **options: Any) ->
 @app.command()
 @argument("file", type=FILE)
 @target
-@option("--out", type=PATH, required=True, help="Gets html/your-data.html and advice.json.")
-@option("--model", "--classifier", "classifier", default="linear", help=MODEL_HELP)
+@option("--out", type=PATH, required=True, help="Gets html/your-data.html, advice.json and pipeline.py.")
+@option("--model", "--classifier", default="linear", help=MODEL_HELP)
+@option("--methods", default=",".join(METHODS), help="The methods to try: names or module:Name.")
 @option("--metric", help="Such as roc_auc or rmse. By default balanced_accuracy, or r2 for a regression.")
+@option("--max-features", type=click.IntRange(1), help="Advise no more columns than this.")
+@option("--max-rows", type=click.IntRange(100), default=10_000, help="A longer table is sampled.")
+@option("--seed", type=click.IntRange(0, 999_999), default=0, help="Seeds the folds.")
+@option("--jobs", "n_jobs", default=-1, help="Worker processes; -1 is one a core.")
 @option(
     "--group", metavar="COLUMN", help="Rows with the same value here, such as a patient, stay in one fold."
 )
 @drop
+@categories
+@transpose
 @reading
 def report(file: Path, out: Path, **options: Any) -> None:
-    """Advise on a file, by building the your-data chapter on it."""
-    check_replaceable(out / "advice.json", JSON_FIELDS)
-    data = str(file) if file.suffix or file.is_absolute() else f"./{file}"  # even if it is called 61 or wine
-    [page] = _build(out, ["your-data"], {"data": data, **_given(options)})
-    [link] = re.findall(r'href="(files/[\w-]+\.json)"', page.read_text("utf-8"))
-    write_atomically(out / "advice.json", (page.parent / link).read_bytes())
-    print(page)
+    """Advise which of a file's columns to keep, on one page that can be sent alone."""
+    from fslib.evaluation.metrics import METRICS
+    from fslib.report.folder import write
+
+    _check_names(options["methods"], [options["model"]])
+    if options["metric"] not in (None, *METRICS):
+        raise unknown("metric", options["metric"], METRICS)
+    advising = "model", "methods", "metric", "max_features", "max_rows", "seed", "n_jobs"
+    asked = {name: options.pop(name) for name in advising}
+    with _exiting_in_order():
+        print(write(file, out, _given(options), **asked))
+
+
+@contextmanager
+def _exiting_in_order() -> Iterator[None]:
+    """So that a termination ends kernels and workers, and clears the staging folder."""
+    endings = [
+        each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP") and not signal.getsignal(each)
+    ]
+    for each in endings:
+        signal.signal(each, lambda number, frame: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        for each in endings:
+            signal.signal(each, signal.SIG_DFL)
 
 
 def _build(
@@ -215,17 +256,8 @@ def _build(
     from fslib.publish.pages import document
     from fslib.publish.site import build as build_site
 
-    # Exiting in order ends the kernels, and clears the staging folder.
-    endings = [
-        each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP") and not signal.getsignal(each)
-    ]
-    for each in endings:
-        signal.signal(each, lambda number, frame: sys.exit(128 + number))
-    try:
+    with _exiting_in_order():
         front = build_site(ROOT, out, chapters, values, solutions, ChapterInputs(out))
-    finally:
-        for each in endings:
-            signal.signal(each, signal.SIG_DFL)
     return [front.with_name(f"{document(name)}.html") for name in chapters] or [front]
 
 

@@ -26,11 +26,10 @@ class Trial(NamedTuple):
     failures: dict[Choice, str]  # where the model could not be fitted, why
 
 
-def ladder(n_columns: int) -> list[int]:
-    """1, 2, 3, 4, 6, 8, 11, ... below the number of columns; sparser for a wide table."""
-    steps = min(round(2 * np.log2(n_columns)), 16)
-    sizes = np.unique(np.geomspace(1, n_columns, steps + 1).round().astype(int))
-    return sizes[sizes < n_columns].tolist()
+def ladder(largest: int) -> list[int]:
+    """1, 2, 3, 4, 6, 9, ... up to the largest; sparser where that is large."""
+    steps = min(round(2 * np.log2(largest)), 10)
+    return np.unique(np.geomspace(1, largest, steps + 1).round().astype(int)).tolist()
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,41 +38,59 @@ class Candidates:
     methods: dict[str, Method]
     model: Model
     recipe: Recipe
+    max_features: int
 
     @property
     def everything(self) -> Choice:
         return BASELINE, len(self.table.columns)
 
-    def columns(self, choice: Choice) -> list[int]:
-        """What it picks on all rows."""
-        rows = np.ones(len(self.table.y), bool)
-        with quietly_on_one_thread():
-            return self._select(Fold(self.table, self.recipe, rows, ~rows, self.recipe.seed), choice)[choice]
+    def sizes(self, method: Method) -> list[int]:
+        """No more than half as many columns as rows, past which most models have little to learn from."""
+        length, width = self.table.X.shape
+        largest = int(min(self.max_features, max(length // 2, 50), method.max_picks(width), width))
+        return [k for k in ladder(largest) if k < width]
 
-    def trial(self, train: np.ndarray, test: np.ndarray, only: Choice | None = None) -> Trial:
-        """Try every choice, or one. Keeping all is always there, and must work."""
-        fold, width = Fold(self.table, self.recipe, train, test, self.recipe.seed), len(self.table.columns)
+    def trial(self, train: np.ndarray, test: np.ndarray) -> Trial:
+        """Try every choice."""
+        fold, width = self._fold(self.table, train, test), len(self.table.columns)
+        picks = {self.everything: list(range(width))} if width <= self.max_features else {}
         with quietly_on_one_thread():
+            for name, method in self.methods.items():
+                picks |= self._select(fold, name, self.sizes(method))
+            return self._tried(fold, picks)
+
+    def test(self, train: np.ndarray, choice: Choice, columns: list[int]) -> Trial:
+        """Try these columns, and all of them, on the other rows."""
+        picks = {self.everything: list(range(len(self.table.columns))), choice: columns}
+        with quietly_on_one_thread():
+            return self._tried(self._fold(self.table, train, ~train), picks)
+
+    def picks_on(self, table: Table, choice: Choice) -> list[int]:
+        if choice == self.everything:
+            return list(range(len(table.columns)))
+        rows = np.ones(len(table.y), bool)
+        with quietly_on_one_thread():
+            return self._select(self._fold(table, rows, ~rows), choice[0], [choice[1]])[choice]
+
+    def _fold(self, table: Table, train: np.ndarray, test: np.ndarray) -> Fold:
+        return Fold(table, self.recipe, train, test, self.recipe.seed)
+
+    def _select(self, fold: Fold, name: str, sizes: list[int]) -> dict[Choice, list[int]]:
+        with blaming(name):
+            found = fold.select(self.methods[name], sizes, slow_rows=SLOW_ROWS) if sizes else {}
+        return {(name, k): found[k].columns for k in sizes if len(found[k].columns) <= self.max_features}
+
+    def _tried(self, fold: Fold, picks: dict[Choice, list[int]]) -> Trial:
+        """A subset may fail, but keeping all must work."""
+        trial, by_set = Trial(picks, {}, {}), {}
+        if self.everything in picks:
             with blaming(self.model.name):
-                by_set = {frozenset(range(width)): fold.predict(self.model, range(width))}
-            trial = Trial(self._select(fold, only), {}, {})
-            for choice, picked in trial.picks.items():
-                try:
-                    if (columns := frozenset(picked)) not in by_set:
-                        by_set[columns] = fold.predict(self.model, columns)
-                    trial.answers[choice] = by_set[columns]
-                except FAILURES as error:
-                    trial.failures[choice] = reason(error)
+                by_set[frozenset(picks[self.everything])] = fold.predict(self.model, picks[self.everything])
+        for choice, picked in picks.items():
+            try:
+                if (columns := frozenset(picked)) not in by_set:
+                    by_set[columns] = fold.predict(self.model, columns)
+                trial.answers[choice] = by_set[columns]
+            except FAILURES as error:
+                trial.failures[choice] = reason(error)
         return trial
-
-    def _select(self, fold: Fold, only: Choice | None) -> dict[Choice, list[int]]:
-        width = len(self.table.columns)
-        picks = {self.everything: list(range(width))}
-        for name, method in self.methods.items():
-            if sizes := [
-                k for k in ladder(width) if k <= method.max_picks(width) and only in (None, (name, k))
-            ]:
-                with blaming(name):
-                    found = fold.select(method, sizes, slow_rows=SLOW_ROWS)
-                picks |= {(name, k): found[k].columns for k in sizes}
-        return picks

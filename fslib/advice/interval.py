@@ -3,15 +3,41 @@
 import numpy as np
 from scipy.stats import bootstrap
 
+from fslib.advice.dependence import class_sizes
 from fslib.data import Table
 from fslib.evaluation.metrics import Metric, Prediction
 from fslib.evaluation.tasks import strata_of
+
+# Folds share their training rows, so their errors are correlated, and the usual intervals are too narrow.
+# This factor was set by simulation: see benchmarks/intervals.py.
+_WIDER = 1.25
 
 
 def interval(
     table: Table, fold: np.ndarray, answers: list[Prediction], metric: Metric, seed: int
 ) -> tuple[float, float]:
-    """A 95% bootstrap interval over groups if there are any, and else over the rows of each class."""
+    """A 95% interval: the bootstrap's, and Wilson's where that reaches further.
+
+    A bootstrap only reshuffles the errors that were seen, so five rows without one would look certain.
+    """
+    score = metric.over(answers)
+    low, high = score + _WIDER * (_bootstrap(table, fold, answers, metric, seed) - score)
+    if metric.tosses:
+        ends = _wilson(score, metric.tosses(class_sizes(table)))
+        return float(max(min(low, ends[0]), 0)), float(min(max(high, ends[1]), 1))
+    return (float(max(low, 0)), float(high)) if metric.sign < 0 else (float(low), float(min(high, 1)))
+
+
+def _wilson(share: float, tosses: float) -> tuple[float, float]:
+    pull = (1.96 * _WIDER) ** 2 / tosses
+    centre, reach = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    return (centre - reach) / (1 + pull), (centre + reach) / (1 + pull)
+
+
+def _bootstrap(
+    table: Table, fold: np.ndarray, answers: list[Prediction], metric: Metric, seed: int
+) -> np.ndarray:
+    """Over groups if there are any, and else over the rows of each class."""
     rows, tests = np.arange(len(fold)), [np.flatnonzero(fold == number) for number in np.unique(fold)]
     if table.groups is None:
         unit, strata = rows, strata_of(table)
@@ -33,5 +59,4 @@ def interval(
     found = bootstrap(
         varied, score, n_resamples=1000, batch=50, vectorized=False, method="percentile", rng=seed
     )
-    low, high = np.nanquantile(found.bootstrap_distribution, [0.025, 0.975])
-    return float(low), float(high)
+    return np.nanquantile(found.bootstrap_distribution, [0.025, 0.975])

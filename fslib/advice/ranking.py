@@ -1,11 +1,13 @@
 """One method's ranking of a table's columns."""
 
 import logging
+import warnings
 
 import numpy as np
 import pandas as pd
 
 from fslib.data import Table
+from fslib.data.suspects import suspicious_columns, wild_cells
 from fslib.errors import blaming
 from fslib.evaluation.choices import check_serves, resolve_methods
 from fslib.evaluation.fold import Fold
@@ -23,12 +25,14 @@ def rank_columns(table: Table, method: str, k: int | None) -> pd.DataFrame:
     k = min(k or max(round(width**0.5), 10), width)
     chosen, rows = resolve_methods([method])[method], np.ones(len(table.y), bool)
     check_serves([chosen], table.task)
-    for caveat in chosen.caveats(len(table.classes)):
-        log.warning(caveat)
+    for notice in *suspicious_columns(table), *wild_cells(table), *chosen.caveats(len(table.classes)):
+        log.warning(notice)
     if chosen.slow_in_rows and len(rows) > SLOW_ROWS:
         log.warning("%s is slow on long tables, so it saw a sample of about %d rows.", method, SLOW_ROWS)
-    with blaming(method):
-        picks = Fold(table, Recipe(), rows, ~rows, 0).select(chosen, [k], slow_rows=SLOW_ROWS)[k]
+    with blaming(method), warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        picks = Fold(table, Recipe(preparation="robust"), rows, ~rows, 0).select(
+            chosen, [k], slow_rows=SLOW_ROWS
+        )[k]
     if not picks.ordered and np.isnan(picks.scores).all():
         log.warning("%s does not rank what it keeps, so these are in the file's order.", method)
     names = [table.columns[column] for column in picks.columns]

@@ -1,29 +1,41 @@
 """Choose a method and a size for a table, and measure that whole act of choosing."""
 
+import warnings
 from dataclasses import dataclass, field, replace
+from itertools import islice
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
-from scipy.sparse import issparse
+from tqdm import tqdm
 
-from fslib.advice.candidates import SLOW_ROWS, Candidates, Choice, Trial
+from fslib.advice import METHODS, shuffles
+from fslib.advice.candidates import SLOW_ROWS, Candidates
+from fslib.advice.choosing import decide
+from fslib.advice.choosing import (
+    one_standard_error as one_standard_error,
+)  # released notebooks import it here
+from fslib.advice.crew import Crew
+from fslib.advice.dependence import class_sizes, signs_of_dependence, with_copies_together
+from fslib.advice.frames import table_of
 from fslib.advice.interval import interval
 from fslib.data import Table
-from fslib.data.columns import to_table
-from fslib.data.sheet import Sheet
+from fslib.data.suspects import suspicious_columns, wild_cells
 from fslib.errors import InputError
 from fslib.evaluation.choices import Choices, check_serves, resolve_methods, resolve_model
-from fslib.evaluation.following import following
-from fslib.evaluation.methods import THESIS_METHODS, Method
-from fslib.evaluation.metrics import Metric
+from fslib.evaluation.methods import Method
+from fslib.evaluation.metrics import balanced_size
 from fslib.evaluation.recipe import Recipe
 from fslib.evaluation.splits import assign_folds, sample_rows
 from fslib.evaluation.tasks import strata_of, task_of
 
 FOLDS = 5
 MIN_ROWS = 15
+MAX_REPEATS = 5
+LARGE = 200_000  # cells, from which the choices that are made only for the score use three folds
+
+Split = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +49,13 @@ class Advice:
     method : str
         The method to use; "none" keeps every column.
     columns : list
-        The columns it picks on all rows, best first: names for a DataFrame, else positions.
+        The columns that it picks most steadily over the folds, best first: names for a DataFrame, else
+        positions.
     score : float
         What to expect on new rows. The whole choice was made again inside each of five folds, and
         tested on rows that played no part in it.
     interval : tuple of float
-        A 95% bootstrap interval of the score, over test rows or their groups.
+        A 95% interval of the score.
     baseline : float
         The score with every column, on the same folds.
     curves : DataFrame
@@ -50,8 +63,15 @@ class Advice:
         from these, so their best is too hopeful.
     stability : Series
         For each column, the share of folds in which the advised method and size picked it.
+    chance : Series
+        For each column, how often they pick it when the labels are shuffled.
+    p_values : Series
+        For each column, how often shuffled labels make some column tell as much about the target on its own.
+        Steadiness is no evidence: folds share their rows, so they agree on noise too.
+    warnings : list of str
+        Identifiers, giveaways and dependent rows, any of which can make the score too high.
     notices : list of str
-        What was dropped, sampled or assumed.
+        Those, and what was dropped, sampled or assumed.
     task, metric : str
         What was predicted, and what the scores are.
 
@@ -81,6 +101,9 @@ class Advice:
     notices: list[str] = field(repr=False)
     task: str = "classification"
     metric: str = "balanced_accuracy"
+    chance: pd.Series = field(default_factory=pd.Series, repr=False)
+    p_values: pd.Series = field(default_factory=pd.Series, repr=False)
+    warnings: list[str] = field(default_factory=list, repr=False)
 
 
 def recommend(
@@ -89,132 +112,146 @@ def recommend(
     model: Any = "linear",
     task: str | None = None,
     metric: str | None = None,
+    max_features: int | None = None,
     *,
     classifier: Any = None,
     groups: Any = None,
-    methods: Choices = THESIS_METHODS,
+    methods: Choices = METHODS,
     max_rows: int = 10_000,
     random_state: int = 0,
     n_jobs: int = -1,
 ) -> Advice:
-    """Find the smallest subset that scores within one standard error of the best.
+    """Find about the smallest subset that scores within one standard error of the best.
 
     Parameters
     ----------
     X, y
         A pandas or Polars DataFrame or an array, which may hold categories and missing values; and class
-        labels or numbers.
+        labels or numbers. Rows are matched by position, and pandas indexes that disagree are refused.
     model
-        A built-in model's name, ``module:Name`` or a scikit-learn estimator. Nested folds fit it about 2,400
-        times on 64 columns, so give a slow one fewer ``methods`` or ``max_rows``. ``classifier`` is another
+        A built-in model's name, ``module:Name`` or a scikit-learn estimator. Nested folds fit it up to 2,000
+        times, so give a slow one fewer ``methods`` or ``max_rows``. ``classifier`` is another
         name for this argument.
     task
         "classification" or "regression". By default y decides, and a notice says so if it could be either.
     metric
-        By default "balanced_accuracy" for classes, and "r2" for numbers.
+        By default "balanced_accuracy" for classes, and "r2" for numbers. Under balanced accuracy the model
+        decides as ``EqualClasses`` does.
+    max_features
+        Advise no more columns than this.
     groups
-        A label for each row. Rows with the same label are never split between training and test.
+        A label for each row. Rows with the same label are never split between training and test. Nor
+        are copies of a row.
     methods
         As in ``run_study``.
     max_rows
         A longer table is sampled down to this, with a notice.
     """
-    if issparse(X) or np.ndim(X) != 2:
-        raise InputError("X must be a dense table of rows and columns. For a sparse one, call X.toarray().")
-    frame = X.to_pandas() if hasattr(X, "to_pandas") else pd.DataFrame(X)
-    extras = {"y": y} if groups is None else {"groups": groups, "y": y}
-    for name, values in extras.items():
-        if np.shape(values) != (len(frame),):
-            raise InputError(
-                f"{name} needs one value for each of X's {len(frame)} rows; its shape is {np.shape(values)}."
-            )
-    features, labels = (
-        Sheet.from_frame(frame),
-        Sheet.from_frame(pd.DataFrame({n: _column(v) for n, v in extras.items()})),
-    )
-    sheet = Sheet([*features.names, *(f"<{name}>" for name in extras)], features.cells + labels.cells)
-    table = to_table(sheet, group=None if groups is None else "<groups>", task=task)
-    advice = advise(
-        table, model if classifier is None else classifier, methods, max_rows, random_state, n_jobs, metric
-    )
-    original = dict(zip(features.names, frame.columns, strict=True))
+    table, original = table_of(X, y, groups, task)
+    model = model if classifier is None else classifier
+    advice = advise(table, model, methods, max_rows, random_state, n_jobs, metric, max_features)
+    for warning in advice.warnings:
+        warnings.warn(warning, stacklevel=2)
     return replace(
         advice,
         columns=[original[name] for name in advice.columns],
         stability=advice.stability.rename(original),
-    )
-
-
-def _column(values: Any) -> Any:
-    """Without its index. Categories stay so, since they are classes even if they are numbers."""
-    return (
-        values.array
-        if isinstance(getattr(values, "dtype", None), pd.CategoricalDtype) and hasattr(values, "array")
-        else list(values)
+        chance=advice.chance.rename(original),
+        p_values=advice.p_values.rename(original),
     )
 
 
 def advise(
     table: Table,
     classifier: Any = "linear",
-    methods: Choices = THESIS_METHODS,
+    methods: Choices = METHODS,
     max_rows: int = 10_000,
     seed: int = 0,
     n_jobs: int = -1,
     metric: str | None = None,
+    max_features: int | None = None,
+    progress: bool = False,
 ) -> Advice:
     """``recommend``, for a Table."""
     model, measure = resolve_model(classifier, table.task), task_of(table).metric(metric)
-    table, selectors, notices = _manageable(table, resolve_methods(methods), max_rows, seed)
-    candidates = Candidates(table, selectors, model, Recipe(seed=seed % 2**31))
+    _check(table, max_features, n_jobs)
+    table, selectors, cautions, notices = _manageable(table, resolve_methods(methods), max_rows, seed)
+    weights: Any = "decisions" if measure.equal_classes else "none"
+    recipe = Recipe(seed=seed % 2**31, preparation="robust", class_weights=weights)
+    candidates = Candidates(table, selectors, model, recipe, max_features or len(table.columns))
     outer = assign_folds(strata_of(table), FOLDS, seed, groups=table.groups)
+    scopes = [outer != fold for fold in np.unique(outer)]
     # The choice is made within each outer training set, for the score, and then on all rows.
-    scopes = [*(outer != fold for fold in np.unique(outer)), np.ones(len(outer), bool)]
-    splits = [_splits(table, scope, seed) for scope in scopes]
-    with Parallel(n_jobs, **following()) as parallel:
-        tried = iter(parallel(delayed(candidates.trial)(*split) for some in splits for split in some))
-        trials = [[next(tried) for _ in some] for some in splits]
-        curves = [_curves(each, measure) for each in trials]
-        *choices, final = (each.index[_simplest(each, measure.sign)] for each in curves)
-        tests = zip(scopes, choices, strict=False)
-        tested = parallel(delayed(candidates.trial)(scope, ~scope, choice) for scope, choice in tests)
+    plans = [[_splits(table, scope, seed + 1, FOLDS if table.X.size < LARGE else 3)] for scope in scopes]
+    plans.append([_splits(table, outer >= 0, seed + 1 + 1_000_003 * at) for at in range(_repeats(table))])
+    splits = [split for plan in plans for repeat in plan for split in repeat]
+    total, shape = len(splits) + len(scopes) + shuffles.SELECTIONS, "{l_bar}{bar}| {elapsed} gone"
+    with tqdm(
+        desc="Trying subsets", total=total, disable=not progress, bar_format=shape, mininterval=1
+    ) as bar:
+        crew = Crew(n_jobs, bar)
+        trials = crew.map(candidates.trial, splits)
+        tried = iter(trials)
+        *inner, final = (decide([list(islice(tried, len(each))) for each in plan], measure) for plan in plans)
+        tests = [(scope, each.choice, each.columns) for scope, each in zip(scopes, inner, strict=True)]
+        tested = crew.map(candidates.test, tests)
+        blind = crew.map(
+            candidates.picks_on, [(each, final.choice) for each in shuffles.shuffled_tables(table, seed)]
+        )
     everything = [trial.answers[candidates.everything] for trial in tested]
     chosen = [
-        t.answers.get(choice, whole) for t, choice, whole in zip(tested, choices, everything, strict=True)
+        t.answers.get(each.choice, whole) for t, each, whole in zip(tested, inner, everything, strict=True)
     ]
-    if failures := {c: why for each in [*trials, tested] for t in each for c, why in t.failures.items()}:
+    if failures := {choice: why for trial in [*trials, *tested] for choice, why in trial.failures.items()}:
         notices.append(
             f"{model.label} could not be fitted on {len(failures)} of the methods' subsets, so they were "
             f"passed over. First: {next(iter(failures.values()))}"
         )
-    picked = np.concatenate([trial.picks[final] for trial in trials[-1]])
     return Advice(
-        method=final[0],
-        columns=[table.columns[column] for column in candidates.columns(final)],
+        method=final.choice[0],
+        columns=[table.columns[column] for column in final.columns],
         score=measure.over(chosen),
         interval=interval(table, outer, chosen, measure, seed),
         baseline=measure.over(everything),
-        curves=curves[-1].drop_duplicates().reset_index(drop=True),
-        stability=pd.Series(
-            np.bincount(picked, minlength=len(table.columns)) / len(trials[-1]), table.columns
-        ),
-        notices=notices,
+        curves=final.curves.drop_duplicates().reset_index(drop=True),
+        stability=_shares(final.picks, table),
+        notices=[*cautions, *notices],
         task=table.task,
         metric=measure.name,
+        chance=_shares(blind, table),
+        p_values=pd.Series(shuffles.p_values(table, seed), table.columns),
+        warnings=cautions,
     )
+
+
+def _shares(picks: list[list[int]], table: Table) -> pd.Series:
+    counts = np.bincount(np.concatenate(picks), minlength=len(table.columns))
+    return pd.Series(counts / len(picks), table.columns)
+
+
+def _check(table: Table, max_features: Any, n_jobs: int) -> None:
+    if n_jobs == 0:
+        raise InputError("The number of jobs cannot be 0. Give 1 or more, or -1 for one a core.")
+    if max_features is not None and not (isinstance(max_features, Integral) and int(max_features) > 0):
+        raise InputError(f"max_features must be a whole number from 1 up; got {max_features!r}.")
+    if len(table.y) < MIN_ROWS or (table.classes and np.sort(np.bincount(table.y))[-2] < 3):
+        classes = ", and two classes of three rows or more" if table.classes else ""
+        raise InputError(" ".join([f"Advice needs at least {MIN_ROWS} rows{classes}.", *table.notices]))
+    if not table.classes and not 1e-30 < (size := np.abs(table.y).max()) < 1e30:
+        raise InputError(f"The target reaches {size:.3g}, where models cannot work with it. Rescale it.")
 
 
 def _manageable(
     table: Table, methods: dict[str, Method], max_rows: int, seed: int
-) -> tuple[Table, dict[str, Method], list[str]]:
-    """The rows and the methods that can be tried in reasonable time, with a notice for the rest."""
-    (length, width), notices = table.X.shape, list(table.notices)
-    if length < MIN_ROWS or (table.classes and np.sort(np.bincount(table.y))[-2] < 3):
-        classes = ", and two classes of three rows or more" if table.classes else ""
-        raise InputError(" ".join([f"Advice needs at least {MIN_ROWS} rows{classes}.", *notices]))
+) -> tuple[Table, dict[str, Method], list[str], list[str]]:
+    """The rows and the methods that can be tried fairly and in reasonable time, with warnings and notices."""
+    (length, width), notices = table.X.shape, [*table.notices, *wild_cells(table)]
+    cautions = suspicious_columns(table)
     if length > max_rows:
         table = table.only_rows(sample_rows(strata_of(table), np.arange(length), max_rows, seed))
         notices.append(f"Used a sample of {len(table.y):,} of the {length:,} rows.")
+    table, copies = with_copies_together(table)
+    notices, cautions = notices + copies, cautions + signs_of_dependence(table)
     check_serves(methods.values(), table.task)
     notices += [caveat for method in methods.values() for caveat in method.caveats(len(table.classes))]
     kept = {name: method for name, method in methods.items() if width <= method.max_columns} or methods
@@ -224,51 +261,18 @@ def _manageable(
         )
     if len(table.y) > SLOW_ROWS and (slow := [name for name, method in kept.items() if method.slow_in_rows]):
         notices.append(f"{', '.join(slow)} ranked the columns on a sample of about {SLOW_ROWS:,} rows.")
-    if (limit := min(method.max_picks(width) for method in kept.values())) < width:
-        notices.append(f"The greedy methods were tried up to {limit} columns.")
-    return table, kept, notices
+    return table, kept, cautions, notices
 
 
-def _splits(table: Table, scope: np.ndarray, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
+def _repeats(table: Table) -> int:
+    """More on a small table, or with a rare class, where one deal of the folds would decide the answer."""
+    size = balanced_size(class_sizes(table)) if table.classes else len(table.y)
+    return int(np.clip(1500 // size, 1, MAX_REPEATS))
+
+
+def _splits(table: Table, scope: np.ndarray, seed: int, most: int = FOLDS) -> list[Split]:
     groups = None if table.groups is None else table.groups[scope]
-    n_folds = FOLDS if groups is None else min(FOLDS, len(np.unique(groups)))
+    n_folds = most if groups is None else min(most, len(np.unique(groups)))
     fold = np.full(len(scope), -1)
-    fold[scope] = assign_folds(strata_of(table)[scope], n_folds, seed + 1, groups=groups)
+    fold[scope] = assign_folds(strata_of(table)[scope], n_folds, seed % 2**32, groups=groups)
     return [(scope & (fold != number), fold == number) for number in np.unique(fold[scope])]
-
-
-def _curves(trials: list[Trial], metric: Metric) -> pd.DataFrame:
-    """A row for each choice that always worked. Its size is the mean number of columns that it kept."""
-    failed = {choice for trial in trials for choice in trial.failures}
-    rows = {}
-    for choice in (each for each in trials[0].answers if each not in failed):
-        folds, size = (
-            [each.answers[choice] for each in trials],
-            np.mean([len(each.picks[choice]) for each in trials]),
-        )
-        rows[choice] = choice[0], size, metric.over(folds), metric.error(folds)
-    curves = pd.DataFrame(
-        rows.values(), pd.Index(rows, tupleize_cols=False), ["method", "size", "score", "error"]
-    )
-    if curves["score"].isna().all():
-        raise InputError(
-            f"No fold has a {metric.label}: the model lacks the scores that it needs, or the folds are too "
-            "small. Use another metric or model."
-        )
-    return curves.round({"size": 0}).astype({"size": int}).fillna({"error": 0})
-
-
-def _simplest(curves: pd.DataFrame, sign: int) -> int:
-    curves = curves.reset_index(drop=True).assign(score=lambda rows: sign * rows["score"])
-    best = curves.loc[curves["score"].idxmax()]
-    close = curves[curves["score"] >= best["score"] - best["error"] - 1e-12 * abs(best["score"])]
-    return close.sort_values(["size", "score"], ascending=[True, False], kind="stable").index[0]
-
-
-def one_standard_error(curves: pd.DataFrame, sign: int = 1) -> Choice:
-    """The smallest size within one standard error of the best score, and the best method there.
-
-    ``sign`` is -1 where a smaller score is better.
-    """
-    choice = curves.iloc[_simplest(curves, sign)]
-    return choice["method"], int(choice["size"])

@@ -10,7 +10,8 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from fslib.analysis.names import colour, label, literal, marker
+from fslib.analysis.names import colour, label, literal
+from fslib.analysis.names import look as look  # chapters import it here
 from fslib.analysis.scores import Scores
 from fslib.study.sizes import OWN
 
@@ -32,17 +33,6 @@ def panels(rows: int = 1, columns: int = 1, height: float = 3.2, **options: Any)
     )
     plt.close(figure)  # or a notebook would show it a second time
     return figure, axes.ravel()
-
-
-def look(method: str, **changes: Any) -> dict[str, Any]:
-    """A method's colour, marker and label, as arguments for ``plot``."""
-    style = {
-        "color": colour(method),
-        "marker": marker(method),
-        "markersize": 4.5,
-        "label": literal(label(method)),
-    }
-    return style | changes
 
 
 def shared_legend(figure: Figure) -> None:

@@ -23,6 +23,17 @@ def marker(method: str) -> str:
     return "_" if method == BASELINE else "<>8d"[sum(method.encode()) % 4]
 
 
+def look(method: str, **changes: Any) -> dict[str, Any]:
+    """A method's colour, marker and label, as arguments for ``plot``."""
+    style = {
+        "color": colour(method),
+        "marker": marker(method),
+        "markersize": 4.5,
+        "label": literal(label(method)),
+    }
+    return style | changes
+
+
 def series(names: Iterable[Any], empty: str = "none") -> str:
     """The labels as a phrase: A, B and C."""
     *others, last = [str(label(name)) for name in names] or [empty]

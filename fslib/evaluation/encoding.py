@@ -21,7 +21,7 @@ class Encoded:
 
     def only(self, columns: Collection[int]) -> "Encoded":
         """Some of the table's columns, in table order."""
-        kept = np.flatnonzero(np.isin(self.source, list(columns)))
+        kept = np.flatnonzero(np.isin(self.source, np.fromiter(columns, np.intp), kind="table"))
         return Encoded(
             self.X.take(kept, axis=1), self.source[kept], None if self.levels is None else self.levels[kept]
         )
@@ -32,7 +32,8 @@ class Encoded:
         kinds = {
             at: pd.CategoricalDtype(np.arange(float(count))) for at, count in enumerate(self.levels) if count
         }
-        return pd.DataFrame(self.X[rows]).astype(kinds)
+        frame = pd.DataFrame(self.X[rows])
+        return frame.astype(kinds) if kinds else frame
 
 
 def _imputed(table: Table, rows: np.ndarray) -> np.ndarray:
@@ -51,7 +52,7 @@ def _imputed(table: Table, rows: np.ndarray) -> np.ndarray:
     return X
 
 
-def _by_frequency(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+def by_frequency(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Number the categories from the commonest on, so that their names cannot matter."""
     levels, first, codes = np.unique(values, return_index=True, return_inverse=True)
     return np.lexsort((first, -np.bincount(codes[rows], minlength=len(levels)))).argsort()[codes]
@@ -78,7 +79,7 @@ def encode(
         if name not in table.categories:
             parts.append(numbers[:, [column]])
             continue
-        codes = _by_frequency(X[:, column], rows)[:, None]
+        codes = by_frequency(X[:, column], rows)[:, None]
         if max_levels:
             parts.append(np.minimum(codes, max_levels - 1))
         else:
@@ -94,5 +95,5 @@ def as_it_is(table: Table, rows: np.ndarray) -> Encoded:
     for column in np.flatnonzero(levels):
         present = ~np.isnan(X[:, column])
         if present.any():
-            X[present, column] = _by_frequency(X[present, column], rows[present])
+            X[present, column] = by_frequency(X[present, column], rows[present])
     return Encoded(X, np.arange(len(levels)), levels)

@@ -1,33 +1,44 @@
 """One fold's work: select columns on its training rows, and fit a model on a subset of them."""
 
+import sys
 import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from fslib.data import Table
+from fslib.evaluation.by_rank import as_codes, as_scores, target_by_rank
 from fslib.evaluation.encoding import Encoded, as_it_is, encode
 from fslib.evaluation.methods import Method
 from fslib.evaluation.metrics import Prediction
+from fslib.evaluation.preparation import ModelInput
 from fslib.evaluation.recipe import Recipe
 from fslib.evaluation.selecting import Picks, Size, subsets
 from fslib.evaluation.splits import sample_rows
 from fslib.evaluation.tasks import strata_of, task_of
 from fslib.models import Form, Model
+from fslib.models.equal_classes import EqualClasses
 from fslib.models.mlp import MLP
 from fslib.selectors import Selector
 
 _warmed: set[tuple[str, str, int]] = set()
 
 
+@lru_cache(1)
+def _thread_pools(n_modules: int) -> ThreadpoolController:
+    """Finding them takes as long as many fits, and only an import can bring a new one."""
+    return ThreadpoolController()
+
+
 @contextmanager
 def quietly_on_one_thread() -> Iterator[None]:
-    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+    with _thread_pools(len(sys.modules)).limit(limits=1), warnings.catch_warnings(action="ignore"):
         yield
 
 
@@ -50,10 +61,15 @@ class Fold:
         rows = np.flatnonzero(self.train | sees_all)
         if method.slow_in_rows and slow_rows:
             rows = sample_rows(strata_of(table), rows, slow_rows, self.seed)
-        view = self._view(method.form, self.recipe.selector_input)
+        if self.recipe.is_robust(self.recipe.selector_input):
+            view, y = self._by_rank(method.form == "levels", rows)
+            X = view.X.copy() if method.source_hash else view.X  # a plug-in might write into it
+        else:
+            view = self._view(method.form, self.recipe.selector_input)
+            X, y = view.take(rows), table.y[rows]
         if timed and isinstance(selector, Selector) and not method.source_hash:
-            _warm(clone(selector).set_params(n_features_to_select=3), view.X.dtype, len(table.classes))
-        return subsets(selector, view.take(rows), table.y[rows], view.source, table.task, sizes, timed=timed)
+            _warm(clone(selector).set_params(n_features_to_select=3), X.dtype, len(table.classes))
+        return subsets(selector, X, y, view.source, table.task, sizes, timed=timed)
 
     def predict(self, model: Model, columns: Collection[int]) -> Prediction:
         view = self._view(model.form, self.recipe.classifier_input).only(columns)
@@ -63,10 +79,18 @@ class Fold:
         estimator = self.recipe.build_model(model, self.table.task)
         if isinstance(estimator, MLP):
             _warm(clone(estimator).set_params(max_iter=1), X.dtype, 3)
-        options = {"balanced": self.recipe.class_weights == "balanced", "votes": model.predicts_by_votes}
+        if self.table.classes and self.recipe.class_weights != "none":
+            estimator = EqualClasses(estimator, prefer_weights=self.recipe.class_weights == "balanced")
         return task_of(self.table).predict(
-            estimator, X, X_test, self.table.y, self.train, self.test, **options
+            estimator, X, X_test, self.table.y, self.train, self.test, votes=model.predicts_by_votes
         )
+
+    def _by_rank(self, counted: bool, rows: np.ndarray) -> tuple[Encoded, np.ndarray]:
+        table = self.table if len(rows) == len(self.table.y) else self.table.only_rows(rows)
+        if (key := (counted, len(rows))) not in self._views:
+            self._views[key] = as_codes(table, self.recipe.bins) if counted else as_scores(table)
+        view = self._views[key]
+        return view, target_by_rank(table)
 
     def _view(self, form: Form, given: str) -> Encoded:
         if form == "levels" and not self.table.categories:
@@ -75,15 +99,19 @@ class Fold:
             self._views[form, given] = self._encode(form, given == "codes")
         return self._views[form, given]
 
-    def _encode(self, form: Form, as_codes: bool) -> Encoded:
-        if form == "raw" and not as_codes:
+    def _encode(self, form: Form, in_codes: bool) -> Encoded:
+        if not in_codes and self.recipe.preparation == "robust":
+            table, train = self.table, self.train
+            learnt = ModelInput(table.X[train], table.is_category, None if table.classes else table.y[train])
+            return learnt.raw(table.X) if form == "raw" else learnt.numbers(table.X)
+        if form == "raw" and not in_codes:
             return as_it_is(self.table, self.train)
         bins, rows = (
             self.recipe.n_bins(len(self.train)),
-            self.train | (as_codes and self.recipe.bins_from == "all"),
+            self.train | (in_codes and self.recipe.bins_from == "all"),
         )
         return encode(
-            self.table, rows, bins=bins if as_codes else None, max_levels=bins if form == "levels" else None
+            self.table, rows, bins=bins if in_codes else None, max_levels=bins if form == "levels" else None
         )
 
 
@@ -93,4 +121,4 @@ def _warm(estimator: Any, dtype: np.dtype, n_classes: int) -> None:
         _warmed.add(kind)
         X = np.random.default_rng(0).random((2 * n_classes + 6, 20))
         y = np.arange(len(X)) % n_classes if n_classes else X[:, 0]
-        estimator.fit(X.astype(dtype), y)
+        estimator.fit(np.floor(9 * X).astype(dtype), y)

@@ -58,6 +58,7 @@ def _ours(name: str, label: str, colour: str, marker: str, kind: str, **more: An
     def build(setup: Setup) -> Any:
         selector = new(f"fslib.selectors.{kind}")
         offered = {"variant": setup.variant, "n_bins": setup.n_bins, "random_state": setup.seed}
+        offered |= {"robust": setup.robust} | ({"n_bins": None} if setup.robust and selector.nominal else {})
         return selector.set_params(**{name: offered[name] for name in offered.keys() & selector.get_params()})
 
     return Method(name, label, colour, marker, dict.fromkeys(TASK_NAMES, build), **more)
@@ -71,9 +72,7 @@ def _around(wrapper: str, models: Builders) -> Builders:
 
 
 def _by_f_statistic(task: str, _: Setup) -> Any:
-    from sklearn.feature_selection import SelectKBest, f_classif, f_regression
-
-    return SelectKBest(f_classif if task == CLASSIFICATION else f_regression)
+    return new("fslib.evaluation.weights.FRanking", task == CLASSIFICATION)
 
 
 _SPARSE_MODELS: Builders = {

@@ -126,6 +126,9 @@ class Metric:
     steady: bool = False  # whether a few rows can move it only a little, however rare their class
     from_tallies: Callable[[Sequence[Any]], float] | None = None
     pools: bool = False  # where a small fold misleads; otherwise folds are averaged
+    equal_classes: bool = False  # whether a model's decisions should count the classes equally
+    # From the classes' sizes: the number of tosses whose share of heads is as uncertain as this score.
+    tosses: Callable[[np.ndarray], float] | None = None
 
     def combine(self, scores: Sequence[float], tallies: Sequence[Any]) -> float:
         """One score from those of the folds."""
@@ -164,12 +167,28 @@ def _counted(name: str, label: str, formula: Callable[[np.ndarray], float], **mo
     )
 
 
+def balanced_size(sizes: np.ndarray) -> float:
+    """The rows of a balanced table that would measure the mean recall as well."""
+    return float(len(sizes) ** 2 / np.sum(1 / sizes))
+
+
+def _rare_size(sizes: np.ndarray) -> float:
+    return float(sizes.min()) if len(sizes) == 2 else balanced_size(sizes)
+
+
 _AN_ERROR: dict[str, Any] = {"sign": -1, "always_defined": True, "in_target_units": True}
 _METRICS = [
-    _counted("accuracy", "accuracy", accuracy, steady=True),
-    _counted("balanced_accuracy", "balanced accuracy", balanced_accuracy, pools=True),
-    Metric("roc_auc", "ROC area", CLASSIFICATION, _roc_auc, steady=True),
-    Metric("average_precision", "average precision", CLASSIFICATION, _average_precision),
+    _counted("accuracy", "accuracy", accuracy, steady=True, tosses=np.sum),
+    _counted(
+        "balanced_accuracy",
+        "balanced accuracy",
+        balanced_accuracy,
+        pools=True,
+        equal_classes=True,
+        tosses=balanced_size,
+    ),
+    Metric("roc_auc", "ROC area", CLASSIFICATION, _roc_auc, steady=True, tosses=balanced_size),
+    Metric("average_precision", "average precision", CLASSIFICATION, _average_precision, tosses=_rare_size),
     Metric("log_loss", "log loss", CLASSIFICATION, _log_loss, sign=-1),
     _tallied("r2", "R²", REGRESSION, _r2, steady=True, pools=True),
     _tallied("rmse", "RMSE", REGRESSION, lambda each: float(np.mean(each, axis=0)[-1] ** 0.5), **_AN_ERROR),

@@ -23,7 +23,11 @@ class Recipe(BaseModel):
     bins_from: Literal["training", "all"] = "training"
     selector_input: Input = "values"
     classifier_input: Input = "values"
-    class_weights: Literal["none", "balanced"] = "none"
+    class_weights: Literal["none", "balanced", "decisions"] = "none"
+    preparation: Literal["plain", "robust"] = "plain"
+
+    def is_robust(self, given: Input) -> bool:
+        return self.preparation == "robust" and given == "values"
 
     def n_bins(self, n_rows: int) -> int:
         return max(min(n_rows // 3, self.bins), 2)
@@ -32,7 +36,8 @@ class Recipe(BaseModel):
         return getattr(self, method.variant_field)
 
     def build_selector(self, method: Method, task: str, n_rows: int, seed: int) -> Any:
-        return method.build[task](Setup(seed, n_bins=self.n_bins(n_rows), variant=self.variant(method)))
+        robust = self.is_robust(self.selector_input)
+        return method.build[task](Setup(seed, False, self.n_bins(n_rows), self.variant(method), robust))
 
     def build_model(self, model: Model, task: str) -> Any:
         return model.build[task](Setup(self.seed, on_codes=self.classifier_input == "codes"))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from fslib.evaluation.metrics import Prediction
+from fslib.models.equal_classes import EqualClasses
 
 
 def _one_a_row(predicted: Any, n_rows: int) -> np.ndarray:
@@ -39,28 +40,15 @@ def _for_every_class(scores: np.ndarray | None, model: Any, n_classes: int) -> n
 
 
 def classify(
-    model: Any,
-    X: Any,
-    X_test: Any,
-    y: np.ndarray,
-    train: np.ndarray,
-    test: np.ndarray,
-    *,
-    balanced: bool,
-    votes: bool,
+    model: Any, X: Any, X_test: Any, y: np.ndarray, train: np.ndarray, test: np.ndarray, *, votes: bool
 ) -> Prediction:
-    """If ``balanced``, classes count equally: by their weights, or else by dividing out their shares."""
-    sizes, weighs = np.bincount(y), balanced and "class_weight" in model.get_params()
-    if weighs and model.get_params()["class_weight"] is None:
-        model.set_params(class_weight="balanced")
-    divides = balanced and not weighs and hasattr(model, "predict_proba")
-    start = thread_time()
+    sizes, start = np.bincount(y), thread_time()
     model.fit(X, y[train])
-    fitted = thread_time()
-    if votes or divides:
+    fitted, shares = thread_time(), model.shares_ if isinstance(model, EqualClasses) else None
+    if votes or shares is not None:  # one call gives both
         scores = model.predict_proba(X_test)
-        shares = np.bincount(y[train])[model.classes_] if divides else 1
-        predicted, done = model.classes_[(scores / shares).argmax(axis=1)], thread_time()
+        odds = scores if shares is None else scores / shares
+        predicted, done = model.classes_[odds.argmax(axis=1)], thread_time()
     else:
         predicted, done = model.predict(X_test), thread_time()
         scores = _class_scores(model, X_test)

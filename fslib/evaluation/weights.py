@@ -1,4 +1,4 @@
-"""Rank columns by the weight that a fitted model gives them."""
+"""Rank columns by their F statistic, or by the weight that a fitted model gives them."""
 
 from typing import Any, Self
 
@@ -13,6 +13,22 @@ def weights_of(model: Any) -> np.ndarray | None:
     if hasattr(model, "coef_"):
         return np.linalg.norm(np.atleast_2d(model.coef_), axis=0)
     return getattr(model, "feature_importances_", None)
+
+
+def _f_statistics(X: Any, y: np.ndarray, classes: bool) -> np.ndarray:
+    return np.nan_to_num((f_classif if classes else f_regression)(X, y)[0])
+
+
+class FRanking(BaseEstimator):
+    """Columns by their F statistic. ``SelectKBest`` would fit again for each size."""
+
+    def __init__(self, classes: bool) -> None:
+        self.classes = classes
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        self.scores_ = _f_statistics(X, y, self.classes)
+        self.order_ = np.argsort(-self.scores_, kind="stable")
+        return self
 
 
 class ModelRanking(BaseEstimator):
@@ -31,9 +47,9 @@ class ModelRanking(BaseEstimator):
         y = y if classes else (y - y.mean()) / (y.std() or 1)  # so that its unit cannot matter
         self.scores_ = np.asarray(weights_of(clone(self.estimator).fit(X, y)), dtype=float)
         values = pd.DataFrame(X).astype(float)
-        alone = (f_classif if classes else f_regression)(values.fillna(values.median()).fillna(0), y)[0]
+        alone = _f_statistics(values.fillna(values.median()).fillna(0), y, classes)
         size = self.n_features_to_select or max(np.count_nonzero(self.scores_), 1)
-        self.order_ = np.lexsort((-np.nan_to_num(alone), -self.scores_))[:size]
+        self.order_ = np.lexsort((-alone, -self.scores_))[:size]
         return self
 
 

@@ -22,6 +22,7 @@ class Setup(NamedTuple):
     on_codes: bool = False  # whether it gets bin codes in place of values
     n_bins: int = 10
     variant: str = "default"
+    robust: bool = False  # whether its columns come as quantile codes or normal scores
 
 
 Builders = Mapping[str, Callable[[Setup], Any]]  # for each task that is served, a new estimator

@@ -58,7 +58,8 @@ def check_site(site: Path, incoming: list[str]) -> Record:
     return ours
 
 
-def install(built: Path, site: Path) -> None:
+def install(built: Path, site: Path, keep_others: bool = False) -> None:
+    """Move the built files in. Our other files there go, unless they are to be kept."""
     new = _record(built, _names(built, "**/*"))
     old = check_site(site, list(new))
     # First own both versions of each file, so that a build that is killed here can be repeated.
@@ -67,6 +68,7 @@ def install(built: Path, site: Path) -> None:
     for name in new:
         (site / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.move(built / name, site / name)
+    new = old | new if keep_others else new
     for name in old.keys() - new.keys():
         (site / name).unlink()
     write_atomically(site / RECORD, json.dumps(new, sort_keys=True).encode())

@@ -3,12 +3,14 @@
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from fslib.data import Table
 from fslib.data.known import LEAKS, with_groups
+from fslib.data.suspects import suspicious_columns
 from fslib.errors import FAILURES, InputError, reason
 from fslib.evaluation.fold import Fold, quietly_on_one_thread
 from fslib.evaluation.methods import BASELINE, Method
@@ -30,6 +32,8 @@ def prepared(table: Table, protocol: Protocol) -> Table:
     if leaks and protocol.leaks == "drop":
         table = table.without(leaks)
         notices.append(f"Dropped as identifiers, or for giving the target away: {', '.join(leaks)}.")
+    if Path(table.origin).is_absolute():  # a user's file
+        notices += suspicious_columns(table)
     if protocol.max_rows and (length := len(table.y)) > protocol.max_rows:
         table = table.only_rows(
             sample_rows(strata_of(table), np.arange(length), protocol.max_rows, protocol.seed)

@@ -146,6 +146,7 @@ PRESETS = {
         sizes=(5, 10, 20, 50),
         own_size=True,
         class_weights="balanced",
+        preparation="robust",
     ),
 }
 #: What a preset runs unless it is told otherwise. Without models here, each task has its own.

@@ -6,6 +6,7 @@ import polars
 import pytest
 from sklearn.feature_selection import VarianceThreshold
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import r2_score
 from sklearn.model_selection import KFold, StratifiedKFold, cross_val_predict, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
@@ -19,6 +20,7 @@ from fslib.data.sheet import Sheet
 from fslib.errors import InputError
 
 recommend = partial(fslib.recommend, classifier="nb", methods="gini,jmi", n_jobs=1)
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
 def test_it_finds_the_two_columns_that_matter():
@@ -31,11 +33,11 @@ def test_it_finds_the_two_columns_that_matter():
     assert advice.interval[0] < advice.score < advice.interval[1] and advice.score > advice.baseline
 
 
-def test_the_interval_has_the_width_of_a_proportion():
+def test_the_interval_is_a_quarter_wider_than_a_proportions():
     rng = np.random.default_rng(0)
     y = np.arange(1000) % 2
     advice = recommend(rng.normal(size=(1000, 2)) + y[:, None], y)
-    reach = 1.96 * np.sqrt(advice.score * (1 - advice.score) / len(y))
+    reach = 1.25 * 1.96 * np.sqrt(advice.score * (1 - advice.score) / len(y))
     assert np.subtract(advice.interval, advice.score) == pytest.approx([-reach, reach], rel=0.12)
 
 
@@ -76,7 +78,7 @@ def test_groups_stop_recall_of_near_copies():
 
 def test_a_long_table_is_sampled_with_a_notice():
     X = np.random.default_rng(0).normal(size=(500, 2))
-    assert "of the 500 rows" in recommend(X, X[:, 0] > 0, max_rows=100).notices[0]
+    assert "of the 500 rows" in recommend(X, X.sum(axis=1) > 0, max_rows=100).notices[0]
 
 
 @pytest.mark.parametrize(
@@ -146,7 +148,9 @@ def test_each_metric_finds_the_columns_and_scores_as_scikit_learn(metric, scorin
     splits = folds(5, shuffle=True, random_state=0)
     expected = cross_val_score(make_pipeline(StandardScaler(), model), X, y, cv=splits, scoring=scoring)
     assert (sorted(advice.columns), advice.metric) == ([3, 6], metric)
-    assert advice.baseline == pytest.approx(abs(expected.mean()))
+    if metric == "r2":  # which is pooled
+        expected = r2_score(y, cross_val_predict(make_pipeline(StandardScaler(), model), X, y, cv=splits))
+    assert advice.baseline == pytest.approx(abs(np.mean(expected)))
     assert advice.interval[0] < advice.score < advice.interval[1]
 
 

@@ -20,9 +20,9 @@ from fslib.study.recorded import recorded_runs
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/promised.json"))
 CHAPTERS = {chapter.name: chapter for chapter in find_chapters(ROOT)}
 UNFINISHED = RELEASES[0] / "unfinished-run"
-# The old name stays as a keyword. The default model follows the evidence, or the task.
+# The old name stays as a keyword. The default model and methods follow the evidence, or the task.
 RENAMED = {("recommend", "classifier"): "model"}
-FREE_DEFAULTS = {"recommend": ["model"], "run_study": ["classifiers"]}
+FREE_DEFAULTS = {"recommend": ["model", "methods"], "run_study": ["classifiers"]}
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 

@@ -1,0 +1,93 @@
+"""Rows that are not independent. With one on each side of a split, a score rewards recall."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.stats import rankdata
+from sklearn.metrics import pairwise_distances
+
+from fslib.data import Table
+from fslib.data.suspects import counting_columns
+from fslib.selectors.core.ranks import normal_scores
+
+_ROWS, _COLUMNS = 2_000, 200  # that are searched for signs
+
+
+def _chance_of_a_twin(X: np.ndarray) -> float:
+    """For one row, if the columns were independent."""
+    ordered = np.sort(np.nan_to_num(X, nan=np.inf), axis=0)
+    pairs = np.zeros(X.shape[1])
+    run = np.zeros(X.shape[1])
+    for before, row in zip(ordered, ordered[1:], strict=False):
+        run = (run + 1) * (row == before)
+        pairs += run
+    return float(len(X) * np.prod(pairs / (len(X) * (len(X) - 1) / 2)))
+
+
+def with_copies_together(table: Table) -> tuple[Table, list[str]]:
+    """Rows that are equal, identifiers aside, become a group, unless so few values must repeat anyway."""
+    X = table.X[:, ~counting_columns(table)]
+    if not X.shape[1]:
+        return table, []
+    copy_of = pd.factorize(np.array([row.tobytes() for row in np.nan_to_num(X + 0.0, nan=np.inf)], object))[0]
+    copies = len(X) - copy_of.max() - 1
+    firsts = np.unique(copy_of, return_index=True)[1]
+    if not copies or len(firsts) < 10 or _chance_of_a_twin(X[firsts]) * len(X) > 0.1 * copies:
+        return table, []
+    if table.groups is not None:
+        given = len(firsts) + np.unique(table.groups, return_inverse=True)[1]
+        links = coo_array((np.ones(len(X)), (copy_of, given)), (given.max() + 1,) * 2)
+        copy_of = connected_components(links, directed=False)[1][copy_of]
+    warning = f"{copies:,} row(s) are copies of others. Each stays in one fold with its original."
+    return replace(table, groups=copy_of), [warning]
+
+
+def _neighbours_are_alike(scores: np.ndarray, labels: np.ndarray) -> bool:
+    """Beyond what the target explains, since many files are sorted by it."""
+    rest = scores - pd.DataFrame(scores).groupby(labels).transform("mean").to_numpy()
+    likeness = (rest[1:] * rest[:-1]).sum(axis=0) / np.maximum((rest**2).sum(axis=0), 1e-9)
+    return len(likeness) > 2 and np.median(likeness) > max(0.3, 4 / np.sqrt(len(scores)))
+
+
+def _share_of_near_copies(scores: np.ndarray) -> float:
+    """Rows whose nearest neighbour is far closer than their twentieth, which needs several dimensions."""
+    if scores.shape[1] < 4 or len(scores) < 60:
+        return 0
+    distances = np.partition(pairwise_distances(scores), (1, 20), axis=1)
+    return float(np.mean(distances[:, 1] < 0.2 * distances[:, 20]))
+
+
+def signs_of_dependence(table: Table) -> list[str]:
+    """For rows in the file's order. Of a group, only the first row is looked at."""
+    firsts = np.arange(len(table.y)) if table.groups is None else np.unique(table.groups, True)[1]
+    table = table.only_rows(np.sort(firsts)[:_ROWS])
+    X = table.X[:, np.flatnonzero(~table.is_category & ~counting_columns(table))[:_COLUMNS]]
+    scores = np.nan_to_num(normal_scores(X))
+    varied = [len(np.unique(column)) > 10 for column in scores.T]
+    labels = table.y if table.classes else rankdata(table.y) * 10 // (len(table.y) + 1)
+    remedy = (
+        "If they come from one subject, site or period, give that as the group, or the score is too high."
+    )
+    if (share := _share_of_near_copies(scores[:, varied])) > 0.15:
+        return [f"{share:.0%} of the rows have a near copy. {remedy}"]
+    if _neighbours_are_alike(scores, labels):
+        return [f"Rows resemble the rows next to them, as in a series or in repeated measurements. {remedy}"]
+    return []
+
+
+def labelled_units(table: Table) -> np.ndarray:
+    """For each row, the number of what carries its target: its group if that has only one, or else itself."""
+    if table.groups is not None:
+        _, first, unit = np.unique(table.groups, return_index=True, return_inverse=True)
+        if (table.y[first][unit] == table.y).all():
+            return unit
+    return np.arange(len(table.y))
+
+
+def class_sizes(table: Table) -> np.ndarray:
+    """How many independent examples each class has."""
+    sizes = np.bincount(table.y[np.unique(labelled_units(table), return_index=True)[1]])
+    return sizes[sizes > 0]

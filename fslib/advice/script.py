@@ -1,0 +1,102 @@
+"""Python that fits the advised model on the advised columns, as it was scored."""
+
+import re
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from fslib.advice.recommend import Advice
+from fslib.data import Table
+from fslib.evaluation.metrics import METRICS
+from fslib.models import MODELS, Setup
+from fslib.task_names import REGRESSION
+
+_FORM = "sep", "encoding", "decimal", "transpose"  # the reading options that hold for new rows too
+
+_PIPELINE = """from sklearn.pipeline import make_pipeline
+{model_import}
+
+import fslib
+
+numbers = {numbers}
+categories = {categories}
+pipeline = make_pipeline(
+    fslib.Preparation({preparation}),
+    {model},
+)
+"""
+
+_SCRIPT = '''"""Fit the advised model, and print a prediction for each row.
+
+python pipeline.py                   # for the rows that it was fitted to
+python pipeline.py NEW               # for those of another file
+python pipeline.py NEW TRAINING      # if the training file has moved
+
+The columns were chosen on all training rows, so cross-validating on those would flatter the model.
+"""
+
+import sys
+from pathlib import Path
+
+{pipeline}
+
+def fit(path=Path(__file__).resolve().parent / {file!r}):
+    X, y = fslib.load_table(path, {reading}).to_frame()
+    return pipeline.fit(X, y)
+
+
+def predict(path=Path(__file__).resolve().parent / {file!r}):
+    return pipeline.predict(fslib.read_columns(path, numbers, categories{form}))
+
+
+if __name__ == "__main__":
+    fit(*sys.argv[2:3])
+    print(*predict(*sys.argv[1:2]), sep="\\n")
+'''
+
+
+def _listing(names: list[str]) -> str:
+    return "[\n" + "".join(f"    {name!r},\n" for name in names) + "]" if names else "[]"
+
+
+def _arguments(values: dict[str, Any]) -> list[str]:
+    return [f"{name}={value!r}" for name, value in values.items() if value]
+
+
+def _model(name: str, task: str, seed: int) -> tuple[str, str]:
+    """Its import, and the expression that makes it."""
+    if name not in MODELS:
+        module, _, attribute = name.partition(":")
+        is_class = isinstance(getattr(import_module(module), attribute), type)
+        return f"from {module} import {attribute}", attribute + "()" * is_class
+    built = MODELS[name].build[task](Setup(seed))
+    package = re.match(r"sklearn\.\w+|\w+", type(built).__module__)
+    return f"from {package and package[0]} import {type(built).__name__}", " ".join(repr(built).split())
+
+
+def pipeline_code(table: Table, advice: Advice, classifier: str, seed: int = 0) -> str:
+    """Source that defines ``pipeline``, for a DataFrame with the table's column names."""
+    advised = set(advice.columns)
+    kept = [name for name in table.columns if name in advised]
+    model_import, model = _model(classifier, table.task, seed)
+    options = {"raw": classifier in MODELS and MODELS[classifier].form == "raw"}
+    return _PIPELINE.format(
+        model_import=model_import,
+        numbers=_listing([name for name in kept if name not in table.categories]),
+        categories=_listing([name for name in kept if name in table.categories]),
+        preparation=", ".join(
+            ["numbers + categories", *_arguments(options | {"task": table.task == REGRESSION and REGRESSION})]
+        ),
+        model=f"fslib.EqualClasses({model})" if METRICS[advice.metric].equal_classes else model,
+    )
+
+
+def script(table: Table, advice: Advice, classifier: str, seed: int, file: Path) -> str:
+    """A program around that, which finds the table's file at this path from its own folder."""
+    reading = {"target": table.target, **table.reading, "task": table.task}
+    return _SCRIPT.format(
+        pipeline=pipeline_code(table, advice, classifier, seed),
+        file=file.as_posix(),
+        reading=", ".join(_arguments(reading)),
+        form="".join(f", {each}" for each in _arguments({name: reading.get(name) for name in _FORM})),
+    )

@@ -1,0 +1,73 @@
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+_BALANCING = ("class_weight", "priors", "class_prior", "scale_pos_weight", "is_unbalance")
+
+
+class EqualClasses(ClassifierMixin, BaseEstimator):
+    """A classifier whose decisions suit balanced accuracy, so that a rare class gets predicted too.
+
+    It fits the model as it is, and predicts the class whose probability is largest against its share of the
+    rows. A model without probabilities gets balanced class weights instead. One that has been given class
+    weights or priors is left alone.
+
+    `Your data <your-data.html#code-to-paste>`__ shows it in a pipeline.
+
+    Parameters
+    ----------
+    estimator : classifier
+    prefer_weights : bool
+        Use class weights wherever the model takes them.
+
+    References
+    ----------
+    Elkan, C. (2001). The foundations of cost-sensitive learning. *IJCAI*.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> from fslib import EqualClasses
+    >>> X, y = [[0]] * 90 + [[1]] * 10, ["well"] * 97 + ["ill"] * 3
+    >>> LogisticRegression().fit(X, y).predict([[1]]).tolist()
+    ['well']
+    >>> EqualClasses(LogisticRegression()).fit(X, y).predict([[1]]).tolist()
+    ['ill']
+    """
+
+    def __init__(self, estimator: Any, *, prefer_weights: bool = False) -> None:
+        self.estimator = estimator
+        self.prefer_weights = prefer_weights
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Fit a copy of the model. ``shares_`` is what its probabilities are divided by, if they are."""
+        model = clone(self.estimator)
+        own = {name: value for name, value in model.get_params().items() if name.endswith(_BALANCING)}
+        untouched, has_chances = all(each is None for each in own.values()), hasattr(model, "predict_proba")
+        weights = [name for name in own if name.endswith("class_weight")]
+        weighs = untouched and bool(weights) and (self.prefer_weights or not has_chances)
+        self.estimator_ = model.set_params(**dict.fromkeys(weights, "balanced")) if weighs else model
+        self.estimator_.fit(X, y)
+        self.classes_, sizes = np.unique(y, return_counts=True)
+        self.shares_ = sizes / sizes.sum() if untouched and has_chances and not weighs else None
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """A class for each row."""
+        check_is_fitted(self)
+        if self.shares_ is None:
+            return self.estimator_.predict(X)
+        return self.classes_[(self.predict_proba(X) / self.shares_).argmax(axis=1)]
+
+    @available_if(lambda self: hasattr(self.estimator, "predict_proba"))
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The model's own probabilities."""
+        return self.estimator_.predict_proba(X)
+
+    @available_if(lambda self: hasattr(self.estimator, "decision_function"))
+    def decision_function(self, X: Any) -> np.ndarray:
+        """The model's own margins."""
+        return self.estimator_.decision_function(X)

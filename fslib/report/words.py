@@ -1,0 +1,99 @@
+"""The advice in sentences and a table, for the report and for the chapter that teaches it."""
+
+import numpy as np
+import pandas as pd
+
+from fslib.advice.recommend import Advice
+from fslib.advice.report import best_guess
+from fslib.advice.shuffles import SELECTIONS
+from fslib.analysis.names import count, label, series
+from fslib.data import Table
+from fslib.errors import listed
+from fslib.evaluation.methods import BASELINE
+from fslib.evaluation.metrics import METRICS
+
+SIGNIFICANT = 0.05
+COLUMNS_CAPTION = (
+    "How often the folds pick each column, and how often the same method does with the labels shuffled, "
+    f"{SELECTIONS} times. p is how often shuffled labels make some column look as informative on its own."
+)
+
+
+def number(advice: Advice, value: float) -> str:
+    """A score, with digits that suit its metric."""
+    in_units = METRICS[advice.metric].in_target_units
+    return format(value, ".3f" if not in_units else ",.0f" if advice.baseline >= 1000 else ".4g")
+
+
+def what_to_keep(table: Table, advice: Advice) -> str:
+    width = len(table.columns)
+    if advice.method == BASELINE:
+        return f"Keep all {width:,} columns." if width > 1 else "Keep the one column."
+    names = listed(advice.columns, 12)
+    return f"Keep {len(advice.columns)} of the {width:,} columns, chosen by {label(advice.method)}: {names}."
+
+
+def what_to_expect(table: Table, advice: Advice, model: str) -> str:
+    measure = METRICS[advice.metric]
+    guess, (low, high) = measure.score(best_guess(table)), (number(advice, end) for end in advice.interval)
+    text = (
+        f"With the model {model!r}, expect {measure.label} of about {number(advice, advice.score)} on new "
+        f"rows (95% interval {low} to {high}), against {number(advice, advice.baseline)} with every column."
+    )
+    if min(measure.sign * end for end in advice.interval) <= measure.sign * guess:
+        text += f" Guessing gives {number(advice, guess)}, so nothing here is shown to predict the target."
+    return text
+
+
+def what_was_read(table: Table) -> str:
+    if table.classes:
+        sizes = map("{!r} ({:,})".format, table.classes, np.bincount(table.y))
+        holds = f"has {len(table.classes)} classes: {series(sizes)}."
+    else:
+        holds = f"is a quantity from {table.y.min():,.6g} to {table.y.max():,.6g}, so this is a regression."
+    shape = f"{count(len(table.y), 'row')} and {count(len(table.columns), 'usable feature')}"
+    return f"{table.name} has {shape}. The target, {table.target!r}, {holds}"
+
+
+def assumptions(table: Table, advice: Advice) -> list[str]:
+    group, drop = table.reading.get("group"), table.reading.get("drop")
+    return [
+        *([f"Dropped as you asked: {listed(drop)}."] if drop else []),
+        f"Rows with the same {group!r} stay in one fold."
+        if group
+        else "Rows are taken to be independent. If several come from one patient, site or day, name that "
+        "column as the group.",
+        *(notice for notice in advice.notices if notice not in advice.warnings),
+    ]
+
+
+def how_it_was_scored(advice: Advice) -> str:
+    sign = METRICS[advice.metric].sign
+    best = sign * (sign * advice.curves["score"]).max()
+    return (
+        f"The best point scores {number(advice, best)}, but it was chosen for that. So the whole choice was "
+        "made again inside each of five outer folds, and tested on rows that had no part in it. That gives "
+        f"{number(advice, advice.score)}."
+    )
+
+
+def what_stands_out(advice: Advice) -> str:
+    found = [name for name in advice.columns if advice.p_values[name] <= SIGNIFICANT]
+    more = f"more about the target than shuffled labels can explain (p ≤ {SIGNIFICANT})"
+    rest = "may matter together with other columns, or be noise, however steadily they are picked"
+    if len(found) == len(advice.columns):
+        return f"On its own, every advised column tells {more}."
+    if not found:
+        return f"On its own, no advised column tells {more}. They {rest}."
+    return f"On their own, these advised columns tell {more}: {listed(found, 12)}. The others {rest}."
+
+
+def column_table(advice: Advice) -> pd.DataFrame:
+    """The advised columns, best first, and then others that some fold picked."""
+    others = advice.stability[advice.stability > 0].drop(advice.columns, errors="ignore")
+    names = [*advice.columns, *others.sort_values(ascending=False, kind="stable").index]
+    shares = {"folds": advice.stability, "shuffled labels": advice.chance, "p": advice.p_values}
+    advised = np.arange(len(names)) < len(advice.columns)
+    return pd.DataFrame(
+        {"advised": advised} | {key: each[names] for key, each in shares.items()}
+    ).rename_axis("column")

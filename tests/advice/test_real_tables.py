@@ -1,0 +1,217 @@
+"""Advice on tables with gaps, categories, wild cells, rare classes and dependent rows."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import balanced_accuracy_score
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
+
+import fslib
+from fslib.advice.choosing import one_standard_error, steadiest
+from fslib.advice.dependence import signs_of_dependence, with_copies_together
+from fslib.advice.frames import table_of
+from fslib.advice.interval import interval
+from fslib.advice.ranking import rank_columns
+from fslib.data.suspects import suspicious_columns, wild_cells
+from fslib.errors import InputError
+from fslib.evaluation.methods import METHODS
+from fslib.evaluation.metrics import METRICS, Prediction
+
+recommend = partial(fslib.recommend, model="nb", methods="anova", n_jobs=1)
+SUPERVISED = sorted(METHODS.keys() - {"spec", "laplacian", "random"})
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+
+def noise(rows=200, columns=5, seed=0):
+    rng = np.random.default_rng(seed)
+    return rng, pd.DataFrame(rng.normal(size=(rows, columns))).add_prefix("n"), rng.permutation(rows) % 2
+
+
+def as_table(X, y, groups=None):
+    return table_of(X, y, groups, None)[0]
+
+
+SIGNALS = {
+    "wild cell": lambda rng, y: np.r_[1e308, rng.normal(2.5 * y[1:])],
+    "long tail": lambda rng, y: -np.exp(6 * rng.normal(2.5 * y)),
+    "tiny": lambda rng, y: 1e-170 * rng.normal(2.5 * y),
+    "gap": lambda rng, y: np.where(y == (rng.random(len(y)) < 0.95), np.nan, rng.normal(size=len(y))),
+    "yes or blank": lambda rng, y: np.where(y == (rng.random(len(y)) < 0.95), "yes", None),
+    "many levels": lambda rng, y: (
+        (2 * rng.integers(0, 15, len(y)) + y + (rng.random(len(y)) < 0.03)).astype(str) + "x"
+    ),
+}
+
+
+@pytest.mark.parametrize("method", SUPERVISED)
+@pytest.mark.parametrize("signal", SIGNALS)
+@settings(max_examples=3)
+@given(seed=st.integers(0, 1000))
+def test_no_preparation_destroys_a_signal(method, signal, seed):
+    rng, X, y = noise(seed=seed)
+    X = X.assign(code=rng.integers(0, 40, len(y)).astype(str) + "x", signal=SIGNALS[signal](rng, y))
+    assert rank_columns(as_table(X, y), method, 3)["feature"][0] == "signal"
+
+
+@pytest.mark.parametrize("signal", SIGNALS)
+@pytest.mark.parametrize("model", ["lda", "boosting"])
+def test_nor_for_the_model(signal, model):
+    rng, X, y = noise(600, 1)
+    advice = recommend(X.assign(signal=SIGNALS[signal](rng, y)), y, model=model, max_features=1)
+    assert advice.columns == ["signal"] and advice.score > 0.8
+
+
+def test_a_quantity_may_be_proportional_to_a_long_tail():
+    _, X, _ = noise(800, 2)
+    X["size"] = np.exp(1.5 * X["n0"])
+    assert recommend(X.drop(columns="n0"), 3 * X["size"], model="linear").score > 0.99
+
+
+@pytest.mark.parametrize("model", [LogisticRegression(), LinearSVC()])
+def test_a_rare_class_is_scored_as_the_pipeline_decides(model):
+    _, X, _ = noise(2000, 3)
+    y = np.arange(2000) < 20
+    X["n1"] += 2 * y
+    advice = recommend(X, y, model=model)
+    pipeline = make_pipeline(fslib.Preparation(), fslib.EqualClasses(model))
+    predicted = cross_val_predict(pipeline, X, y, cv=StratifiedKFold(5, shuffle=True, random_state=0))
+    assert advice.baseline == pytest.approx(balanced_accuracy_score(y, predicted))
+    assert advice.columns == ["n1"] and advice.score > 0.75
+    assert recommend(X, y, model=model, metric="accuracy").score > 0.98
+
+
+def test_a_models_own_class_weights_are_left_alone():
+    _, X, _ = noise()
+    model, y = LogisticRegression(class_weight={0: 1, 1: 2}), np.arange(200) % 5 // 4
+    assert list(fslib.EqualClasses(model).fit(X, y).predict(X)) == list(model.fit(X, y).predict(X))
+
+
+def test_max_features():
+    _, X, _ = noise(400, 6)
+    advice = recommend(X, X.sum(axis=1) > 0, max_features=4)
+    assert len(advice.columns) == advice.curves["size"].max() == 4 and advice.score < advice.baseline
+    with pytest.raises(InputError, match="max_features"):
+        recommend(X, X.sum(axis=1) > 0, max_features=0)
+
+
+@pytest.mark.parametrize("recall", [0.6, 0.9])
+def test_the_interval_covers_with_five_positives(recall):
+    rng, y, held = np.random.default_rng(0), (np.arange(105) < 5).astype(int), []
+    table, fold = as_table(rng.random((105, 1)), y), np.zeros(105, int)
+    for _ in range(40):
+        predicted = np.where(rng.random(105) < np.where(y, recall, 0.98), y, 1 - y)
+        answers = [Prediction(y, predicted, np.bincount(y))]
+        low, high = interval(table, fold, answers, METRICS["balanced_accuracy"], 0)
+        held.append(low <= (recall + 0.98) / 2 <= high)
+    assert np.mean(held) >= 0.9
+
+
+def test_the_steadiest_columns_by_hand():
+    assert steadiest([[5, 1], [2, 1], [1, 2], [4, 3]]) == [1, 2, 4, 5, 3]
+
+
+def test_a_hair_does_not_decide_the_size_on_a_flat_curve():
+    def size(hair):
+        scores = [0.7, 0.88 + hair, 0.879, 0.879, 0.879, 0.9]
+        curves = pd.DataFrame({"method": "", "size": 2 ** np.arange(6), "score": scores, "error": 0.02})
+        return one_standard_error(curves.assign(score=curves["score"].mask(curves["size"] == 8, 0.882)))[1]
+
+    assert size(0.0005) == size(-0.0005) == 8
+
+
+def test_a_small_table_gets_repeated_folds(monkeypatch):
+    monkeypatch.undo()
+    _, X, y = noise(40, 8)
+    shares = recommend(X, y, max_features=1).stability
+    assert np.allclose(25 * shares, (25 * shares).round()) and not np.allclose(
+        5 * shares, (5 * shares).round()
+    )
+
+
+def test_steady_noise_is_no_finding():
+    _, X, y = noise(60, 80)
+    blind = recommend(X, y, max_features=2)
+    first = blind.columns[0]
+    assert blind.stability[first] > 0.25 > blind.chance[first] and blind.p_values.min() > 0.05
+    assert blind.chance.sum() == pytest.approx(len(blind.columns))
+    found = recommend(X.assign(n7=X["n7"] + 2 * y), y, max_features=2).p_values
+    assert list(found.index[found <= 0.05]) == ["n7"]
+
+
+def test_copies_stay_in_one_fold():
+    rng, X, _ = noise()
+    rows = np.r_[np.arange(200), rng.integers(0, 30, 140)]
+    copied = X.iloc[rows].reset_index(drop=True).assign(serial=rng.permutation(340))
+    advice = recommend(copied, rows < 30, model="tree")
+    assert advice.score < 0.62 and any("140 row(s) are copies" in each for each in advice.notices)
+
+
+def test_copies_join_the_given_groups_and_few_values_are_no_copies():
+    rng, X, y = noise(40)
+    X.iloc[39] = X.iloc[0]
+    groups = with_copies_together(as_table(X, y, np.arange(40) // 2))[0].groups
+    assert list(np.flatnonzero(groups == groups[0])) == [0, 1, 38, 39]
+    assert with_copies_together(as_table(rng.integers(0, 3, (500, 5)), np.arange(500) % 2))[0].groups is None
+
+
+def test_signs_of_dependence():
+    rng, X, y = noise(300, 6)
+    subject = rng.permutation(300) // 5
+    repeated = X.iloc[subject].reset_index(drop=True) + 0.03 * X
+    assert "near copy" in signs_of_dependence(as_table(repeated, subject % 2))[0]
+    assert "next to them" in signs_of_dependence(as_table(X.rolling(4, 1).sum(), y))[0]
+    assert not signs_of_dependence(as_table(repeated, subject % 2, subject))
+    assert not signs_of_dependence(as_table(X.add(3 * np.sort(y), axis=0), np.sort(y)))
+    assert (
+        "Rows with the same 'mouse'" in suspicious_columns(as_table(X.assign(mouse=subject), subject % 2))[0]
+    )
+
+
+def test_indexes_that_disagree():
+    _, X, _ = noise(60, 2)
+    y = X["n0"] > 0
+    with pytest.raises(InputError, match="may not line up"):
+        recommend(X.sample(frac=1, random_state=0), y)
+    assert "matched by position" in as_table(X.set_axis(X.index + 7), y).notices[0]
+
+
+def test_every_entry_point_warns(cli, tmp_path):
+    rng, X, y = noise(60, 2)
+    X = X.assign(serial=rng.permutation(60), fee=y + rng.random(60) / 2)
+    X.assign(y=y).to_csv(file := tmp_path / "t.csv", index=False)
+    with pytest.warns(UserWarning) as caught:
+        recommend(X, y)
+    study = "--methods", "gini", "--models", "nb", "--jobs", 1, "--set", "folds=2"
+    for text in (
+        " ".join(str(each.message) for each in caught),
+        cli("select", file, "--target", "y").stderr,
+        cli("run", "--datasets", file, "--out", tmp_path / "run", *study).stderr,
+    ):
+        assert "'serial' looks like an identifier" in text and "'fee' gives the class away" in text
+
+
+def test_a_wild_cell_is_named_by_its_first_place():
+    _, X, y = noise()
+    X.loc[17, "n3"] = -9999
+    [notice] = wild_cells(as_table(X, np.where(np.arange(200) == 2, np.nan, y)))
+    assert notice.startswith("'n3' has -9999 in row 18")
+
+
+def test_a_chunked_text_column():
+    kind = pa.chunked_array([["a", "b"] * 10] * 2)
+    frame = pd.DataFrame({"kind": pd.arrays.ArrowExtensionArray(kind)})
+    assert as_table(frame, np.arange(40) % 2).categories == {"kind": ("a", "b")}
+
+
+def test_a_target_past_what_models_can_hold():
+    _, X, _ = noise(30, 2)
+    with pytest.raises(InputError, match="Rescale"):
+        recommend(X, 1e307 * X["n0"], model="linear")

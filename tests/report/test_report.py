@@ -1,0 +1,71 @@
+"""The page, and the script beside it."""
+
+import json
+import runpy
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
+from forms import FORMS, FRAME
+
+from fslib.advice.script import script
+from fslib.data import load_table
+
+NAMES = ["血圧 " + "a long name " * 6 + end for end in ("one", "two")]
+QUICK = "--model", "nb", "--methods", "anova", "--jobs", 1
+
+
+@pytest.fixture
+def file(tmp_path):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(80, 4)), columns=[*NAMES, "noise, cm", "other"])
+    frame.assign(y=np.where(frame[NAMES].sum(axis=1) > 0, "ill", "well")).to_csv(
+        tmp_path / "clinic.csv", index=False
+    )
+    return tmp_path / "clinic.csv"
+
+
+def test_one_page_that_can_be_sent_alone(cli, file, tmp_path, capsys, monkeypatch):
+    out = tmp_path / "out"
+    assert cli("report", file, "--target", "y", "--out", out, "--drop", "noise, cm", *QUICK).returncode == 0
+    text = (out / "html/your-data.html").read_text("utf-8")
+    page = BeautifulSoup(text, "html.parser")
+    assert page.title.string.startswith("clinic") and page.p.string.startswith("Keep 2 of the 3 columns")
+    assert set(NAMES) <= {cell.get_text() for cell in page.select("tbody th")}
+    assert {(each.get("src") or each["href"])[:5] for each in page.select("[src], [href]")} == {"data:"}
+    assert str(tmp_path.parent) not in text and not page.script
+    assert sorted(json.loads((out / "advice.json").read_text())["columns"]) == NAMES
+
+    monkeypatch.setattr("sys.argv", ["pipeline.py"])
+    fitted = runpy.run_path(out / "pipeline.py", run_name="__main__")
+    rows = pd.read_csv(file)
+    assert np.mean(capsys.readouterr().out.split() == rows["y"]) > 0.9
+    pd.DataFrame({NAMES[1]: [3], NAMES[0]: [None]}).to_csv(tmp_path / "new.csv", index=False, sep=";")
+    assert list(fitted["predict"](tmp_path / "new.csv")) == ["ill"]
+
+
+@pytest.mark.parametrize("name", ["pipeline.py", "html/your-data.html"])
+def test_only_an_unedited_report_is_replaced(cli, file, tmp_path, contents, name):
+    command = "report", file, "--target", "y", "--out", tmp_path, *QUICK, "--max-features", 1
+    assert [cli(*command).returncode for _ in range(2)] == [0, 0]
+    (tmp_path / name).write_text("# mine\n" + (tmp_path / name).read_text("utf-8"), "utf-8")
+    before = contents(tmp_path)
+    assert "would be replaced" in cli(*command).stderr and contents(tmp_path) == before
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("model", ["tree", "boosting"])
+@pytest.mark.parametrize("name", FORMS)
+def test_the_script_runs_on_every_form(tmp_path, name, model):
+    (tmp_path / name).write_bytes(FORMS[name])
+    table = load_table(tmp_path / name, target="class")
+    advice = SimpleNamespace(columns=table.columns, metric="balanced_accuracy")
+    (tmp_path / "pipeline.py").write_text(
+        script(table, advice, model, 0, (tmp_path / name).relative_to(tmp_path)), "utf-8"
+    )
+    names = runpy.run_path(tmp_path / "pipeline.py")
+    names["fit"]()
+    predicted = list(names["predict"]())
+    assert len(predicted) == len(FRAME) and (model == "boosting" or predicted == list(FRAME["Class"]))
