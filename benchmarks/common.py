@@ -1,6 +1,7 @@
 """What the benchmarks share: data, the clock, and the way a table is printed."""
 
 import time
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,8 @@ from sklearn.datasets import make_classification
 
 from fslib import Protocol, discretize
 from fslib.study.manifest import hardware
+
+warnings.filterwarnings("ignore", "Equal-width bins")
 
 
 def generated(rows, columns):

@@ -1,10 +1,12 @@
-"""fslib alone: the counting rate, a second thread, and time and memory as a table grows.
+"""fslib alone: the counting rate, a second thread, RFS's reuse of work, and cost as a table grows.
 
 python benchmarks/growth.py
 """
 
 import time
 import tracemalloc
+from functools import partial
+from unittest.mock import patch
 
 import numpy as np
 from common import binned, generated, report, selector_of, timed
@@ -12,6 +14,7 @@ from threadpoolctl import threadpool_limits
 
 import fslib
 from fslib.evaluation.methods import THESIS_METHODS
+from fslib.selectors.core import rounds
 from fslib.selectors.core.table import BinnedTable
 
 
@@ -36,6 +39,33 @@ def second_thread(X, y):
             "method": kind.__name__,
             "gain in wall time": one / two,
             "same picks": np.array_equal(first.order_, second.order_),
+        }
+
+
+def reused_rounds(X, y):
+    def ranked():
+        return fslib.RFS(50).fit(X, y).order_
+
+    ranked()
+    reusing, picks = timed(ranked, 5)
+    with patch("fslib.selectors.rfs.ridge_solver", lambda X, _: partial(rounds._solve_afresh, X)):
+        afresh, same = timed(ranked)
+    ratio = afresh / reusing
+    yield {
+        "afresh s": afresh,
+        "reusing s": reusing,
+        "ratio": ratio,
+        "same picks": np.array_equal(picks, same),
+    }
+
+
+def anchored():
+    tables = {f"{rows:,} rows": generated(rows, 100) for rows in (2_000, 20_000, 200_000)}
+    for kind in fslib.ReliefF, fslib.SPEC, fslib.LaplacianScore:
+        fit = kind(50, n_anchors=500).fit
+        fit(*tables["2,000 rows"])
+        yield {"method": kind.__name__} | {
+            name: timed(partial(fit, *each), 1)[0] for name, each in tables.items()
         }
 
 
@@ -77,4 +107,6 @@ if __name__ == "__main__":
             "CFS at 3,153 x 970",
             [{"k": k or "all", "seconds": timed(lambda k=k: fslib.CFS(k).fit(X, y))[0]} for k in (488, None)],
         )
+        report("RFS at 2,000 x 1,000, k = 50", reused_rounds(*generated(2_000, 1_000)))
+        report("Seconds with 500 anchors, on 100 columns", anchored())
         report("Growth, k = 50", growth())

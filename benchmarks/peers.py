@@ -68,7 +68,8 @@ def praznik():
         for method, seconds, *picks in map(str.split, lines):
             # praznik's CMIM also takes I(X; Y) into the minimum.
             same = [int(pick) for pick in (picks[:1] if method == "CMIM" else picks)]
-            yield compare(name, getattr(fslib, method)(k), X, y, float(seconds), same, 3)
+            target = 5 if method == "CMIM" else 3
+            yield compare(name, getattr(fslib, method)(k), X, y, float(seconds), same, target)
 
 
 def fast_select():

@@ -1,9 +1,11 @@
 """CMIM's running minimum, brought up to date only for columns that could still win.
 
-A minimum can only fall. So a column whose partial minimum is already under the best complete
-one needs no more terms for now (Fleuret, 2004). Such columns are counted one at a time, and against
-two picks at once where the table of all four variables is small.
+A minimum can only fall. So only the column with the largest partial minimum needs another term, until that
+column has them all (Fleuret, 2004). Picks of low entropy come first, since chance adds least to their terms.
+A column is counted against two picks at once where the table of all four variables is small.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,12 +16,31 @@ _MARGIN = 1e-12  # a column this close to the best ties with it
 _ZERO = 1e-13  # information is never negative, so a minimum this small is final
 
 
+class _Room(NamedTuple):
+    codes: np.ndarray  # [column, row]
+    classes: np.ndarray  # times the bins
+    addresses: tuple[np.ndarray, np.ndarray]
+    counts: np.ndarray  # [second pick, first pick, class * bins + code]
+    table: np.ndarray
+    has_term: np.ndarray  # [column, pick]
+    c_log_c: np.ndarray
+
+
 @compiled
-def _count_cells(column: np.ndarray, keys: np.ndarray, addresses: np.ndarray, cells: np.ndarray) -> None:
+def _add_scaled(start: np.ndarray, codes: np.ndarray, scale: int, total: np.ndarray) -> None:
+    for row in range(len(total)):
+        total[row] = start[row] + codes[row] * scale
+
+
+@compiled
+def _count_cells(column: int, first: int, second: int, room: _Room) -> None:
+    """In short loops, each of which uses vector instructions but the last."""
+    cells, (addresses, partial) = room.counts.reshape(room.counts.size), room.addresses
+    _add_scaled(room.classes, room.codes[column], 1, addresses)
+    _add_scaled(addresses, room.codes[first], room.table.shape[1], partial)
+    _add_scaled(partial, room.codes[second], room.table.size * (len(room.counts) > 1), addresses)
     cells[:] = 0
-    for row in range(len(keys)):  # on its own, this loop uses vector instructions
-        addresses[row] = keys[row] + column[row]
-    for row in range(len(keys)):
+    for row in range(len(addresses)):
         cells[addresses[row]] += np.uint32(1)
 
 
@@ -49,57 +70,72 @@ def _class_uncertainty(table: np.ndarray, c_log_c: np.ndarray) -> float:
 
 
 @compiled
+def _sift(heap: np.ndarray, least: np.ndarray) -> None:
+    """Move the top down, until the largest is there again."""
+    at, column = 0, heap[0]
+    while 2 * at + 1 < len(heap):
+        left, right = 2 * at + 1, min(2 * at + 2, len(heap) - 1)
+        child = right if least[heap[right]] > least[heap[left]] else left
+        if least[heap[child]] <= least[column]:
+            break
+        heap[at], at = heap[child], child
+    heap[at] = column
+
+
+@compiled
+def _next_missing(has_term: np.ndarray, order: np.ndarray, place: int) -> int:
+    while place < len(order) and has_term[order[place]]:
+        place += 1
+    return place
+
+
+@compiled
 def _catch_up(
-    codes: np.ndarray,
-    keys: np.ndarray,
+    picks: np.ndarray,
+    order: np.ndarray,
     unexplained: np.ndarray,
-    c_log_c: np.ndarray,
-    scratch: tuple[np.ndarray, np.ndarray, np.ndarray],
-    candidates: np.ndarray,
+    heap: np.ndarray,
+    places: np.ndarray,
     least: np.ndarray,
-    terms: np.ndarray,
+    room: _Room,
 ) -> None:
-    addresses, counts, table = scratch
-    best = -np.inf
-    for column in candidates:
-        while terms[column] < len(unexplained) and least[column] >= max(best - _MARGIN, _ZERO):
-            # The keys of a pick hold the pick before it too, if the counts have room for that.
-            first = terms[column]
-            last = min(first + (len(counts) > 1), len(unexplained) - 1)
-            _count_cells(codes[column], keys[last], addresses, counts.reshape(counts.size))
-            for pick in range(first, last + 1):
-                _sum_out(counts, last - pick, table)
-                term = unexplained[pick] - _class_uncertainty(table, c_log_c) / len(addresses)
-                least[column] = min(least[column], term)
-            terms[column] = last + 1
-        best = max(best, least[column])
+    size, best = len(heap), -np.inf
+    while size and least[heap[0]] >= max(best - _MARGIN, _ZERO):
+        column = heap[0]
+        has_term = room.has_term[column]
+        place = places[column] = _next_missing(has_term, order, places[column])
+        if place == len(order):
+            best, size = max(best, least[column]), size - 1
+            heap[0] = heap[size]
+        else:
+            other = _next_missing(has_term, order, place + 1) if len(room.counts) > 1 else len(order)
+            pair = order[place], order[other if other < len(order) else place]
+            _count_cells(column, picks[pair[0]], picks[pair[1]], room)
+            for axis in range(1 + (pair[0] != pair[1])):
+                _sum_out(room.counts, axis, room.table)
+                left = _class_uncertainty(room.table, room.c_log_c) / len(room.classes)
+                least[column], has_term[pair[axis]] = min(least[column], unexplained[pair[axis]] - left), True
+        _sift(heap[: max(size, 1)], least)
 
 
 class LazyMinimum:
     """Carries the minimum on from a table's first pick, up to ``max_picks``."""
 
     def __init__(self, table: BinnedTable, max_picks: int) -> None:
-        self._table, self._codes = table, table.by_column()
-        self._terms = np.ones(len(self._codes), np.intp)
+        self._table, codes = table, table.by_column()
         single = np.empty((table.n_bins, table.n_classes * table.n_bins), np.uint32)
-        self._paired = 2 * table.n_bins * single.size < len(table.y)
-        counts = np.empty((table.n_bins if self._paired else 1, *single.shape), np.uint32)
-        self._keys = np.zeros((max_picks, len(table.y)), np.uint16 if counts.size < 2**16 else np.uint32)
-        self._classes = table.y.astype(self._keys.dtype)
-        self._scratch = self._keys[0].copy(), counts, single
+        paired = 2 * table.n_bins * single.size < len(table.y)
+        counts = np.empty((table.n_bins if paired else 1, *single.shape), np.uint32)
+        classes = (table.y * table.n_bins).astype(np.uint16 if counts.size < 2**16 else np.uint32)
+        has_term = np.zeros((len(codes), max_picks), bool)
+        has_term[:, 0] = True
+        addresses = classes.copy(), classes.copy()
+        self._room = _Room(codes, classes, addresses, counts, single, has_term, table.c_log_c)
 
     def update(self, least: np.ndarray) -> np.ndarray:
         """Take in the newest pick. The result is exact for the best columns, and a bound for others."""
-        table, picks = self._table, self._table.picks
-        keys = self._keys[len(picks) - 1]
-        if self._paired and len(picks) > 2:
-            keys += self._codes[picks[-2]]
-        for size, values in (table.n_bins, self._codes[picks[-1]]), (table.n_classes, self._classes):
-            keys *= size
-            keys += values
-        keys *= table.n_bins
+        table, picks = self._table, np.array(self._table.picks)
         least[picks] = -np.inf  # they were NaN
-        unexplained = table.class_entropy - table.relevance[picks]
-        state = np.argsort(-least), least, self._terms
-        _catch_up(self._codes, self._keys, unexplained, table.c_log_c, self._scratch, *state)
+        order, unexplained = np.argsort(table.entropy[picks]), table.class_entropy - table.relevance[picks]
+        _catch_up(picks, order, unexplained, np.argsort(-least), np.zeros(len(least), int), least, self._room)
         return least
