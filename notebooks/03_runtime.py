@@ -227,6 +227,8 @@ with attempt("That comparison"):
                 spread.index, spread["min"], spread["max"], color=look(method)["color"], alpha=0.15
             )
         ax.set(xscale="log", xlabel="anchor rows", ylabel=title)
+        ax.set_xticks(draws["anchors"].unique(), draws["anchors"].unique())
+        ax.minorticks_off()
     shared_legend(figure)
     show(
         figure,

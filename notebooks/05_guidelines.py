@@ -31,7 +31,7 @@ import pandas as pd
 import fslib
 from fslib.analysis import guidelines, paired
 from fslib.analysis.figures import decision_tree, look, panels, shared_legend
-from fslib.analysis.guidelines import ADVISED_EXPONENT, ADVISED_METHOD
+from fslib.analysis.guidelines import ADVISED_EXPONENT, ADVISED_METHOD, CHOSEN_WITH
 from fslib.analysis.names import count, label, literal, p_text, series
 from fslib.analysis.scores import need
 from fslib.chapter.display import attempt, check, say, show, table
@@ -146,7 +146,10 @@ validation = of_classes(open_scores(validation_run, metric=metric))
 unseen = validation.datasets[~validation.datasets.index.isin(development.datasets.index)]
 strangers = unseen.index[~unseen["family"].isin(development.datasets["family"])]
 shared = [name for name in development.classifiers if name in validation.classifiers]
-frozen = development.only(classifier=shared or development.classifiers)
+comparable = development.only(classifier=shared or development.classifiers)
+frozen = comparable.only(
+    classifier=[name for name in shared if name in CHOSEN_WITH] or comparable.classifiers
+)
 lacking = sorted({cell for cell, _ in theirs} - set(unseen["cell"]))
 say(
     describe(validation),
@@ -163,8 +166,9 @@ tables_verdict = ""
 with attempt("The validation"):
     need(len(strangers) > 1, "it needs two or more datasets that are unrelated to the development run's")
     test = guidelines.by_pair(validation.only(dataset=unseen.index))
-    train = guidelines.by_pair(frozen)
-    regret = guidelines.regrets(train, test, with_published=True).groupby("dataset").mean()
+    fixed = guidelines.fixed_method(guidelines.by_pair(frozen), test)
+    by_case = guidelines.regrets(guidelines.by_pair(comparable), test, with_published=True, fixed=fixed)
+    regret = by_case.groupby("dataset").mean()
     gaps = paired.against_zero(
         regret.drop(columns="one fixed method").rsub(regret["one fixed method"], axis=0), alpha
     )
@@ -175,13 +179,13 @@ with attempt("The validation"):
         [regret.mean().rename("regret"), bounds, regret.loc[strangers].mean().rename("without relatives")],
         axis=1,
     )
-    fixed = guidelines.fixed_method(train, test)
     table(
         summary.join(
             gaps[["verdict", "p"]].rename(columns={"verdict": "against the fixed method"})
         ).rename_axis("rule"),
-        f"Mean regret on unseen datasets, in points, with {1 - alpha:.0%} intervals. The fixed method is "
-        f"{label(fixed)}, the best on the development run with {series(frozen.classifiers)}.",
+        f"Mean regret on unseen datasets over {series(validation.classifiers)}, in points, with "
+        f"{1 - alpha:.0%} intervals. The fixed method is {label(fixed)}, the best on the development run "
+        f"with {series(frozen.classifiers)}.",
     )
     mean, verdict = regret.mean(), gaps.loc["published tables", "verdict"]
     relation = "not distinguishable from" if verdict == "not different" else f"{verdict} than"
@@ -196,6 +200,31 @@ with attempt("The validation"):
     say(tables_verdict)
 
 # %% [markdown]
+# The thesis has a table for each classifier, and an average could hide one that works. So each gets its own
+# test.
+
+# %%
+with attempt("That test"):
+    tabled = [name for name in validation.classifiers if any(name == key[1] for key in theirs)]
+    need(tables_verdict and tabled, "it needs the validation above, with one of the thesis's classifiers")
+    lead = (by_case["one fixed method"] - by_case["published tables"]).droplevel("cell").unstack()[tabled]
+    tests = paired.against_zero(lead, alpha)
+    table(
+        by_case.groupby("classifier")
+        .mean()
+        .loc[tabled, ["published tables", "refitted trees", "one fixed method"]]
+        .join(tests[["p", "verdict"]]),
+        "Mean regret on unseen datasets with each classifier, in points. The test compares the published "
+        "table with the fixed method, and p is adjusted.",
+    )
+    ahead = tests.index[tests["verdict"] == "better"]
+    say(
+        f"The published table beats always using {label(fixed)} with {series(ahead)}."
+        if len(ahead)
+        else f"No classifier's published table is shown to beat always using {label(fixed)}."
+    )
+
+# %% [markdown]
 # ## Our advice
 #
 # We fixed one method and one size from the `corrected` run of the study's datasets with NB, KNN and LDA,
@@ -204,7 +233,8 @@ with attempt("The validation"):
 
 # %%
 figure, axes = panels(1, 2, 3.2, sharey=True)
-for ax, (title, source) in zip(axes, {"development": frozen, "validation": validation}.items(), strict=True):
+sources = {"development": comparable, "validation": validation}
+for ax, (title, source) in zip(axes, sources.items(), strict=True):
     curves = source.table.pivot_table("difference", "exponent", "method")
     for method in source.methods:
         ax.plot(curves[method], **look(method), linewidth=2.8 if method == ADVISED_METHOD else 1)
@@ -218,8 +248,8 @@ axes[0].set_ylabel(f"points of {label(validation.metric)} gained")
 shared_legend(figure)
 show(
     figure,
-    f"The mean gain over keeping all features, with {series(frozen.classifiers)}. Compare the gap between "
-    f"sizes with the gap between methods. The thick line is {label(ADVISED_METHOD)}.",
+    f"The mean gain over keeping all features, with {series(comparable.classifiers)}. Compare the gap "
+    f"between sizes with the gap between methods. The thick line is {label(ADVISED_METHOD)}.",
     "Mean difference from the baseline against subset size for each method, on the development and "
     "validation datasets.",
     export="headline-figure",

@@ -50,7 +50,7 @@ from fslib.analysis.scores import need, scores_of
 from fslib.analysis.steps import REPAIRS, waterfall
 from fslib.chapter.display import attempt, check, embed_page, say, show, table
 from fslib.chapter.explorer import explorer_page
-from fslib.chapter.runs import at_powers, dataset_names, describe, open_scores
+from fslib.chapter.runs import about_engines, at_powers, dataset_names, describe, open_scores
 from fslib.evaluation.methods import CHANCE
 
 scores = at_powers(open_scores(run, datasets, methods, classifiers, settings, metric))
@@ -189,6 +189,7 @@ with attempt("The waterfall"):
             f"{'; '.join(f'{step} ({shift:+.2f})' for step, shift in clear['shift'].items()) or 'none'}."
         )
     journey = f"With {series(shared)}, correction moves the mean change {series(parts)}."
+    say(about_engines(*path))
     skewed = falls.loc[falls.query("step != 'start'").eval("abs(shift - `median shift`)").idxmax()]
     say(
         "A relative change can be huge when the baseline is poor, so a few datasets can drive a mean. Mean",
@@ -415,7 +416,36 @@ with attempt("The comparison of seeds"):
         f"With {series(compared)}, changing only the seed changes the winning "
         f"method in {changed.mean():.0%} of cases."
     )
-    say(luck)
+    say(luck, about_engines(*repeats))
+
+# %% [markdown]
+# ## The two engines
+#
+# The thesis trained its MLPs with scikit-learn, which takes hours. `fslib.MLP` follows the same steps from
+# the same first weights, in compiled code. Only the rounding differs, but training can magnify that. To see
+# whether it matters, we recorded the thesis's experiment on both engines, and once more with another seed.
+# This section always shows those three recordings.
+
+# %%
+slow, quick, reseeded = (
+    scores_of(fslib.load_run(name)).only(classifier="mlp")
+    for name in ("thesis", "engines/compiled", "engines/seed-2")
+)
+engine, seed = stability.rerun_gap(slow, quick), stability.rerun_gap(quick, reseeded)
+table(
+    pd.DataFrame({"another engine": engine, "another seed": seed}).rename_axis("measure"),
+    f"What one change does to the MLP's {len(quick.table):,} cross-validated accuracies, one for each "
+    "dataset, method and size. Shifts and distances are in points. A seed deals the folds as well as the "
+    "first weights.",
+)
+say(
+    f"Changing the engine moves a score by {engine['mean distance']:.2f} points on average, and changing the",
+    f"seed by {seed['mean distance']:.2f}.",
+    "So the engine matters less than the seed, which is arbitrary anyway, and this book compares scores "
+    "across engines. It never compares their times."
+    if engine["mean distance"] < seed["mean distance"]
+    else "",
+)
 
 # %% [markdown]
 # ## Explore the results

@@ -16,7 +16,8 @@ from fslib.evaluation.methods import CHANCE
 from fslib.models import MODELS
 
 FACTORS = ["features", "instances", "class_balance"]
-# Chosen on the corrected run with NB, KNN and LDA, before the validation datasets were run.
+# Chosen on the corrected run with these classifiers, before the validation datasets were run.
+CHOSEN_WITH = ("nb", "knn", "lda")
 ADVISED_METHOD = "jmi"
 ADVISED_EXPONENT = 0.9
 
@@ -123,12 +124,15 @@ def fixed_method(train: pd.DataFrame, test: pd.DataFrame) -> str:
     return train[_shared_methods(train, test)].mean().idxmax()
 
 
-def regrets(train: pd.DataFrame, test: pd.DataFrame, with_published: bool) -> pd.DataFrame:
+def regrets(
+    train: pd.DataFrame, test: pd.DataFrame, with_published: bool, fixed: str | None = None
+) -> pd.DataFrame:
     """Points lost on each test row against its best method, by rules learnt from the training rows.
 
-    Where a rule has no entry, or names a method that was not run, the fixed method steps in.
+    Where a rule has no entry, or names a method that was not run, the fixed method steps in. Unless
+    given, that is the best on the training rows.
     """
-    methods, fixed = _shared_methods(train, test), fixed_method(train, test)
+    methods, fixed = _shared_methods(train, test), fixed or fixed_method(train, test)
 
     def follow(rule: Rule) -> list[float]:
         chosen = [rule.get(key[1:], fixed) for key in test.index]

@@ -1,4 +1,4 @@
-"""How much the picks change between folds, and the winners between seeds."""
+"""How much the picks change between folds, and the results between seeds or engines."""
 
 from collections.abc import Collection, Sequence
 from itertools import combinations
@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fslib.analysis.guidelines import by_pair, winners
-from fslib.analysis.scores import Scores, need
+from fslib.analysis.scores import CELL, Scores, need
 from fslib.study.sizes import power
 
 
@@ -57,9 +57,29 @@ def winner_changes(runs: Sequence[Scores]) -> pd.Series:
         all(set(each.run.protocol.differences(first)) == {"seed"} for each in runs[1:]),
         "the runs differ in more than the seed",
     )
+    return _winner_changes(runs)
+
+
+def _winner_changes(runs: Sequence[Scores]) -> pd.Series:
     tables = [by_pair(each.without_random()) for each in runs]
     rows = pd.concat(tables, axis=1, join="inner").index
     methods = [method for method in tables[0] if all(method in table for table in tables)]
     need(len(rows) and len(methods) > 1, "the runs share too few datasets and methods")
     won = [winners(table.loc[rows, methods]) for table in tables]
     return pd.concat([~(a & b).any(axis=1) for a, b in combinations(won, 2)], axis=1).mean(axis=1)
+
+
+def rerun_gap(first: Scores, second: Scores) -> pd.Series:
+    """How far the cross-validated scores of two runs lie apart, in points, and how often the winner moves."""
+    before, after = (each.table.set_index(CELL)["score"] for each in (first, second))
+    gap = 100 * (after - before).dropna()
+    need(len(gap), "the runs have no result in common")
+    return pd.Series(
+        {
+            "scores unchanged (%)": 100 * (gap.abs() < 1e-9).mean(),
+            "mean shift": gap.mean(),
+            "mean distance": gap.abs().mean(),
+            "largest distance": gap.abs().max(),
+            "winner changes (%)": 100 * _winner_changes([first, second]).mean(),
+        }
+    )

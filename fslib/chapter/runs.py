@@ -49,6 +49,16 @@ def of_classes(scores: Scores) -> Scores:
     return at_powers(scores)
 
 
+def about_engines(*joined: Scores) -> str:
+    """Empty, unless these results come from more than one engine."""
+    if len({engine for scores in joined for engine in scores.engines}) < 2:
+        return ""
+    return (
+        "These results join MLPs from two engines, scikit-learn's and fslib's compiled one. Their scores "
+        "compare, and their times do not."
+    )
+
+
 def describe(scores: Scores) -> str:
     """What the results on a page rest on."""
     datasets, manifest = scores.datasets, scores.run.manifest
@@ -72,11 +82,8 @@ def describe(scores: Scores) -> str:
             "They include stand-ins for datasets of the thesis: "
             f"{series(datasets['name'][datasets['stand_in']])}."
         )
-    if len(scores.engines) > 1:
-        sentences.append(
-            "They join MLP results from two engines, scikit-learn's and fslib's compiled one. Their scores "
-            "compare, and their times do not."
-        )
+    if engines := about_engines(scores):
+        sentences.append(engines)
     if len(manifest.hardware) > 1:
         sentences.append(
             f"Timings come from different hardware, and are not comparable: {'; '.join(manifest.hardware)}."

@@ -149,6 +149,8 @@ def test_regret_by_hand():
         "random subsets": [6, -6],
         "no selection": [2, 3],
     }
+    frozen = guidelines.regrets(train, test, with_published=False, fixed=train.columns[0])
+    assert list(frozen["one fixed method"]) == [0, 2]
 
 
 def test_a_family_is_never_on_both_sides():
@@ -206,6 +208,19 @@ def test_winner_changes_by_hand(run):
     # Of the three pairs of seeds, only the first and the last have no winner in common.
     changes = stability.winner_changes([won_by(1, "jmi"), won_by(2, "jmi", "cfs"), won_by(3, "cfs")])
     assert list(changes.unique()) == pytest.approx([1 / 3])
+
+
+def test_the_gap_between_reruns_by_hand(run):
+    before = scores_of(run).only(method=["jmi", "cfs"], classifier="nb", exponent=0.5)
+    first, second = before.datasets.index[:2]
+    before = before.only(dataset=[first, second])
+    is_jmi = before.table["method"] == "jmi"
+    before = replace(before, table=before.table.assign(difference=is_jmi * 1.0))
+    # JMI led by a point on both. It gains one more on the first, and loses three on the second.
+    moves = is_jmi * before.table["dataset"].map({first: 1, second: -3})
+    table = before.table.assign(score=before.table["score"] + moves / 100, difference=is_jmi + moves)
+    gap = stability.rerun_gap(before, replace(before, table=table[::-1]))
+    assert list(gap) == pytest.approx([50, -0.5, 1, 3, 50])
 
 
 def test_the_advice_is_scored_for_each_classifier(run):

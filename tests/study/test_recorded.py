@@ -1,4 +1,4 @@
-"""The recorded runs. They are in format 1, which every later release must open."""
+"""The recorded runs. Some are in format 1, which every later release must open."""
 
 import pytest
 
@@ -22,9 +22,16 @@ def test_each_is_whole(name):
     assert name == "clustering" or set(scores.methods) >= set(THESIS_METHODS)
 
 
-@pytest.mark.parametrize("name", ["thesis", "corrected"])
+@pytest.mark.parametrize("name", ["thesis", "corrected", "engines/compiled"])
 def test_the_main_runs_have_all_four_classifiers(name):
     assert scores_of(load_run(name)).classifiers == list(THESIS_CLASSIFIERS)
+
+
+def test_the_engines_runs_change_one_thing_at_a_time():
+    slow, quick, reseeded = (load_run(name) for name in ("thesis", "engines/compiled", "engines/seed-2"))
+    assert [scores_of(run).engines for run in (slow, quick, reseeded)] == [["sklearn"], *[["compiled"]] * 2]
+    assert quick.protocol == slow.protocol
+    assert list(reseeded.protocol.differences(quick.protocol)) == ["seed"]
 
 
 def test_the_steps_change_one_field_at_a_time():
@@ -41,7 +48,7 @@ def test_together_they_are_under_40_mb():
     assert sum(path.stat().st_size for path in RUNS.rglob("*") if path.is_file()) < 40e6
 
 
-@pytest.mark.parametrize("name", ["thesis", "corrected"])
+@pytest.mark.parametrize("name", ["thesis", "corrected", "engines/compiled"])
 def test_a_sample_recomputes(mirror, name):
     verdict = verify(load_run(name), mirror, sample=6)
     assert (verdict.recomputed, verdict.problems) == (6, [])
