@@ -32,7 +32,8 @@ python pipeline.py                   # for the rows that it was fitted to
 python pipeline.py NEW               # for those of another file
 python pipeline.py NEW TRAINING      # if the training file has moved
 
-The columns were chosen on all training rows, so cross-validating on those would flatter the model.
+The columns were chosen on all training rows, so cross-validating on those
+would flatter the model.
 """
 
 import sys
@@ -40,13 +41,18 @@ from pathlib import Path
 
 {pipeline}
 
-def fit(path=Path(__file__).resolve().parent / {file!r}):
-    X, y = fslib.load_table(path, {reading}).to_frame()
-    return pipeline.fit(X, y)
+def training_file():
+    return Path(__file__).resolve().parent / {file!r}
 
 
-def predict(path=Path(__file__).resolve().parent / {file!r}):
-    return pipeline.predict(fslib.read_columns(path, numbers, categories{form}))
+def fit(path=None):
+    table = fslib.load_table(path or training_file(), {reading})
+    return pipeline.fit(*table.to_frame())
+
+
+def predict(path=None):
+    rows = fslib.read_columns(path or training_file(), numbers, categories{form})
+    return pipeline.predict(rows)
 
 
 if __name__ == "__main__":

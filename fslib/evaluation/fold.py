@@ -80,7 +80,8 @@ class Fold:
         if isinstance(estimator, MLP):
             _warm(clone(estimator).set_params(max_iter=1), X.dtype, 3)
         if self.table.classes and self.recipe.class_weights != "none":
-            estimator = EqualClasses(estimator, prefer_weights=self.recipe.class_weights == "balanced")
+            weighs, own_rule = self.recipe.class_weights == "balanced", None if model.source_hash else False
+            estimator = EqualClasses(estimator, prefer_weights=weighs, own_rule=own_rule)
         return task_of(self.table).predict(
             estimator, X, X_test, self.table.y, self.train, self.test, votes=model.predicts_by_votes
         )

@@ -36,6 +36,8 @@ class _Numbers:
         with np.errstate(over="ignore"):
             self._limit = np.minimum(np.nan_to_num(reach / unit) * _FENCE, _LARGEST)
             self._bend = furthest / _FENCE > reach
+            if quantity is not None:  # new rows may reach further along a tail
+                self._limit = np.where(self._bend, self._limit, np.fmax(self._limit, 3 * (furthest / unit)))
         z = self.centred(X)
         if quantity is not None and self._bend.any():
             self._keep_straight_where_better(z[:, self._bend], quantity)

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from fslib.evaluation.metrics import Prediction
-from fslib.models.equal_classes import EqualClasses
 
 
 def _one_a_row(predicted: Any, n_rows: int) -> np.ndarray:
@@ -44,7 +43,7 @@ def classify(
 ) -> Prediction:
     sizes, start = np.bincount(y), thread_time()
     model.fit(X, y[train])
-    fitted, shares = thread_time(), model.shares_ if isinstance(model, EqualClasses) else None
+    fitted, shares = thread_time(), getattr(model, "divisors_", None)
     if votes or shares is not None:  # one call gives both
         scores = model.predict_proba(X_test)
         odds = scores if shares is None else scores / shares

@@ -13,7 +13,7 @@ class EqualClasses(ClassifierMixin, BaseEstimator):
 
     It fits the model as it is, and predicts the class whose probability is largest against its share of the
     rows. A model without probabilities gets balanced class weights instead. One that has been given class
-    weights or priors is left alone.
+    weights or priors, or that decides by a rule of its own, is left alone.
 
     `Your data <your-data.html#code-to-paste>`__ shows it in a pipeline.
 
@@ -22,6 +22,9 @@ class EqualClasses(ClassifierMixin, BaseEstimator):
     estimator : classifier
     prefer_weights : bool
         Use class weights wherever the model takes them.
+    own_rule : bool or None
+        Whether the model may predict another class than the likeliest, as one with a tuned threshold does.
+        None finds out on the training rows.
 
     References
     ----------
@@ -38,12 +41,13 @@ class EqualClasses(ClassifierMixin, BaseEstimator):
     ['ill']
     """
 
-    def __init__(self, estimator: Any, *, prefer_weights: bool = False) -> None:
+    def __init__(self, estimator: Any, *, prefer_weights: bool = False, own_rule: bool | None = None) -> None:
         self.estimator = estimator
         self.prefer_weights = prefer_weights
+        self.own_rule = own_rule
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Fit a copy of the model. ``shares_`` is what its probabilities are divided by, if they are."""
+        """Fit a copy of the model. ``divisors_`` is what its probabilities are divided by, if they are."""
         model = clone(self.estimator)
         own = {name: value for name, value in model.get_params().items() if name.endswith(_BALANCING)}
         untouched, has_chances = all(each is None for each in own.values()), hasattr(model, "predict_proba")
@@ -52,15 +56,23 @@ class EqualClasses(ClassifierMixin, BaseEstimator):
         self.estimator_ = model.set_params(**dict.fromkeys(weights, "balanced")) if weighs else model
         self.estimator_.fit(X, y)
         self.classes_, sizes = np.unique(y, return_counts=True)
-        self.shares_ = sizes / sizes.sum() if untouched and has_chances and not weighs else None
+        divides = untouched and has_chances and not weighs and not self._has_own_rule(X)
+        self.divisors_ = sizes / sizes.sum() if divides else None
         return self
+
+    def _has_own_rule(self, X: Any) -> bool:
+        if self.own_rule is not None:
+            return self.own_rule
+        return not np.array_equal(
+            self.estimator_.predict(X), self.classes_[self.predict_proba(X).argmax(axis=1)]
+        )
 
     def predict(self, X: Any) -> np.ndarray:
         """A class for each row."""
         check_is_fitted(self)
-        if self.shares_ is None:
+        if self.divisors_ is None:
             return self.estimator_.predict(X)
-        return self.classes_[(self.predict_proba(X) / self.shares_).argmax(axis=1)]
+        return self.classes_[(self.predict_proba(X) / self.divisors_).argmax(axis=1)]
 
     @available_if(lambda self: hasattr(self.estimator, "predict_proba"))
     def predict_proba(self, X: Any) -> np.ndarray:

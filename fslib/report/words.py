@@ -89,8 +89,9 @@ def what_stands_out(advice: Advice) -> str:
 
 
 def column_table(advice: Advice) -> pd.DataFrame:
-    """The advised columns, best first, and then others that some fold picked."""
-    others = advice.stability[advice.stability > 0].drop(advice.columns, errors="ignore")
+    """The advised columns, best first, and then others that some fold picked or that tell something alone."""
+    others = advice.stability[(advice.stability > 0) | (advice.p_values <= SIGNIFICANT)]
+    others = others.drop(advice.columns, errors="ignore")
     names = [*advice.columns, *others.sort_values(ascending=False, kind="stable").index]
     shares = {"folds": advice.stability, "shuffled labels": advice.chance, "p": advice.p_values}
     advised = np.arange(len(names)) < len(advice.columns)

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score
-from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.model_selection import FixedThresholdClassifier, StratifiedKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
@@ -88,9 +88,16 @@ def test_a_rare_class_is_scored_as_the_pipeline_decides(model):
     assert recommend(X, y, model=model, metric="accuracy").score > 0.98
 
 
-def test_a_models_own_class_weights_are_left_alone():
+@pytest.mark.parametrize(
+    "model",
+    [
+        LogisticRegression(class_weight={0: 1, 1: 2}),
+        FixedThresholdClassifier(LogisticRegression(), threshold=0.25),
+    ],
+)
+def test_a_models_own_weights_or_threshold_are_left_alone(model):
     _, X, _ = noise()
-    model, y = LogisticRegression(class_weight={0: 1, 1: 2}), np.arange(200) % 5 // 4
+    y = np.arange(200) % 5 // 4
     assert list(fslib.EqualClasses(model).fit(X, y).predict(X)) == list(model.fit(X, y).predict(X))
 
 

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy import stats
 from sklearn.datasets import load_breast_cancer, load_diabetes
-from sklearn.feature_selection import RFE, SelectFpr, SelectKBest, chi2, f_regression
+from sklearn.feature_selection import RFE, SelectFpr, SelectKBest, chi2, f_classif, f_regression
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import r2_score
 from sklearn.model_selection import KFold, StratifiedKFold, cross_val_predict, cross_validate
@@ -60,8 +61,13 @@ def test_a_regression_against_scikit_learn(method, selector):
 
 
 def test_modern_against_scikit_learn():
+    def on_normal_scores(X, y):
+        return f_classif(stats.norm.ppf((stats.rankdata(X, axis=0) - 0.5) / len(X)), y)
+
     run = study(protocol="modern", datasets="breast-cancer", methods="anova", models="linear")
-    pipeline = make_pipeline(StandardScaler(), SelectKBest(k=5), LogisticRegression(class_weight="balanced"))
+    # No column that is picked has a wild value, so the model sees them standardised.
+    selector = SelectKBest(on_normal_scores, k=5)
+    pipeline = make_pipeline(StandardScaler(), selector, LogisticRegression(class_weight="balanced"))
     X, y = load_breast_cancer(return_X_y=True)
     scoring = ["balanced_accuracy", "roc_auc", "average_precision", "neg_log_loss"]
     folds = list(StratifiedKFold(5, shuffle=True, random_state=1).split(X, y))
