@@ -8,6 +8,7 @@ from typing import Any
 from fslib.advice.recommend import Advice
 from fslib.data import Table
 from fslib.evaluation.metrics import METRICS
+from fslib.evaluation.recipe import least_rows
 from fslib.models import MODELS, Setup
 from fslib.task_names import REGRESSION
 
@@ -69,13 +70,13 @@ def _arguments(values: dict[str, Any]) -> list[str]:
     return [f"{name}={value!r}" for name, value in values.items() if value]
 
 
-def _model(name: str, task: str, seed: int) -> tuple[str, str]:
+def _model(name: str, task: str, setup: Setup) -> tuple[str, str]:
     """Its import, and the expression that makes it."""
     if name not in MODELS:
         module, _, attribute = name.partition(":")
         is_class = isinstance(getattr(import_module(module), attribute), type)
         return f"from {module} import {attribute}", attribute + "()" * is_class
-    built = MODELS[name].build[task](Setup(seed))
+    built = MODELS[name].build[task](setup)
     package = re.match(r"sklearn\.\w+|\w+", type(built).__module__)
     return f"from {package and package[0]} import {type(built).__name__}", " ".join(repr(built).split())
 
@@ -84,7 +85,9 @@ def pipeline_code(table: Table, advice: Advice, classifier: str, seed: int = 0) 
     """Source that defines ``pipeline``, for a DataFrame with the table's column names."""
     advised = set(advice.columns)
     kept = [name for name in table.columns if name in advised]
-    model_import, model = _model(classifier, table.task, seed)
+    decides = METRICS[advice.metric].equal_classes
+    setup = Setup(seed, least_rows=least_rows(table) if decides else 1)
+    model_import, model = _model(classifier, table.task, setup)
     options = {"raw": classifier in MODELS and MODELS[classifier].form == "raw"}
     return _PIPELINE.format(
         model_import=model_import,
@@ -93,7 +96,7 @@ def pipeline_code(table: Table, advice: Advice, classifier: str, seed: int = 0) 
         preparation=", ".join(
             ["numbers + categories", *_arguments(options | {"task": table.task == REGRESSION and REGRESSION})]
         ),
-        model=f"fslib.EqualClasses({model})" if METRICS[advice.metric].equal_classes else model,
+        model=f"fslib.EqualClasses({model})" if decides else model,
     )
 
 

@@ -18,7 +18,7 @@ from fslib.evaluation.encoding import Encoded, as_it_is, encode
 from fslib.evaluation.methods import Method
 from fslib.evaluation.metrics import Prediction
 from fslib.evaluation.preparation import ModelInput
-from fslib.evaluation.recipe import Recipe
+from fslib.evaluation.recipe import Recipe, least_rows
 from fslib.evaluation.selecting import Picks, Size, subsets
 from fslib.evaluation.splits import sample_rows
 from fslib.evaluation.tasks import strata_of, task_of
@@ -76,7 +76,8 @@ class Fold:
         X, X_test = view.take(self.train), view.take(self.test)
         if model.single_precision:
             X, X_test = X.astype(np.float32), X_test.astype(np.float32)
-        estimator = self.recipe.build_model(model, self.table.task)
+        decides = self.recipe.class_weights == "decisions"
+        estimator = self.recipe.build_model(model, self.table.task, least_rows(self.table) if decides else 1)
         if isinstance(estimator, MLP):
             _warm(clone(estimator).set_params(max_iter=1), X.dtype, 3)
         if self.table.classes and self.recipe.class_weights != "none":

@@ -2,13 +2,23 @@
 
 from typing import Any, Literal
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
+from fslib.data import Table
 from fslib.evaluation.methods import Method
 from fslib.models import Model, Setup
 
 Variant = Literal["default", "skfeature"]
 Input = Literal["values", "codes"]
+
+
+def least_rows(table: Table) -> int:
+    """In a smaller leaf or neighbourhood, the rarer of two classes would seldom be seen at all."""
+    if len(table.classes) != 2:
+        return 1
+    rare, common = sorted(np.bincount(table.y))
+    return int(min(common / rare, np.sqrt(len(table.y)))) if common >= 10 * rare else 1
 
 
 class Recipe(BaseModel):
@@ -39,5 +49,5 @@ class Recipe(BaseModel):
         robust = self.is_robust(self.selector_input)
         return method.build[task](Setup(seed, False, self.n_bins(n_rows), self.variant(method), robust))
 
-    def build_model(self, model: Model, task: str) -> Any:
-        return model.build[task](Setup(self.seed, on_codes=self.classifier_input == "codes"))
+    def build_model(self, model: Model, task: str, least_rows: int = 1) -> Any:
+        return model.build[task](Setup(self.seed, self.classifier_input == "codes", least_rows=least_rows))

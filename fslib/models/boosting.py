@@ -5,7 +5,7 @@ from typing import Any
 from fslib.errors import InputError
 
 
-def boosting(kind: str, seed: int) -> Any:
+def boosting(kind: str, seed: int, least_rows: int = 1) -> Any:
     try:
         import lightgbm
     except (ImportError, OSError) as error:
@@ -15,7 +15,8 @@ def boosting(kind: str, seed: int) -> Any:
         ) from error
     # With its defaults it could not split a table of under 40 rows, nor a category of under 200.
     return getattr(lightgbm, kind)(
-        min_child_samples=5,
+        min_child_samples=max(least_rows, 5),
+        reg_lambda=least_rows - 1.0,  # a rare class has so little curvature that steps would overshoot
         min_data_per_group=5,
         importance_type="gain",
         force_col_wise=True,

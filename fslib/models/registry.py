@@ -23,6 +23,7 @@ class Setup(NamedTuple):
     n_bins: int = 10
     variant: str = "default"
     robust: bool = False  # whether its columns come as quantile codes or normal scores
+    least_rows: int = 1  # that a leaf or a neighbourhood must hold
 
 
 Builders = Mapping[str, Callable[[Setup], Any]]  # for each task that is served, a new estimator
@@ -64,7 +65,9 @@ _MODELS = [
         "knn",
         "KNN",
         {
-            CLASSIFICATION: lambda _: new("sklearn.neighbors.KNeighborsClassifier"),
+            CLASSIFICATION: lambda setup: new(
+                "sklearn.neighbors.KNeighborsClassifier", max(setup.least_rows, 5)
+            ),
             REGRESSION: lambda _: new("sklearn.neighbors.KNeighborsRegressor"),
         },
         predicts_by_votes=True,
@@ -90,7 +93,11 @@ _MODELS = [
         "tree",
         "tree",
         {
-            CLASSIFICATION: lambda setup: new("sklearn.tree.DecisionTreeClassifier", random_state=setup.seed),
+            CLASSIFICATION: lambda setup: new(
+                "sklearn.tree.DecisionTreeClassifier",
+                min_samples_leaf=setup.least_rows,
+                random_state=setup.seed,
+            ),
             REGRESSION: lambda setup: new("sklearn.tree.DecisionTreeRegressor", random_state=setup.seed),
         },
     ),
@@ -107,7 +114,9 @@ _MODELS = [
         "forest",
         {
             CLASSIFICATION: lambda setup: new(
-                "sklearn.ensemble.RandomForestClassifier", random_state=setup.seed
+                "sklearn.ensemble.RandomForestClassifier",
+                min_samples_leaf=setup.least_rows,
+                random_state=setup.seed,
             ),
             REGRESSION: lambda setup: new("sklearn.ensemble.RandomForestRegressor", random_state=setup.seed),
         },
@@ -116,7 +125,7 @@ _MODELS = [
         "boosting",
         "boosting",
         {
-            CLASSIFICATION: lambda setup: boosting("LGBMClassifier", setup.seed),
+            CLASSIFICATION: lambda setup: boosting("LGBMClassifier", setup.seed, setup.least_rows),
             REGRESSION: lambda setup: boosting("LGBMRegressor", setup.seed),
         },
         form="raw",

@@ -88,6 +88,13 @@ def test_a_rare_class_is_scored_as_the_pipeline_decides(model):
     assert recommend(X, y, model=model, metric="accuracy").score > 0.98
 
 
+@pytest.mark.parametrize("model", ["tree", "knn", "boosting"])
+def test_a_rare_class_is_found_by_models_that_look_at_few_rows(model):
+    rng, y = np.random.default_rng(0), np.arange(1500) < 20
+    X = pd.DataFrame({"signal": rng.normal(1.5 * y), "noise": rng.normal(size=1500)})
+    assert recommend(X, y, model=model, methods="anova", n_jobs=1).score > 0.66  # the best possible is 0.77
+
+
 @pytest.mark.parametrize(
     "model",
     [
