@@ -13,7 +13,6 @@ sphinx:
   config:
     # Listed in full to leave out thebe, which loads from another site.
     extensions:
-      - sphinx_togglebutton
       - sphinx_copybutton
       - myst_nb
       - jupyter_book
@@ -23,14 +22,19 @@ sphinx:
       - sphinx_book_theme
       - sphinx.ext.autodoc
       - sphinx.ext.napoleon
+      - sphinxcontrib.bibtex
+      - fslib.publish.extension
+    bibtex_bibfiles: [references.bib]
+    bibtex_reference_style: author_year
+    bibtex_default_style: plain
+    numfig_format: {figure: Figure %s, table: Table %s}
+    nb_render_markdown_format: myst
     language: en
     smartquotes: false
     myst_heading_anchors: 2
     napoleon_use_ivar: true
     strip_signature_backslash: true  # or order_ loses its underscore
     autodoc_typehints: none
-    nb_code_prompt_show: Show the code
-    nb_code_prompt_hide: Hide the code
     html_copy_source: false
     html_extra_path: [extra]
     html_context: {default_mode: auto}

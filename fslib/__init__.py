@@ -21,6 +21,13 @@ _HOMES = {
     "read_columns": "data.reader",
     "Advice": "advice.recommend",
     "recommend": "advice.recommend",
+    "Scores": "analysis.scores",
+    "load_scores": "chapter.runs",
+    "load_timings": "analysis.runtime",
+    "load_published": "data.published",
+    "paired_tests": "analysis.paired",
+    "class_balance": "data.meta",
+    "design_cell": "data.meta",
     "guideline": "analysis.guidelines",
 }
 

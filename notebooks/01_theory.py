@@ -34,7 +34,8 @@ import fslib
 from fslib.analysis.figures import ACCENT, INK, panels, shared_legend
 from fslib.analysis.names import label, series
 from fslib.chapter import examples
-from fslib.chapter.display import check, say, show, table, widget
+from fslib.chapter.display import say, show, table, when, widget
+from fslib.chapter.marking import mark
 
 rng = np.random.default_rng(seed)
 
@@ -52,9 +53,11 @@ def band(ax, x, runs, **style):
 # %% [markdown]
 # ## Two kinds of useless column
 #
+# A {term}`feature` is a column that a model may use, and the *class* is what it is asked to predict.
 # A feature is **irrelevant** if it says nothing about the class, alone or in any company. It is
 # **redundant** if what it says is already said by others. We start with two useful columns, add more and
-# more of each kind, and watch a nearest-neighbour classifier.
+# more of each kind, and watch what happens in {numref}`fig-useless`. The classifier is KNN, which gives a
+# new row the class of the known rows nearest to it.
 
 # %%
 extras = [0, 2, 4, 8, 16, 32, 64]
@@ -93,6 +96,7 @@ show(
     "Left and middle: the vertical axis adds nothing in either case. Right: what adding such columns "
     "costs; bands hold the middle half of the repeats.",
     "Two scatter plots of two classes, and accuracy against the number of irrelevant or redundant columns.",
+    name="useless",
 )
 ends = {kind: np.mean(runs, axis=0)[[0, -1]] for kind, runs in accuracy.items()}
 say(
@@ -109,7 +113,8 @@ say(
 # In many dimensions all points are about equally far apart, so "nearest" loses its meaning. And even a
 # *useful* column has a price, because the model must estimate something more from the same rows. Below,
 # column $j$ separates the classes by $2/j$ standard deviations. Each one helps an ideal classifier. A real
-# one improves at first and then declines, which is called **peaking**.
+# one improves at first and then declines, which is called **peaking**. {numref}`fig-peaking` shows both
+# effects, with a linear classifier (LDA).
 
 # %%
 widths = np.array([1, 2, 3, 5, 8, 12, 18, 26, 36])
@@ -138,6 +143,7 @@ show(
     "how more rows soften the fall.",
     "The relative spread of distances falls with dimension; accuracy against columns for a small and a "
     "large training set.",
+    name="peaking",
 )
 few = np.mean(peaking[40], axis=0)
 say(
@@ -151,14 +157,17 @@ say(
 #
 # **Extraction**, such as principal component analysis (PCA), builds a few new features from all the old
 # ones. **Selection** keeps a few of the old ones as they are. Only selection spares you from measuring the
-# rest, and only its features keep their names. Here both reduce the wine data to two dimensions.
+# rest, and only its features keep their names. In {numref}`fig-extraction`, both reduce a table of
+# wines to two dimensions.
 
 # %%
 wine, cultivar = load_wine(return_X_y=True, as_frame=True)
 figure, axes = panels(1, 2, 3)
+reached = []
 for ax, reducer in zip(axes, (fslib.JMI(2), PCA(2)), strict=True):
     reduce = make_pipeline(StandardScaler(), reducer).set_output(transform="pandas")
     score = cross_val_score(make_pipeline(reduce, LinearDiscriminantAnalysis()), wine, cultivar).mean()
+    reached.append(score)
     flat = reduce.fit_transform(wine, cultivar).rename(columns={"pca0": "component 1", "pca1": "component 2"})
     for value, shape in enumerate("ox^"):
         ax.plot(*flat[cultivar == value].to_numpy().T, shape, markersize=3.5, label=f"cultivar {value}")
@@ -173,6 +182,14 @@ show(
     f"Selection (left) needs two measurements of a new wine; extraction (right) needs all {wine.shape[1]}. "
     "Axes are in standard deviations of the inputs.",
     "The three wine cultivars on two selected columns, and on two principal components.",
+    name="extraction",
+)
+say(
+    when(
+        reached[0] < reached[1],
+        "Using every column makes extraction the more accurate here, by "
+        f"{100 * (reached[1] - reached[0]):.0f} points. That is the price of measuring less.",
+    )
 )
 
 # %% [markdown]
@@ -186,41 +203,53 @@ show(
 #   subset. An *embedded* method is a model that drops columns as it learns. [The search
 #   chapter](search.ipynb) compares the three.
 # - **Criterion.** What makes a column good: a statistic, information, preserving which rows are similar, or
-#   a weight in a sparse model?
+#   a weight in a *sparse* model, one that sets most weights to zero?
 #
-# [Njoku's thesis](bibliography.md) studies eight filters. This is its Table 3.1, with a column of ours.
+# Njoku's thesis {cite:p}`njoku2021` studies eight {term}`filters <filter>`, and this chapter takes them in
+# turn. {cite:t}`guyon2003` and {cite:t}`li2017` survey many more.
 #
-# | Method | Criterion | Supervision | Strategy | Penalises redundancy |
-# | --- | --- | --- | --- | --- |
-# | Gini | statistical | supervised | filter | no |
-# | CFS | statistical | supervised | filter | yes |
-# | mRMR | information | supervised | filter | yes |
-# | JMI | information | supervised | filter | yes |
-# | CMIM | information | supervised | filter | yes |
-# | ReliefF | similarity | supervised | filter | no |
-# | SPEC | similarity | either | filter | no |
-# | RFS | sparse learning | supervised | filter | indirectly |
+# | Method | Criterion | Uses labels | Penalises redundancy |
+# | --- | --- | --- | --- |
+# | Gini | statistical | yes | no |
+# | CFS | statistical | yes | yes |
+# | mRMR | information | yes | yes |
+# | JMI | information | yes | yes |
+# | CMIM | information | yes | yes |
+# | ReliefF | similarity | yes | no |
+# | SPEC | similarity | no | no |
+# | RFS | sparse learning | yes | indirectly |
 #
 # ## Measuring information
 #
-# Most examples use this table. The class $Y$ is 1 when A is 1 and at least one of B and C is.
+# Most examples use this table. The class $Y$ is 1 when A is 1 and at least one of B and C is. The
+# column "copy" repeats A.
 
-# %%
-X8, y8 = examples.eight_rows()
-table(X8.assign(Y=y8), "The eight-row table. The column “copy” repeats A.")
+# %% tags=["lesson"]
+import pandas as pd
+
+import fslib
+
+A, B, C = [0, 0, 0, 0, 1, 1, 1, 1], [0, 0, 1, 1] * 2, [0, 1] * 4
+X8 = pd.DataFrame({"A": A, "copy": A, "B": B, "C": C})
+y8 = X8.A & (X8.B | X8.C)
+X8.assign(Y=y8)
 
 # %% [markdown]
 # **Entropy** is the uncertainty of a variable, in bits. **Conditional entropy** is what remains of it once
 # another is known, and **mutual information** is the part that went away.
 #
-# $$H(Y) = -\sum_y p(y) \log_2 p(y) \qquad H(Y \mid X) = \sum_x p(x)\, H(Y \mid X = x)$$
+# $$H(Y) = -\sum_y p(y) \log_2 p(y)$$
+#
+# $$H(Y \mid X) = \sum_x p(x)\, H(Y \mid X = x)$$
 #
 # $$I(X;Y) = H(Y) - H(Y \mid X)$$
 #
 # **Conditional mutual information** is what $X$ adds when $Z$ is known already. **Symmetric uncertainty**
 # rescales mutual information to run from 0 to 1, which takes away some of the advantage of many values.
 #
-# $$I(Y;X \mid Z) = H(Y \mid Z) - H(Y \mid X, Z) \qquad SU(X,Y) = \frac{2\, I(X;Y)}{H(X) + H(Y)}$$
+# $$I(Y;X \mid Z) = H(Y \mid Z) - H(Y \mid X, Z)$$
+#
+# $$SU(X,Y) = \frac{2\, I(X;Y)}{H(X) + H(Y)}$$
 #
 # By hand: three rows of eight have $Y = 1$, so $H(Y) = \frac38 \log_2 \frac83 + \frac58 \log_2 \frac85$.
 # Where A is 0 the class is certain, and where A is 1 it splits three to one, so
@@ -247,10 +276,24 @@ print(f"I(Y; copy | A) = {fslib.conditional_mutual_information(y8, X8['copy'], X
 # noise has some information, and more bins give it more. The remedy is to subtract what the column would
 # score with the labels shuffled.
 #
-# `robust=True` does both. Here are 200 rows, with a strong column, a weak yes/no column, and noise.
-
+# Asked as `fslib.JMI(robust=True)`, a method applies both remedies.
+# Here is the first trap, with a strong column and one mistyped value in it.
 
 # %% tags=["lesson"]
+import numpy as np
+
+strong = np.random.default_rng(seed).normal(2 * (np.arange(200) % 2))[:, None]
+print("rows in each bin:", np.bincount(fslib.discretize(strong).ravel()))
+strong[0] = 99999
+print("after one slip:  ", np.bincount(fslib.discretize(strong).ravel()))
+
+# %% [markdown]
+# {numref}`table-traps` shows what both traps do to a ranking. Its tables have 200 rows, such a strong column,
+# a weak yes/no column, and 20 columns of noise. The middle row comes from a second ranking,
+# after the slip.
+
+
+# %%
 def places(robust):
     y = np.arange(200) % 2
     X = pd.DataFrame(rng.normal(size=(200, 20))).add_prefix("noise ")
@@ -260,7 +303,6 @@ def places(robust):
     return ranked[0].index("strong"), ranked[1].index("strong"), ranked[0].index("yes/no")
 
 
-# %%
 with warnings.catch_warnings(action="ignore"):  # JMI itself warns of the flattened column
     traps = {
         name: 1 + np.median([places(robust) for _ in range(repeats)], axis=0)
@@ -268,39 +310,50 @@ with warnings.catch_warnings(action="ignore"):  # JMI itself warns of the flatte
     }
 table(
     pd.DataFrame(traps, ["strong", "strong, with one 99999", "yes/no"]).rename_axis("column"),
-    f"Each column's place among 22 in JMI's ranking: the median over {repeats} tables. 1 is best.",
+    f"Each column's place among 22 in the ranking of JMI, a method that counts: the median over {repeats} "
+    "tables. 1 is best.",
     "g",
+    name="traps",
+)
+say(
+    when(
+        traps["ten equal widths"][1:].min() > 18 > 5 > traps["robust"].max(),
+        "With equal widths, one slip buries the best column, and the yes/no column ranks below nearly all "
+        "the "
+        "noise. The robust ranking keeps both near the top.",
+    )
 )
 
 # %% [markdown]
-# The thesis used equal widths, so the study's chapters do too, and so do the selector classes unless you
-# ask. `fslib select`, `fslib report` and `fslib.recommend` are always robust.
+# The thesis used equal widths, so our repeats of it do too. The advice on
+# [your own data](your-data.ipynb) always applies the remedies.
 #
 # ## Gini
 #
 # **Idea.** A good column has a threshold that splits the rows into two pure groups. The impurity of a
-# group $G$ is the chance that two rows drawn from it differ in class. Smaller is better.
+# group $G$ is the chance that two rows drawn from it differ in class {cite:p}`breiman1984`. A column
+# scores the mean impurity of its best split. Smaller is better.
 #
-# $$J(X) = \min_t \sum_{G \in \{X \le t,\; X > t\}} p(G) \Big(1 - \sum_c p(c \mid G)^2\Big)$$
+# $$\text{impurity}(G) = 1 - \sum_c p(c \mid G)^2$$
+#
+# $$J(X) = \min_{\text{splits}} \sum_G p(G)\, \text{impurity}(G)$$
 #
 # **By hand.** A leaves one pure half and one that splits three to one, so
 # $J(A) = \frac12 \cdot 0 + \frac12 (1 - \frac9{16} - \frac1{16})$.
 
-# %%
-table(
-    pd.DataFrame([fslib.Gini().fit(X8, y8).scores_], columns=X8.columns),
-    "Gini impurity of each column.",
-    ".4f",
-)
+# %% tags=["lesson"]
+print(fslib.Gini().fit(X8, y8).scores_)  # for A, copy, B and C
 
 # %% [markdown]
 # **Where it fails.** It looks at one column at a time, so it sees neither redundancy nor teamwork.
+# {numref}`table-xor` is a case of teamwork.
 
 # %%
 Xx, yx = examples.xor_with_a_hint()
 table(
     Xx.assign(Y=yx),
     "The XOR table: Y is 1 when A and B differ. “hint” matches Y in six rows, and “copy” repeats it.",
+    name="xor",
 )
 say(
     f"Asked for two columns of the eight-row table, Gini keeps {series(order(fslib.Gini(2), X8, y8))}.",
@@ -314,18 +367,20 @@ say(
 # The next four methods are **greedy**: they grow a set $S$ one column at a time, starting from the most
 # informative, and never take a pick back.
 #
-# **Idea.** *Minimum redundancy, maximum relevance* ([Peng, Long and Ding](bibliography.md)) rewards
+# **Idea.** *Minimum redundancy, maximum relevance* {cite:p}`peng2005` rewards
 # information about the class, and charges for information shared with earlier picks.
 #
 # $$J(X) = I(X;Y) - \frac{1}{|S|} \sum_{Z \in S} I(X;Z)$$
 #
-# **By hand.** After A, the copy shares a whole bit with it. B and C are independent of A and pay nothing.
+# **By hand.** After A, the copy shares a whole bit with it. B and C are independent of A and pay
+# nothing, as {numref}`table-mrmr` shows.
 
 # %%
 table(
     examples.terms("mRMR", X8, y8, ["A"]).rename_axis("X"),
-    "mRMR's second pick on the eight-row table.",
+    "mRMR's second pick on the eight-row table. The largest J wins.",
     ".3f",
+    name="mrmr",
 )
 
 # %% [markdown]
@@ -335,7 +390,9 @@ table(
 
 # %%
 signal, disturbance, junk = rng.integers(0, 2, 2000), rng.integers(0, 4, 2000), rng.integers(0, 4, 2000)
-disturbed = pd.DataFrame({"measured": signal + disturbance, "disturbance": disturbance, "junk": junk})
+disturbed = pd.DataFrame(
+    {"the measurement": signal + disturbance, "the disturbance": disturbance, "the junk": junk}
+)
 say(
     f"Offered those two and a column of junk, mRMR keeps {series(order(fslib.MRMR(2), disturbed, signal))}.",
     f"JMI, which comes next, keeps {series(order(fslib.JMI(2), disturbed, signal))}.",
@@ -344,19 +401,22 @@ say(
 # %% [markdown]
 # ## JMI
 #
-# **Idea.** *Joint mutual information* asks what a candidate adds to each earlier pick, and sums the answers.
-# Conditioning lets it see pairs that work together.
+# **Idea.** *Joint mutual information* {cite:p}`yang1999` asks what a candidate adds to each earlier pick,
+# and sums the answers. We use the form that {cite:t}`brown2012` give it. Conditioning lets it see pairs
+# that work together.
 #
 # $$J(X) = \sum_{Z \in S} I(Y;X \mid Z)$$
 #
 # **By hand.** Given A, the copy adds nothing. B halves the rows where A is 1 into a pure pair and a mixed
-# pair, so $H(Y \mid A, B) = \frac14$, and B adds $H(Y \mid A) - \frac14$. Here is the step after that.
+# pair, so $H(Y \mid A, B) = \frac14$, and B adds $H(Y \mid A) - \frac14$. {numref}`table-jmi` is the
+# step after that.
 
 # %%
 table(
     examples.terms("JMI", X8, y8, ["A", "B"]).rename_axis("X"),
-    "JMI's third pick on the eight-row table.",
+    "JMI's third pick on the eight-row table. The largest J wins. It is summed before rounding.",
     ".3f",
+    name="jmi",
 )
 
 # %% [markdown]
@@ -372,23 +432,25 @@ say(
 # %% [markdown]
 # ## CMIM
 #
-# **Idea.** *Conditional mutual information maximisation* ([Fleuret](bibliography.md)) takes the same terms,
+# **Idea.** *Conditional mutual information maximisation* {cite:p}`fleuret2004` takes the same terms,
 # and judges a candidate by the worst. One pick that makes it redundant is enough to rule it out.
 #
 # $$J(X) = \min_{Z \in S} I(Y;X \mid Z)$$
 #
-# **By hand.** Take the smaller term in each row of JMI's table.
+# **By hand.** Take the smaller term in each row of JMI's table, which gives {numref}`table-cmim`.
 
 # %%
 table(
     examples.terms("CMIM", X8, y8, ["A", "B"]).rename_axis("X"),
-    "CMIM's third pick on the eight-row table.",
+    "CMIM's third pick on the eight-row table. The largest J wins.",
     ".3f",
+    name="cmim",
 )
 
 # %% [markdown]
 # **Where it fails.** It conditions on one pick at a time, so it cannot see three columns that matter only
-# together. Let the class be the parity of three bits, beside three weak hints.
+# together. Let the class say whether three columns of bits hold an odd or an even number of ones.
+# Beside them are three weak hints, each a noisy copy of the class.
 
 # %%
 bits = rng.integers(0, 2, (2000, 3))
@@ -404,34 +466,37 @@ say(
     f"The three bits hold {fslib.mutual_information(bits, parity):.2f}.",
 )
 
-# %% [markdown]
+# %% [markdown] tags=["site"]
 # ## Try it: guess the next pick
 #
 # Choose a table and a method, guess which column comes next, and then see every term. In a tie, the column
 # further left wins.
 
-# %%
+# %% tags=["site"]
 widget("stepper", examples.stepper_data())
 
 # %% [markdown]
 # ## CFS
 #
-# **Idea.** *Correlation-based feature selection* ([Hall](bibliography.md)) scores a whole subset. Its merit
+# **Idea.** *Correlation-based feature selection* {cite:p}`hall1999` scores a whole subset. Its merit
 # is high when the $k$ columns correlate with the class and not with each other. Correlation here means
 # symmetric uncertainty. fslib adds whichever column gives the best merit.
 #
 # $$\text{merit}(S) = \frac{\sum_{X \in S} SU(X,Y)}{\sqrt{k + 2 \sum_{\{X,Z\} \subseteq S} SU(X,Z)}}$$
 #
 # **By hand.** For A alone the merit is $SU(A,Y)$. Adding the copy doubles the top, and makes the bottom
-# $\sqrt{2 + 2}$, so nothing changes. Adding B raises the top a little and the bottom by $\sqrt2$.
+# $\sqrt{2 + 2}$, so nothing changes. Adding B instead raises the top a little, and the bottom to
+# $\sqrt2$, which is worse. So the copy is the second pick, and B only the third.
 
-# %%
-cfs = fslib.CFS(4).fit(X8, y8)
-table(
-    pd.DataFrame({"pick": X8.columns[cfs.order_], "merit so far": cfs.scores_[cfs.order_]}),
-    "CFS's path.",
-    ".3f",
-)
+# %% tags=["lesson"]
+a, b = fslib.symmetric_uncertainty(X8.A, y8), fslib.symmetric_uncertainty(X8.B, y8)
+print(f"A           {a:.3f}")
+print(f"A, copy     {(a + a) / np.sqrt(2 + 2):.3f}")
+print(f"A, B        {(a + b) / np.sqrt(2):.3f}")
+print(f"A, copy, B  {(a + a + b) / np.sqrt(3 + 2):.3f}")
+
+cfs = fslib.CFS(3).fit(X8, y8)
+print("CFS picks", *X8.columns[cfs.order_], "with merits", cfs.scores_[cfs.order_].round(3))
 
 # %% [markdown]
 # **Where it fails.** Next to one strong column, a weak but necessary one lowers the merit.
@@ -446,11 +511,12 @@ say(
 # ## ReliefF
 #
 # **Idea.** For each row, find its nearest rows in its own class (*hits*) and in each other class
-# (*misses*). A good column differs at the misses and not at the hits ([Kononenko](bibliography.md)).
+# (*misses*). A good column differs at the misses and not at the hits {cite:p}`kononenko1994`.
 # Neighbours are found using all the columns, so ReliefF can see interactions.
 #
-# $$J(X) = \frac1n \sum_{i=1}^n \Big[ \sum_{c \ne y_i} \frac{p(c)}{1 - p(y_i)}\,
-# d(i, \text{misses}_c) - d(i, \text{hits}) \Big]$$
+# $$J(X) = \frac1n \sum_{i=1}^n \big[ \text{miss}_i - d(i, \text{hits}) \big]$$
+#
+# $$\text{miss}_i = \sum_{c \ne y_i} \frac{p(c)}{1 - p(y_i)}\, d(i, \text{misses}_c)$$
 #
 # Here $d$ is the mean absolute difference in $X$ between row $i$ and those neighbours, over the range of $X$.
 #
@@ -479,20 +545,21 @@ say(
 # %% [markdown]
 # ## SPEC
 #
-# **Idea.** Join similar rows in a graph, with weights $W_{ij} = e^{-\gamma \lVert x_i - x_j \rVert^2}$. A
-# good column changes little along the heavy edges ([Zhao and Liu](bibliography.md)). No labels are needed.
-# With degrees $d_i = \sum_j W_{ij}$, and $\bar f$ the mean of column $f$ weighted by degree:
+# **Idea.** A good column has similar values in similar rows {cite:p}`zhao2007`. That needs no labels. The
+# similarity $W_{ij}$ of two rows is 1 if they are the same, and falls with their distance at a rate $\gamma$:
 #
-# $$\varphi_1 = \frac{\sum_{i<j} W_{ij} (f_i - f_j)^2}{\sum_i d_i f_i^2} \qquad
-# \varphi_2 = \frac{\sum_{i<j} W_{ij} (f_i - f_j)^2}{\sum_i d_i (f_i - \bar f)^2}$$
+# $$W_{ij} = e^{-\gamma \lVert x_i - x_j \rVert^2}$$
 #
-# Smaller is better. $\varphi_2$ is the default, because $\varphi_1$ rewards a column for a large mean. A
-# third score uses the eigenvalues $\lambda_j$ of the graph's normalised Laplacian, and the cosines
-# $\alpha_j$ between their eigenvectors and the column $\sqrt{d_i} f_i$. For $K$ clusters it is
-# $\varphi_3 = \sum_{j=2}^{K} (2 - \lambda_j)\, \alpha_j^2$, and larger is better.
+# A column $f$ is scored by how much it differs between similar rows, against how much it varies in all.
+# Smaller is better. Here $d_i = \sum_j W_{ij}$ is row $i$'s *degree*, its total similarity to all the rows,
+# and $\bar f$ is the column's mean, weighted by degree.
+#
+# $$\varphi_2 = \frac{\sum_{i<j} W_{ij} (f_i - f_j)^2}{\sum_i d_i (f_i - \bar f)^2}$$
+#
+# This is the second of the paper's three scores. [The reference](api.md) describes the others.
 #
 # **By hand.** Four rows form two distant pairs, and within a pair $W = \frac12$. So every degree is
-# $\frac32$, counting the row itself. A column $(0, 1, 0, 1)$ changes along both edges, and has
+# $\frac32$, counting the row itself. A column $(0, 1, 0, 1)$ differs within both pairs, and has
 # $\varphi_2 = 1 / (4 \cdot \frac32 \cdot \frac14)$. A column that only tells the pairs apart scores 0.
 
 # %% tags=["lesson"]
@@ -509,26 +576,26 @@ batches = pd.DataFrame(site, columns=["site effect 1", "site effect 2", "site ef
     marker=3 * y + rng.normal(size=300)
 )
 say(
-    "Three columns reflect which of two sites took a sample, and one marker reflects the class. The "
-    "marker's place of four is",
-    f"{order(fslib.SPEC(4), batches).index('marker') + 1} for SPEC, and "
-    f"{order(fslib.Gini(4), batches, y).index('marker') + 1} for Gini.",
+    "Three columns reflect which of two sites took a sample, and one marker reflects the class.",
+    f"Of the four, SPEC puts the marker in place {order(fslib.SPEC(4), batches).index('marker') + 1}, and "
+    f"Gini in place {order(fslib.Gini(4), batches, y).index('marker') + 1}.",
 )
 
 # %% [markdown]
 # ## RFS
 #
-# **Idea.** *Robust feature selection* ([Nie and others](bibliography.md)) fits a linear map from the
-# standardised columns to one indicator for each class. Each column owns a row $w_j$ of weights, and the
-# penalty drives whole rows to zero. Errors are not squared, so outliers count for less. Columns are ranked
-# by $\lVert w_j \rVert$.
+# **Idea.** Predict each class from a weighted sum of the columns, and charge for every column that is used.
+# This is *robust feature selection* {cite:p}`nie2010`. Below, $x_i$ is a row, $y_i$ has a 1 for its class and
+# a 0 for each other, $b$ is a constant, and $\lVert \cdot \rVert$ is a vector's length. The weights $W$ have
+# a row $w_j$ for each column. The first sum is the error, and the second is the charge, at a rate $\gamma$.
+# It drives the weights of needless columns to zero, and the rest are ranked by $\lVert w_j \rVert$.
 #
 # $$\min_{W, b} \sum_i \lVert x_i W + b - y_i \rVert + \gamma \sum_j \lVert w_j \rVert$$
 #
 # **By hand.** Let one column be $-1$ in the first class and $+1$ in the second. Then
 # $w = (-\frac12, \frac12)$ and $b = (\frac12, \frac12)$ fit exactly, with $\lVert w \rVert = 1/\sqrt2$.
-# Shrinking $w$ would cost $n$ in error for each $\gamma$ saved, so for a small $\gamma$ this is the
-# optimum. An unrelated column gets nothing.
+# Smaller weights would save a little charge but add error in every row, so for a small $\gamma$ these are the
+# best. A second, unrelated column gets nothing.
 
 # %% tags=["lesson"]
 signs = np.array([[-1, -1], [-1, 1], [1, -1], [1, 1]])
@@ -536,6 +603,7 @@ print(fslib.RFS().fit(signs, [0, 0, 1, 1]).scores_.round(3))
 
 # %% [markdown]
 # **Where it fails.** The map is linear. Suppose the class is whether a dose lies in a middle range.
+# The dose gives it exactly, and a second column is only a weak hint.
 
 # %%
 dose = np.linspace(-1, 1, 400)
@@ -550,6 +618,7 @@ say(
 # ## The four classifiers
 #
 # The study judges a subset by four classifiers, none of which selects features itself.
+# {numref}`fig-classifiers` shows them at work.
 #
 # - **Naive Bayes (NB)** takes the columns to be independent within a class, and picks the $c$ that maximises
 #   $p(c) \prod_j p(x_j \mid c)$. It counts a redundant column twice.
@@ -577,6 +646,7 @@ show(
     figure,
     "The same rows, and the boundary that each classifier draws.",
     "Four decision boundaries on two interleaved crescents.",
+    name="classifiers",
 )
 
 # %% [markdown]
@@ -587,12 +657,15 @@ show(
 
 # %%
 say(
-    f"Every column costs something to learn from. In this chapter's experiments, {extras[-1]} irrelevant "
-    "columns take a classifier from",
-    f"{ends['irrelevant'][0]:.0%} to {ends['irrelevant'][1]:.0%}. With few rows even useful ones can hurt: "
-    f"{few.max():.0%} at the",
-    f"best size, and {few[-1]:.0%} with all. Filters choose by scoring columns, alone or against those "
-    "already chosen.",
+    when(
+        ends["irrelevant"][1] < ends["irrelevant"][0] - 0.03 and few[-1] < few.max() - 0.03,
+        f"Because every column costs something to learn from. In this chapter's experiments, {extras[-1]} "
+        f"irrelevant columns take a classifier from {ends['irrelevant'][0]:.0%} down to "
+        f"{ends['irrelevant'][1]:.0%}. With few rows even useful ones can hurt: {few.max():.0%} at the best "
+        f"size, and {few[-1]:.0%} with all.",
+    ),
+    "The methods here, called filters, choose by scoring columns, alone or against those already chosen. "
+    "Each has a kind of table that defeats it.",
     export="theory-answer",
 )
 
@@ -615,7 +688,7 @@ information = fslib.entropy(y8) - (fslib.entropy([1, 0, 0, 0]) + 1) / 2
 print(f"{information:.3f}")
 
 # %% tags=["check"]
-check(information, fslib.mutual_information(X8.B, y8), 0.006)
+mark("theory 1", information)
 
 # %% [markdown] tags=["exercise"]
 # **In code: fall into a trap.** The next cell makes pure noise. Keep the 20 best columns by
@@ -623,7 +696,10 @@ check(information, fslib.mutual_information(X8.B, y8), 0.006)
 # `GaussianNB` on them. What accuracy do you get, and what should it be?
 
 # %% tags=["lesson"]
-pure_noise = np.random.default_rng(seed).normal(size=(100, 5000))
+from sklearn.model_selection import cross_val_score
+from sklearn.naive_bayes import GaussianNB
+
+pure_noise = np.random.default_rng(0).normal(size=(100, 5000))
 coin = np.arange(100) % 2
 
 # %% tags=["solution"]
@@ -631,18 +707,18 @@ leaky = cross_val_score(GaussianNB(), fslib.Gini(20).fit_transform(pure_noise, c
 print(f"{leaky:.0%}, where there is nothing to learn")
 
 # %% tags=["check"]
-check(leaky, cross_val_score(GaussianNB(), fslib.Gini(20).fit_transform(pure_noise, coin), coin).mean())
+mark("theory 2", leaky)
 
 # %% [markdown] tags=["exercise"]
 # **In code: climb out.** The selector saw the labels of the rows that were later used for testing. This is
-# *selection leakage*. Fix it, so that each fold selects from its own training rows.
+# a form of {term}`leakage`. Fix it, so that each fold selects from its own training rows.
 
 # %% tags=["solution"]
 honest = cross_val_score(make_pipeline(fslib.Gini(20), GaussianNB()), pure_noise, coin).mean()
 print(f"{honest:.0%}")
 
 # %% tags=["check"]
-check(honest, cross_val_score(make_pipeline(fslib.Gini(20), GaussianNB()), pure_noise, coin).mean())
+mark("theory 3", honest)
 
 # %% [markdown] tags=["exercise"]
 # **Change a parameter.** Set `repeats` to 2, and try several values of `seed`. Which moves more: the place of

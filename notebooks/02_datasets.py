@@ -1,11 +1,11 @@
 # %% [markdown]
 # # Choosing datasets, designing the experiment
 #
-# **How do you pick a few datasets that stand for thousands?**
+# **To learn what feature selection does in general, which few datasets should you test it on?**
 #
 # <!-- export: datasets-answer -->
 #
-# *Aims:* filter a catalogue, turn it into a factorial design, and see what binning does.
+# *Aims:* narrow a catalogue down to a varied sample, and run one step of the experiment by hand.
 # *Prerequisites:* entropy, from [the theory chapter](theory.ipynb). *Time:* 45 minutes.
 
 # %% tags=["parameters"]
@@ -24,327 +24,307 @@ run: RunName = "thesis"  # The run whose datasets are listed
 example: Dataset = "wine"  # The dataset on which feature bins are varied
 
 # %%
-import numpy as np
 import pandas as pd
-from scipy.stats import spearmanr
 
-import fslib
-from fslib.analysis.figures import ACCENT, INK, flow_chart, heatmap, look, panels
-from fslib.analysis.names import count, literal, series
-from fslib.chapter.display import check, say, show, table
-from fslib.chapter.runs import dataset_names, describe, of_classes, open_scores
+from fslib.analysis.names import count, series
+from fslib.chapter import examples
+from fslib.chapter.display import say, show, table, when
+from fslib.chapter.marking import mark
+from fslib.chapter.plots import datasets as plots
+from fslib.chapter.runs import dataset_names, describe, of_classes
 from fslib.data.catalogue import summary_for
-from fslib.data.known import known
-from fslib.data.meta import class_balance, design_cell
+from fslib.data.meta import EDGES
 from fslib.data.published import published
 from fslib.errors import unknown
-from fslib.evaluation.encoding import encode
 
 limits = {"max_features": max_features, "max_instances": max_instances, "max_classes": max_classes}
 summary = summary_for(catalogue, {**limits, "bins": bins, "seed": seed})
-scheme = next(each for each in summary["schemes"] if (each["strategy"], each["log"]) == (strategy, log))
+schemes = {each["strategy"] + ", log" * each["log"]: each for each in summary["schemes"]}
+scheme = schemes[strategy + ", log" * log]
 if cell not in scheme["cells"]:
     raise unknown("cell", cell, scheme["cells"])
-scores = of_classes(open_scores(run))
 
 # %% [markdown]
+# A method that shines on three favourite datasets proves little. Njoku's thesis {cite:p}`njoku2021`, which
+# this book repeats, takes more care. It sorts a public catalogue into kinds of dataset, and tests on a few of
+# every kind. This chapter follows those steps, because every later result rests on them.
+#
 # ## Which datasets are eligible
 #
-# [The thesis](bibliography.md) starts from OpenML's catalogue. It keeps classification tables that are
-# complete, numeric, and small enough for its slowest methods. OpenML counts the target as a column.
+# The catalogue is OpenML's. The thesis keeps the classification tables that have no gaps, hold only numbers,
+# and are small enough for its slowest methods. {numref}`fig-funnel` applies those rules in turn. It calls a
+# row an *instance*, and a column a {term}`feature`.
 
 # %%
 funnel = pd.Series(summary["funnel"])
-figure, [ax] = panels(height=2.5)
-ax.bar_label(ax.barh(funnel.index, funnel, color=INK), fmt="{:,.0f}", padding=3)
-ax.set(xlabel="datasets left", ylim=(len(funnel) - 0.5, -0.5))
-show(figure, "Each bar applies one more rule.", "A funnel of dataset counts after each eligibility rule.")
-source = "the catalogue you gave" if catalogue else "a recorded summary of OpenML's listing of December 2020"
+show(
+    plots.funnel(funnel),
+    "Each bar applies one more rule.",
+    "A funnel of dataset counts after each eligibility rule.",
+    name="funnel",
+)
+source = "the catalogue you gave" if catalogue else "OpenML's listing of December 2020"
 say(
-    f"From {source} (hash {summary['sha256'][:8]}), {funnel.iloc[-1]} of {funnel.iloc[0]:,} datasets pass. "
-    "The thesis,",
-    "on its own copy of the catalogue, reports "
-    f"{published('discretization').iloc[0][['low_bin', 'high_bin']].sum()}.",
+    f"Of the {funnel.iloc[0]:,} datasets in {source}, {funnel.iloc[-1]} pass. The thesis, with its own copy "
+    f"of the catalogue, reports {published('discretization').iloc[0][['low_bin', 'high_bin']].sum()}.",
 )
 
 # %% [markdown]
-# Four factors describe a dataset: its classes, features, instances, and **class balance**. The balance is
-# the entropy of the class over its largest possible value, so it is 1 for classes of equal size. With $c$
-# classes of sizes $n_i$:
-#
-# $$\text{balance} = -\frac{1}{\log c} \sum_{i=1}^{c} \frac{n_i}{n} \log \frac{n_i}{n}$$
+# Four *factors* describe each of them: the numbers of classes, features and instances, and the
+# {term}`class balance`. The balance is the entropy of the class over its largest possible value. It is 1 when
+# the classes are equally common, and nears 0 as one takes over:
+
+# %% tags=["lesson"]
+import fslib
+
+for sick, healthy in (50, 50), (20, 80), (1, 99):
+    balance = fslib.class_balance(["sick"] * sick + ["healthy"] * healthy)
+    print(f"{sick} to {healthy}: {balance:.2f}")
+
+# %% [markdown]
+# {numref}`fig-factors` shows how the four factors are spread. A plain random sample would mostly hit the tall
+# bars, and miss the rare kinds of table.
 
 # %%
-figure, axes = panels(2, 2, 2.1)
-for ax, (name, histogram) in zip(axes, summary["histograms"].items(), strict=True):
-    ax.stairs(histogram["counts"], histogram["edges"], fill=True, color=INK)
-    ax.set(xlabel=name, ylabel="datasets", xscale="log" if name in ("instances", "features") else "linear")
+estimated = summary["estimated_balance"]
 show(
-    figure,
-    "The four factors among eligible datasets (thesis Figure 4.3). Two of them need a log axis.",
+    plots.factors(summary["histograms"]),
+    "The four factors among the eligible datasets (the thesis's Figure 4.3)."
+    + f" For {count(estimated, 'dataset')} the balance is estimated from the largest and smallest class."
+    * bool(estimated),
     "Histograms of instances, features, classes and class balance.",
+    name="factors",
 )
-if summary["estimated_balance"]:
-    say(
-        "The listing lacks the class entropy of "
-        f"{count(summary['estimated_balance'], 'multiclass dataset')}.",
-        "Their balance is estimated from the largest and smallest class, with the others taken to be equal.",
-    )
 
 # %% [markdown]
 # ## Cutting the factors into bins
 #
-# Classes are cut into binary and multiclass. For the other three factors there is a choice. **Quantile** bins
-# hold equally many datasets, **uniform** bins are equally wide, and **k-means** bins follow the clumps. Sizes
-# can also be cut on a log scale.
-
-# %%
-printed = published("discretization").set_index(["strategy", "log", "factor"])
-rows = []
-for each in summary["schemes"]:
-    for factor, ranges in each["bins"].items():
-        theirs = printed.loc[each["strategy"], each["log"], factor]
-        rows.append(
-            {
-                "strategy": each["strategy"],
-                "log": each["log"],
-                "factor": factor,
-                "our bins": " | ".join(f"{part['min']:.4g} to {part['max']:.4g}" for part in ranges),
-                "our counts": " | ".join(str(part["size"]) for part in ranges),
-                "published counts": f"{theirs['low_bin']} | {theirs['high_bin']} (Table {theirs['table']})",
-            }
-        )
-table(
-    pd.DataFrame(rows), "Each scheme's bins and the datasets in them, beside the thesis's Tables 4.2 to 4.6."
-)
-
-# %% [markdown]
-# A **design cell** is one combination of bins. Its four digits stand for multiclass, features, instances and
-# balance, so `0011` is binary, narrow, long and balanced. A scheme is only usable if every cell has datasets.
+# So the thesis cuts each factor into "low" and "high". One combination is a {term}`design cell`, written as
+# four digits for classes, features, instances and balance. The cell `0011` holds tables with two classes, few
+# features, many instances and a good balance.
+#
+# Classes are cut into two (*binary*) and more (*multiclass*). For the other factors the cut is a choice.
+# *Quantile* bins hold equally many datasets, *uniform* bins are equally wide, and *k-means* bins put the cut
+# in a gap between two clumps of datasets. Each can work on a plain or a log scale. A scheme is usable only if
+# it leaves no cell empty, so look for a row without blanks in {numref}`fig-cells`.
 
 # %%
 counts = pd.DataFrame(
-    {
-        each["strategy"] + ", log" * each["log"]: {name: c["count"] for name, c in each["cells"].items()}
-        for each in summary["schemes"]
-    }
+    {name: {key: c["count"] for key, c in each["cells"].items()} for name, each in schemes.items()}
 ).T
-figure, [ax] = panels(height=2.8)
-heatmap(ax, counts.where(counts > 0), "datasets", 0 if bins == 2 else None)
-ax.set_xlabel("design cell")
 show(
-    figure,
+    plots.cells(counts),
     "Datasets in each cell under each scheme. A blank is an empty cell.",
     "A heat map of dataset counts by scheme and cell.",
+    name="cells",
 )
-empty = (counts == 0).sum(axis=1)
+full = list(counts.index[(counts > 0).all(axis=1)])
 say(
-    "Schemes that leave cells empty: "
-    f"{'; '.join(f'{name} ({number})' for name, number in empty[empty > 0].items()) or 'none'}.",
-    "The thesis chose k-means on logs, which follows the data's own gaps.",
+    when(
+        full == ["kmeans, log"],
+        "Only k-means on a log scale fills every cell, and that is the scheme that the thesis chose.",
+        f"Schemes that fill every cell: {'; '.join(full) or 'none'}. The thesis chose k-means on a log "
+        "scale.",
+    )
+)
+printed = published("discretization").set_index(["strategy", "log", "factor"])[["low_bin", "high_bin"]]
+rows = [
+    {
+        "scheme": name,
+        "factor": factor,
+        "smallest": part["min"],
+        "largest": part["max"],
+        "datasets": part["size"],
+    }
+    | ({"published": printed.loc[each["strategy"], each["log"], factor].iloc[at]} if len(parts) == 2 else {})
+    for name, each in schemes.items()
+    for factor, parts in each["bins"].items()
+    for at, part in enumerate(parts)
+]
+table(
+    pd.DataFrame(rows),
+    "Each scheme's bins, beside the counts in the thesis's Tables 4.2 to 4.6.",
+    ".4g",
+    name="factor-bins",
+    fold=True,
 )
 
 # %% [markdown]
 # ## Two datasets from each cell
 #
-# To keep a cell's two datasets unlike each other, the thesis plots its members by features and instances, and
-# draws one from each side of the diagonal. We do the same with a seed.
+# Two datasets are drawn from each cell, if it has two. To keep them unlike each other, the thesis plots the
+# cell's members by features and instances, and takes one from each side of the diagonal, as in
+# {numref}`fig-draw`.
 
 # %%
 chosen = scheme["cells"][cell]
 if chosen["count"]:
-    low, high = np.array(chosen["low"]), np.array(chosen["high"])
-    figure, [ax] = panels(height=3.4)
-    mesh = ax.pcolormesh(
-        *np.logspace(low, high, 9).T, np.ma.masked_equal(chosen["grid"], 0).T, cmap="Blues", vmin=0
-    )
-    figure.colorbar(mesh, label="datasets")
-    ax.plot(*10 ** np.array([low, high]).T, color="black", linewidth=1)
-    for pick, shape in zip(chosen["picks"], "^v", strict=False):
-        place = 10 ** (low + (high - low) * (np.array(pick["square"]) + 0.5) / 8)
-        ax.plot(
-            *place, shape, color=ACCENT, markeredgecolor="white", markersize=11, label=literal(pick["name"])
-        )
-    ax.set(xscale="log", yscale="log", xlabel="features", ylabel="instances")
-    figure.legend(loc="outside upper center", ncols=2)
     show(
-        figure,
-        f"Cell {cell}, with {count(chosen['count'], 'dataset')}, and the squares that our draws came from "
-        "(thesis Figure 4.4).",
+        plots.draw(chosen),
+        f"Cell {cell}, with {count(chosen['count'], 'dataset')}, and the squares that our two draws came "
+        "from (the thesis's Figure 4.4).",
         "A grid of dataset counts by features and instances, a diagonal, and a marker on each side.",
+        name="draw",
     )
 else:
     say(f"Cell {cell} is empty under this scheme, so there is nothing to draw.")
 draws = [
-    {
-        "cell": name,
-        "datasets": c["count"],
-        **{pick["side"]: f"{pick['name']} ({pick['id']})" for pick in c["picks"]},
-    }
+    {"cell": name, "side": pick["side"], "dataset": pick["name"], "OpenML id": str(pick["id"])}
     for name, c in scheme["cells"].items()
+    for pick in c["picks"]
 ]
-table(pd.DataFrame(draws), "Our draw from above and below each diagonal, with OpenML ids.")
+table(pd.DataFrame(draws), "Our own draw from every cell.", name="drawn-datasets", fold=True)
 
 # %% [markdown]
 # ## The datasets of the study
 #
-# A fresh draw gives other datasets than the author's, so the recorded study uses the author's list, and the
-# author's bin edges for its cells. Where we had no copy of a dataset, a stand-in from the same cell, marked
-# †, takes its place. **Dimensionality** is features over instances. **Correlation** is the mean absolute
-# correlation of two features within a class.
+# A fresh draw gives other datasets than the author's. To compare like with like, the rest of the book uses
+# the author's list. It also uses the author's cuts between low and high, which differ a little from ours
+# above. `load_scores` opens the stored results of that experiment, which we call a {term}`run`. Here is the
+# range of its datasets.
+
+# %% tags=["lesson"]
+scores = fslib.load_scores(run)
+shapes = scores.datasets[["n_instances", "n_features", "n_classes"]]
+shapes.agg(["min", "median", "max"]).astype(int)
 
 # %%
-say(describe(scores))
-ours, theirs = scores.datasets, published("datasets").set_index("openml_id")
+scores = of_classes(scores)
+say(
+    describe(scores),
+    f"By the thesis's cuts, a table has many features from {EDGES['columns'] - 0.5:.0f}, many instances from "
+    f"{EDGES['instances'] + 0.5:.0f}, and is balanced above {EDGES['class_balance']:.3f}.",
+)
 headers = {
-    "cell": "cell", "n_classes": "classes", "n_features": "m", "n_instances": "n",
-    "class_balance": "balance", "class_entropy": "entropy", "dimensionality": "m / n",
-    "feature_correlation": "corr.",
+    "cell": "cell", "n_classes": "classes", "n_features": "features", "n_instances": "instances",
+    "class_balance": "balance", "class_entropy": "entropy", "dimensionality": "features / instances",
+    "feature_correlation": "correlation",
 }  # fmt: skip
-listing = ours[list(headers)].rename(columns=headers)
-listing.insert(5, "published", theirs["class_balance"])
+listing = scores.datasets[list(headers)].rename(columns=headers)
+listing.insert(5, "published balance", published("datasets").set_index("openml_id")["class_balance"])
 table(
     listing.sort_values("cell").rename(index=dataset_names(scores)),
-    "The datasets and their meta-features (thesis Table 4.7), with m features and n instances. The "
-    "published column is the balance; entropy is in bits.",
+    "The datasets (the thesis's Table 4.7). † marks a stand-in. Correlation is the mean absolute "
+    "correlation of two features within a class.",
     ".3f",
-)
-replaced = known()["stands_in_for"][ours.index[ours["stand_in"]]]
-say(
-    *(
-        f"{ours.loc[key, 'name']} stands in for {known().loc[original, 'name']}."
-        for key, original in replaced.items()
-    )
-)
-
-# %% [markdown]
-# ## Binning the features
-#
-# The thesis also cuts every *feature* into $\max(\min(\lfloor n/3 \rfloor, 10), 2)$ bins of equal width
-# (its section 5.2). Too few bins blur a column. Too many leave so few rows in each that noise looks
-# informative. We rank the example's columns at several bin counts, and compare with the ranking at ten.
-
-# %%
-data = fslib.load_table(example)
-X = encode(data, np.ones(len(data.y), bool), max_levels=10).X[:, :200]
-bin_counts = [2, 3, 5, 10, 20, 40, 80]
-figure, (left, right) = panels(1, 2, 2.9)
-agreement = {}
-for name, kind in {
-    "gini": fslib.Gini,
-    "cfs": fslib.CFS,
-    "cmim": fslib.CMIM,
-    "jmi": fslib.JMI,
-    "mrmr": fslib.MRMR,
-}.items():
-    places = {
-        n_bins: kind(X.shape[1], n_bins=n_bins).fit(X, data.y).order_.argsort() for n_bins in bin_counts
-    }
-    agreement[name] = [spearmanr(each, places[10]).statistic for each in places.values()]
-    left.plot(bin_counts, agreement[name], **look(name))
-left.set(xscale="log", xlabel="bins", ylabel="rank correlation with ten bins")
-left.legend(ncols=2)
-noise = np.random.default_rng(seed).random((len(X), 20))
-for name, columns, colour in ("real columns", X, INK), ("pure noise", noise, ACCENT):
-    bits = [
-        np.mean([fslib.mutual_information(f, data.y) for f in fslib.discretize(columns[:, :30], n_bins).T])
-        for n_bins in bin_counts
-    ]
-    right.plot(bin_counts, bits, "o-", color=colour, label=name)
-right.set(xscale="log", xlabel="bins", ylabel="mean I(X; Y), bits")
-right.legend()
-for ax in left, right:
-    ax.set_xticks(bin_counts, bin_counts)
-    ax.minorticks_off()
-show(
-    figure,
-    f"On {data.name}, with {X.shape[1]} columns. Left: how far rankings drift from those at ten "
-    "bins. Right: the information that noise seems to hold.",
-    "Rank correlation, and mutual information, against the number of bins.",
-)
-worst = pd.DataFrame(agreement, bin_counts).min()
-say(
-    f"At worst, a ranking correlates {worst.min():.2f} with its ten-bin version. The number of bins is "
-    "part of the method."
+    name="study-datasets",
+    fold=True,
 )
 
 # %% [markdown]
 # ## The experiment
 #
-# The thesis follows Jain's ten steps for evaluating a system's performance.
-#
-# | Step | In this study |
-# | --- | --- |
-# | 1. Goals and system | Compare a classifier on selected features with the same one on all |
-# | 2. Services and outcomes | A ranking or subset from the method; a model from the classifier |
-# | 3. Metrics | Selection time, change in training time, change in accuracy |
-# | 4. Parameters | Properties of the data, the algorithms and the machine |
-# | 5. Factors | Classes, features, instances, class balance, subset size |
-# | 6. Technique | Measurement, with scikit-feature and scikit-learn |
-# | 7. Workload | Two datasets from each cell |
-# | 8. Design | Full factorial, with ten-fold cross-validation |
-# | 9. Analysis | A Z-test and analysis of variance |
-# | 10. Presentation | Charts, trees and guideline tables |
+# Every dataset gets the same treatment, drawn in {numref}`fig-experiment`. A classifier is trained twice, on
+# all the columns and on a selected few, and both are scored on rows that they did not see. The first is the
+# {term}`baseline`.
 
 # %%
-system = {
-    "dataset": (0, 0.5),
-    "selection\nmethod": (1, 0),
-    "fewer\ncolumns": (2, 0),
-    "classifier": (3, 0),
-    "same\nclassifier": (3, 1),
-    "compare": (4, 0.5),
-}
-flow = {
-    "bin the\nfeatures": (0, 0.5),
-    "split into\nfolds": (1, 0.5),
-    "training rows:\nselect, then fit": (2, 0),
-    "test rows:\npredict": (2, 1),
-    "time and\naccuracy": (3, 0.5),
-    "median time,\nmean accuracy": (4, 0.5),
-}
-figure, (top, bottom) = panels(2, 1, 1.7)
-flow_chart(top, system, [(0, 1), (1, 2), (2, 3), (0, 4), (3, 5), (4, 5)], "The system")
-flow_chart(bottom, flow, [(0, 1), (1, 2), (1, 3), (2, 3), (2, 4), (3, 4), (4, 5)], "The flow, for each fold")
 show(
-    figure,
-    "The thesis's design (its Figures 4.2 and 5.1). Note that binning comes before the split.",
+    plots.experiment(),
+    "The thesis's design (its Figures 4.2 and 5.1). Each column's values are put in bins first, as the next "
+    "section explains.",
     "Two flow charts: a dataset goes to a classifier with and without selection; features are binned, "
     "split, selected, fitted and scored.",
+    name="experiment",
 )
 
 # %% [markdown]
-# Both metrics are relative, and positive is good. With $a$ for accuracy, $t$ for training time, and 0 for the
-# baseline on all features:
-#
-# $$\text{accuracy change} = \frac{a - a_0}{a_0} \qquad \text{time saving} = \frac{t_0 - t}{t_0}$$
-#
-# A dataset with $m$ features is cut to $m^e$, rounded, for $e$ from 0.5 to 0.9. Five methods rank all columns
-# in one run, and JMI, mRMR and CMIM run once for each size (Table 4.1).
+# How many are "a few"? A table with $m$ columns is cut to $m^e$, where $e$ is the {term}`size exponent`. Of
+# 100 columns, 0.5 keeps 10 and 0.9 keeps 63. Here is one such comparison by {term}`cross-validation`, on a
+# table of wines. The study repeats it for every dataset, method, size and classifier.
+
+# %% tags=["lesson"]
+from sklearn.datasets import load_wine
+from sklearn.model_selection import cross_val_score
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+
+X, y = load_wine(return_X_y=True)
+k = round(X.shape[1] ** 0.5)
+selecting = make_pipeline(fslib.JMI(k), GaussianNB())
+
+before = cross_val_score(GaussianNB(), X, y, cv=10).mean()
+after = cross_val_score(selecting, X, y, cv=10).mean()
+print(f"all {X.shape[1]} columns: {before:.3%}, and {k} of them: {after:.3%}")
+print(f"a difference of {100 * (after - before):+.2f} points")
+print(f"a change of {after / before - 1:+.2%}")
+
+# %% [markdown]
+# The last two lines are the book's two ways to report a result. A difference in {term}`points` is a
+# subtraction. A {term}`change`, which the thesis uses, is relative to the baseline. The two part ways when
+# that is low: from 50% to 45% is −5 points, but a change of −10%.
 
 # %%
-selections = 5 * 1 + 3 * 5
+factors = {
+    "dataset": scores.datasets,
+    "method": scores.methods,
+    "size": scores.sizes,
+    "classifier": scores.classifiers,
+}
 say(
-    f"That is {selections} selections, and the thesis counts {len(theirs)} × {selections} × 4 = "
-    f"{len(theirs) * selections * 4:,}",
-    "experiments. Counting every size of every method, and every fold, this run holds",
-    f"{len(scores.table):,} combinations and {len(scores.run.results):,} results, baselines included.",
+    f"This run holds {len(scores.table):,} such comparisons: "
+    f"{' × '.join(count(len(each), name) for name, each in factors.items())}. Its size exponents are "
+    f"{series(scores.exponents)}.",
+)
+
+# %% [markdown]
+# ## Binning the features
+#
+# One more choice hides in the design. Most of the methods count values, so the thesis first cuts every column
+# into ten bins of equal width, or fewer on a tiny table. Too few bins blur a column. Too many leave so few
+# rows in each that even pure noise seems to tell the class:
+
+# %% tags=["lesson"]
+import numpy as np
+
+noise = np.random.default_rng(seed).random((len(y), 1))
+for n_bins in 2, 10, 80:
+    bits = fslib.mutual_information(fslib.discretize(noise, n_bins), y)
+    print(f"{n_bins} bins: {bits:.2f} of the class's {fslib.entropy(y):.2f} bits")
+
+# %% [markdown]
+# So the number of bins can change which columns win. {numref}`fig-binning` shows how much.
+
+# %%
+data = fslib.load_table(example)
+agreement = examples.bin_agreement(data)
+show(
+    plots.binning(agreement),
+    f"How alike each method's ranking of the columns of {data.name} stays to its ranking at ten bins. 1 is "
+    "the same order, and 0 is an unrelated one.",
+    "Rank correlation against the number of bins, with a line for each method.",
+    name="binning",
+)
+worst = agreement.min()
+say(
+    when(
+        worst.min() < 0.5 < 0.7 < agreement.loc[5:20].min(axis=None),
+        "From 5 to 20 bins the rankings stay much alike. Further out they need not: with "
+        f"{agreement[worst.idxmin()].idxmin()} bins, the correlation for {series([worst.idxmin()])} falls to "
+        f"{worst.min():.2f}. So the number of bins is part of a method, and our results hold for ten.",
+        f"The lowest correlation is {worst.min():.2f}.",
+    )
 )
 
 # %% [markdown]
 # ## Take-away
 #
-# A factorial design buys variety with few datasets. It does not give a random sample of anything: a rare kind
-# of table weighs as much as a common one, and averages over the design should be read that way.
+# Drawing from every cell buys variety with few datasets. It does not give a random sample: a rare kind of
+# table weighs as much as a common one. So read the book's averages as "over varied tables", and not as "on
+# the typical table". The design follows Jain's steps for evaluating a system {cite:p}`jain1990`.
 
 # %%
 sizes = pd.Series({name: c["count"] for name, c in scheme["cells"].items()})
 say(
-    f"Filter, stratify, and sample. Of {funnel.iloc[0]:,} listed datasets, {funnel.iloc[-1]} are eligible. "
-    "Four factors cut them",
-    f"into {len(sizes)} cells that hold from {sizes.min()} to {sizes.max()} each, and up to two are drawn "
-    "from a cell.",
-    f"Empty cells: {series(sizes.index[sizes == 0]) if (sizes == 0).sum() < 9 else (sizes == 0).sum()}.",
+    f"Sort the candidates into kinds, and take a few of each. Of {funnel.iloc[0]:,} public datasets, "
+    f"{funnel.iloc[-1]} are usable, and their size, width, classes and balance sort them into {len(sizes)} "
+    "kinds.",
+    when(
+        sizes.max() > 10 * sizes.min() > 0,
+        f"Those are very unequal, with from {sizes.min()} to {sizes.max()} datasets each. Taking two of each "
+        "kind, as the thesis does, therefore gives a sample that is varied, but not typical.",
+        f"They hold from {sizes.min()} to {sizes.max()} datasets each.",
+    ),
     export="datasets-answer",
 )
 
@@ -357,7 +337,7 @@ say(
 # %% [markdown] tags=["solution"]
 # 1. Quantiles depend only on order, and a logarithm keeps the order.
 # 2. The edges then depend on the test rows' smallest and largest values. No labels are involved, so it is a
-#    mild leak; [the audit](audit.ipynb) measures it.
+#    mild leak; [the audit](audit.ipynb#leakage) measures it.
 
 # %% [markdown] tags=["exercise"]
 # **By hand.** A dataset has classes of 60 and 12 rows. What is its class balance, to two decimals?
@@ -367,19 +347,20 @@ balance = 5 / 6 * np.log2(6 / 5) + 1 / 6 * np.log2(6)  # and log2 of two classes
 print(f"{balance:.3f}")
 
 # %% tags=["check"]
-check(balance, class_balance([0] * 60 + [1] * 12))
+mark("datasets 1", balance)
 
 # %% [markdown] tags=["exercise"]
-# **In code.** Which of the thesis's cells does `fslib.load_table("digits")` belong to? Use `design_cell`,
-# which takes the classes, features, instances and balance.
+# **In code.** Which of the thesis's cells does `fslib.load_table("digits")` belong to? `fslib.design_cell`
+# takes the classes, features, instances and balance.
 
 # %% tags=["solution"]
 digits = fslib.load_table("digits")
-digits_cell = design_cell(len(digits.classes), *digits.X.shape[::-1], class_balance(digits.y))
+n, m = digits.X.shape
+digits_cell = fslib.design_cell(len(digits.classes), m, n, fslib.class_balance(digits.y))
 print(digits_cell)
 
 # %% tags=["check"]
-check(digits_cell, design_cell(10, 64, 1797, 1.0))
+mark("datasets 2", digits_cell)
 
 # %% [markdown] tags=["exercise"]
 # **Change a parameter.** Set `strategy` to `uniform` and `log` to false. How many cells could still give two

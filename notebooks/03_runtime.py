@@ -1,8 +1,8 @@
 # %% [markdown]
 # # What selection costs
 #
-# **What decides a method's runtime, how does it scale, and does faster training repay it?** These are the
-# thesis's questions 1, 2 and 4.
+# **How long does it take to select columns, how does that grow with the table, and does faster training repay
+# it?**
 #
 # <!-- export: question-1 -->
 #
@@ -10,8 +10,8 @@
 #
 # <!-- export: question-4 -->
 #
-# *Aims:* read an exponent off a log-log plot, and separate a method's cost from its implementation's.
-# *Prerequisites:* [the methods](theory.ipynb), and big-O notation. *Time:* 45 minutes.
+# *Aims:* read a rate of growth off a log-log plot, and tell a method's cost from its implementation's.
+# *Prerequisites:* [the methods](theory.ipynb), and logarithms. *Time:* 45 minutes.
 
 # %% tags=["parameters"]
 from fslib.chapter.options import Classifier, Dataset, Datasets, Method, Probability, RunName, Settings
@@ -25,25 +25,37 @@ alpha: Probability = 0.05  # One less the coverage of intervals
 example: Dataset = "digits"  # The dataset on which anchor rows are tried
 
 # %%
-import numpy as np
 import pandas as pd
 
-import fslib
 from fslib.analysis import runtime
-from fslib.analysis.figures import ACCENT, INK, by_size, look, panels, shared_legend
-from fslib.analysis.names import count, label, literal, series
+from fslib.analysis.figures import by_size
+from fslib.analysis.names import count, label, series
 from fslib.chapter import examples
-from fslib.chapter.display import attempt, check, say, show, table
-from fslib.chapter.runs import at_powers, describe, open_scores
+from fslib.chapter.display import attempt, say, show, table, when
+from fslib.chapter.marking import mark
+from fslib.chapter.plots import runtime as plots
+from fslib.chapter.runs import at_powers, describe, under
 from fslib.data.published import published
 from fslib.models.registry import COMPILED
 
-scores = at_powers(open_scores(run, datasets, methods, classifiers, settings)).without_random()
+# %% [markdown]
+# One reason to drop columns is that a model then trains faster. But choosing them takes time too. The thesis
+# that this book repeats {cite:p}`njoku2021` measured both, and so do we. We have two records of that time.
+# One is the study's {term}`run`, which timed every selection and every training. The other is a benchmark of
+# two libraries, which the parameters above do not change.
+
+# %% tags=["lesson"]
+import fslib
+
+scores = fslib.load_scores(run, datasets, methods, classifiers, settings)
+timings = fslib.load_timings()
+
+# %%
+scores = at_powers(scores).without_random()
 smallest, largest = scores.exponents[0], scores.exponents[-1]
-ours = runtime.run_timings(scores, smallest)
-recorded, machine = runtime.recorded_timings()
-skfeature = recorded.query("library == 'skfeature' and series == 'datasets'")
-printed = published("runtime").set_index("method")
+ours, machine = runtime.run_timings(scores, smallest), runtime.recorded_timings()[1]
+skfeature = timings.query("library == 'skfeature' and series == 'datasets'")
+printed, cap = published("runtime").set_index("method"), machine["cap"]
 say(
     describe(scores),
     f"Times are CPU seconds on one thread of {series(scores.run.manifest.hardware)}.",
@@ -54,317 +66,323 @@ say(
 # %% [markdown]
 # ## Two implementations
 #
-# [The thesis](bibliography.md) timed scikit-feature, or *skfeature*: clear teaching code in plain Python. Its
-# claims about time are claims about that library. The run on this page used fslib, which computes the same
-# things in compiled loops. So we keep the two apart. skfeature's times come from a separate, recorded
-# benchmark, which the parameters above do not change.
+# The thesis timed {term}`skfeature`, which is clear teaching code in plain Python. fslib computes the same
+# things in compiled loops. If time belonged to the method alone, the two would be alike. Here is how many
+# times longer skfeature takes, as a median over the study's datasets that it finished.
+
+# %% tags=["lesson"]
+finished = timings.query("series == 'datasets' and finished")
+seconds = finished.pivot(index=["method", "dataset"], columns="library", values="seconds")
+ratios = (seconds["skfeature"] / seconds["fslib"]).groupby("method").median()
+ratios.round().astype(int).sort_values().to_frame("times longer").T
+
+# %% [markdown]
+# {numref}`fig-times` shows the times themselves.
 
 # %%
-say(
-    f"That benchmark ran on {machine['hardware']}. It timed one training fold of each of the study's "
-    "datasets at exponent",
-    f"0.5, and stopped skfeature after {machine['cap']:g} s. Once a method had been stopped, datasets with "
-    "at least as",
-    "many rows and columns were counted as over the cap without being tried.",
-)
-figure, axes = panels(1, 2, 3.1, sharex=True)
-for ax, (title, rows) in zip(
-    axes, {"fslib, this run": ours, "skfeature, recorded": skfeature}.items(), strict=True
-):
-    names = [
-        method for method in dict.fromkeys([*printed.index, *scores.methods]) if method in set(rows["method"])
-    ]
-    for at, method in enumerate(names):
-        seconds = rows.loc[rows["method"] == method, "seconds"]
-        ax.plot(seconds, at + np.linspace(-0.25, 0.25, len(seconds)), linestyle="", alpha=0.7, **look(method))
-    ax.set_yticks(range(len(names)), [literal(label(method)) for method in names])
-    ax.set(title=title, xscale="log", xlabel="CPU seconds for one selection", ylim=(len(names) - 0.5, -0.5))
-axes[1].axvline(machine["cap"], color="black", linestyle=":")
 show(
-    figure,
-    "Selection time, with a mark for each dataset. Marks on the dotted line are lower bounds.",
+    plots.times(ours, skfeature, cap),
+    f"The time of one selection, with a mark for each dataset. skfeature was stopped after {cap:g} s, and "
+    "then not tried on larger tables, so marks on the dotted line are lower bounds.",
     "Strip plots of selection time by method, for fslib and for skfeature, on one log scale.",
+    name="times",
 )
 theirs = skfeature.groupby("method")
 times = pd.DataFrame(
     {
-        "fslib mean (s)": ours.groupby("method")["seconds"].mean(),
-        "skfeature mean, at least (s)": theirs["seconds"].mean(),
-        "datasets over the cap": theirs["finished"].agg(lambda done: f"{(~done).sum()} of {len(done)}"),
-        "published mean (s)": printed["mean_seconds"],
+        "fslib (s)": ours.groupby("method")["seconds"].mean(),
+        "skfeature, at least (s)": theirs["seconds"].mean(),
+        "datasets where it was stopped": theirs["finished"].agg(lambda done: (~done).sum()),
+        "published (s)": printed["mean_seconds"],
     }
+)
+say(
+    when(
+        ratios.min() > 5,
+        "Every method is many times slower in skfeature. So when the thesis finds a method too slow to use, "
+        "that may be true only of one program.",
+    )
 )
 table(
     times.loc[scores.methods].rename_axis("method"),
-    "Mean selection time. The published means are wall time on the author's laptop.",
+    f"Mean selection time. The benchmark ran on {machine['hardware']}; the published means are from the "
+    f"author's laptop. {under(scores)}",
     ".3g",
+    name="selection-times",
+    fold=True,
 )
-capped = series(name for name in printed.index if not theirs["finished"].all()[name])
+
+# %% [markdown]
+# ## Scaling
+#
+# A faster program divides the time by some factor. It seldom changes how the time *grows*, and on a large
+# table growth is what counts. To measure it, plot the logarithm of the time against that of the size, and
+# take the {term}`slope`. A slope of 1 means that twice the rows take twice as long. A slope of 2 means four
+# times as long.
+#
+# The benchmark grows a generated table to 10,000 rows by 1,000 columns, one side at a time. These are fslib's
+# slopes in rows, over the four largest sizes.
+
+# %% tags=["lesson"]
+import numpy as np
+
+grown = timings.query("library == 'fslib' and series == 'rows' and finished")
+in_rows = {}
+for method, rows in grown.groupby("method"):
+    last = rows.nlargest(4, "n")
+    in_rows[method] = np.polyfit(np.log(last["n"]), np.log(last["seconds"]), 1)[0]
+    print(f"{method:8} {in_rows[method]:.1f}")
+
+# %%
+steep = [method for method, slope in in_rows.items() if slope > 1.5]
+pairwise = set(steep) == {"relieff", "spec"}
 say(
-    f"By mean rank over datasets, slowest first, fslib has {series(runtime.slowest_first(ours).index)}.",
-    f"In skfeature {capped} hit the cap, so their means are lower bounds, which cannot be put in order.",
+    when(
+        pairwise,
+        "ReliefF and SPEC stand out. They compare every row with every other, so their slope approaches 2. "
+        "The others stay nearer to 1.",
+    ),
+    when(
+        grown.loc[grown["seconds"].idxmax(), "method"] == "rfs",
+        "A slope is not a time, though: at full size the slowest is RFS. It solves equations as large as "
+        "the table's shorter side, so its line is steep until the rows outnumber the columns.",
+    ),
+)
+
+# %% [markdown]
+# {numref}`fig-scaling` has both libraries and both sides of the table. A steeper line is a larger slope. On
+# the left, the number of picks grows with the columns too. Where skfeature is steeper than fslib, it counts
+# again at each pick what fslib remembers.
+
+# %%
+series_rows = timings.query("series != 'datasets'")
+show(
+    plots.scaling(series_rows, cap),
+    "Time against columns and against rows, when the square root of the columns is kept (the thesis's "
+    "Figure E.1). A skfeature line ends where it passes the dotted limit; a missing line never came under "
+    "it.",
+    "Four log-log plots of selection time for two libraries.",
+    name="scaling",
+)
+
+
+def slopes(rows, factors):
+    fits = runtime.power_laws(rows, factors, alpha).rename(columns={"exponent": "slope", "r2": "R²"})
+    return fits.set_index(["method", "factor"]).drop(columns="fits")
+
+
+ends = series_rows.query("finished").groupby(["library", "series", "method"]).tail(4)
+fitted = {
+    key: slopes(rows, ["n" if key[1] == "rows" else "m"]) for key, rows in ends.groupby(["library", "series"])
+}
+table(
+    pd.concat(fitted, names=["library", "growing"]).droplevel("factor"),
+    f"The slopes over the last four sizes that finished, with {1 - alpha:.0%} intervals.",
+    name="slopes",
+    fold=True,
 )
 
 # %% [markdown]
 # ## Theory against measurement
 #
-# Table 5.1 of the thesis counts each method's operations, for $n$ rows, $m$ features, $c$ classes, $k$ picks
-# and $t = \min(n, m)$. If a count is right, time is proportional to it: a straight line of slope 1 on log-log
-# axes.
+# The thesis also works out each method's cost on paper, as a count of operations. If a count is right, time
+# is proportional to it, and the marks in {numref}`fig-operations` lie along the grey line, which has slope 1.
 
 # %%
-figure, axes = panels(2, 4, 2.3, sharey=True)
-for ax, method in zip(axes, printed.index, strict=True):
-    for library, rows, style in (
-        ("skfeature", skfeature, {"color": ACCENT, "marker": "x"}),
-        ("fslib", ours, {"color": INK, "marker": "."}),
-    ):
-        done = rows[(rows["method"] == method) & rows["finished"]]
-        ax.plot(runtime.operations(done), done["seconds"], linestyle="", markersize=4, label=library, **style)
-    ax.set(title=label(method), xscale="log", yscale="log")
-    ax.tick_params(axis="x", which="minor", labelbottom=False)
-figure.supxlabel("operations, by Table 5.1", fontsize="medium")
-figure.supylabel("CPU seconds", fontsize="medium")
-shared_legend(figure)
+libraries = {"skfeature": skfeature, "fslib": ours}
 show(
-    figure,
-    "Measured time against the theoretical count, on datasets that finished (thesis Figures 5.2 and A.1). "
-    "Scatter means that the count misses something.",
+    plots.against_theory(libraries, printed.index),
+    "Measured time against the count, with a mark for each dataset that finished (the thesis's Figures 5.2 "
+    f"and A.1). Scatter means that the count misses something. {under(scores)}",
     "Eight log-log scatter plots of seconds against operations.",
+    name="operations",
 )
-
-
-def exponents(rows, factors):
-    fits = runtime.power_laws(rows, factors, alpha)
-    fits["text"] = [f"{fit.exponent:.2f} ({fit.low:.2f} to {fit.high:.2f})" for fit in fits.itertuples()]
-    by_method = fits.pivot(index="method", columns="factor", values="text")[factors]
-    return by_method.join(fits.groupby("method")["r2"].first().rename("R²"))
-
-
-for library, rows in ("skfeature", skfeature), ("fslib", ours):
-    with attempt(f"A fit of {library}'s times"):
-        fitted = exponents(rows, ["operations"]).rename(columns={"R²": "its R²"})
-        fitted = fitted.join(exponents(rows, ["n", "m"]).rename(columns={"R²": "their R²"}))
-        fitted = fitted.rename(columns={"operations": "slope", "n": "exponent of n", "m": "exponent of m"})
-        fitted.insert(0, "Table 5.1", printed["complexity"])
-        table(
-            fitted,
-            f"{library}: log time fitted on the log count, and on log n and log m. Intervals cover "
-            f"{1 - alpha:.0%}.",
-        )
+by_count, by_shape = (slopes(skfeature, factors) for factors in (["operations"], ["n", "m"]))
+greedy = ["cmim", "jmi", "mrmr"]
+poor, good = by_count.loc[greedy, "R²"].max(), by_shape.loc[greedy, "R²"].min()
+say(
+    when(
+        poor < 0.6 < 0.9 < good,
+        "CMIM, JMI and mRMR scatter, and the reason is simple: their counts leave out the rows, although "
+        f"every row must be read. For these three, the counts explain at most {poor:.0%} of the variation in "
+        f"skfeature's log time. Rows and columns together explain {good:.0%} or more. RFS repeats its work "
+        "until it settles, so its time also depends on how hard the table is.",
+    ),
+    "fslib's marks flatten on small tables, which cost it little more than checking the input.",
+)
+with attempt("A table of those fits"):
+    fits = {
+        name: pd.concat([slopes(rows, ["operations"]), slopes(rows, ["n", "m"])])
+        for name, rows in libraries.items()
+    }
+    table(
+        pd.concat(fits, names=["library"]).sort_index().join(printed["complexity"].rename("published count")),
+        "Log time fitted on the log count, and on the logs of the rows n and columns m together. The counts "
+        "are the thesis's Table 5.1, for c classes, k picks and t = min(n, m).",
+        name="time-against-theory",
+        fold=True,
+    )
 
 # %% [markdown]
-# Table 5.1 has no $n$ for Gini, CMIM, JMI or mRMR, although each must read every row. Where the exponent of
-# $n$ is clearly above zero, that omission shows. A small table costs fslib little more than checking its
-# input, which flattens its slopes. The next experiment avoids that.
-#
-# ## Scaling
-#
-# The recorded benchmark also grows a generated table to 10,000 rows by 1,000 columns, one side at a time.
-
-# %%
-figure, axes = panels(2, 2, 2.7, sharey=True, sharex="col")
-growth = {}
-for ax, ((library, side), rows) in zip(
-    axes, recorded.query("series != 'datasets'").groupby(["library", "series"]), strict=True
-):
-    size = "n" if side == "rows" else "m"
-    for method, each in rows[rows["finished"]].groupby("method", sort=False):
-        ax.plot(each[size], each["seconds"], **look(method))
-    fixed = "1,000 columns" if side == "rows" else "10,000 rows"
-    ax.set(title=f"{library}, {fixed}", xscale="log", yscale="log", xlabel=side, ylabel="CPU seconds")
-    if library == "skfeature":
-        ax.axhline(machine["cap"], color="black", linestyle=":")
-    growth[library, side] = rows[rows["finished"]].groupby("method").tail(4), size
-shared_legend(figure)
-show(
-    figure,
-    "Time against columns and against rows, for √m picks (thesis Figure E.1). A skfeature line ends where "
-    "it passes the dotted cap; a missing line never came under it.",
-    "Four log-log plots of selection time for two libraries.",
-)
-slopes = pd.DataFrame(
-    {f"{library}, {side}": exponents(rows, [size])[size] for (library, side), (rows, size) in growth.items()}
-)
-table(
-    slopes.reindex(printed.index),
-    "Exponents over the last four sizes that finished, where there were three or more.",
-)
-
-# %% [markdown]
-# An exponent of 1 means that twice the size takes twice the time. The greedy methods' exponent in columns is
-# above 1 here, because the number of picks grows too. RFS iterates until it settles, so its time also
-# depends on how hard the problem is.
-#
 # ## Linear time, from anchor rows
 #
-# ReliefF, SPEC and the Laplacian score compare every row with every other, so twice the rows take four times
-# as long. The thesis asks for methods whose time is linear. All three scores are averages over rows, and an
-# average can be estimated from a sample. With `n_anchors`, only that many random rows, the *anchors*, are
-# compared with all the others. Twice the rows then take twice as long. The price is a noisier ranking:
+# The thesis ends by asking for methods whose slope in rows is 1. ReliefF, SPEC and its relative the Laplacian
+# score can be made so. Each score is an average over rows, and an average can be estimated from a sample.
+# With `n_anchors`, only that many random rows, the *anchors*, are compared with all the others. The ranking
+# may then come out a little differently, so we compare it with the exact one:
 
 # %% tags=["lesson"]
-data = fslib.load_table(example)
-X, y = pd.DataFrame(data.X).fillna(0), data.y
+from sklearn.datasets import load_digits
 
-exact = fslib.ReliefF(n_features_to_select=10, task=data.task).fit(X, y)
-sampled = fslib.ReliefF(n_features_to_select=10, task=data.task, n_anchors=100).fit(X, y)
-print(len(set(exact.order_) & set(sampled.order_)), "of", len(exact.order_), "picks are the same")
+X, y = load_digits(return_X_y=True)
+exact = fslib.ReliefF(10).fit(X, y)
+sampled = fslib.ReliefF(10, n_anchors=100).fit(X, y)
+print(len(set(exact.order_) & set(sampled.order_)), "of 10 picks are the same")
 
 # %% [markdown]
-# One draw may be lucky, so we repeat it for each method and each number of anchors.
+# One draw may be lucky, so {numref}`fig-anchors` repeats it for each method and each number of anchors.
 
 # %%
+data = fslib.load_table(example)
 with attempt("That comparison"):
     draws = examples.anchor_agreement(data)
-    figure, axes = panels(1, 2, 3.0, sharex=True)
-    measures = {"overlap": "best quarter of columns found (%)", "correlation": "rank correlation"}
-    for ax, (measure, title) in zip(axes, measures.items(), strict=True):
-        for method, rows in draws.groupby("method", sort=False):
-            spread = rows.groupby("anchors")[measure].agg(["mean", "min", "max"])
-            ax.plot(spread["mean"], **look(method))
-            ax.fill_between(
-                spread.index, spread["min"], spread["max"], color=look(method)["color"], alpha=0.15
-            )
-        ax.set(xscale="log", xlabel="anchor rows", ylabel=title)
-        ax.set_xticks(draws["anchors"].unique(), draws["anchors"].unique())
-        ax.minorticks_off()
-    shared_legend(figure)
     show(
-        figure,
-        f"Agreement with the exact ranking on {data.name} ({count(len(y), 'row')}). Lines are means of "
+        plots.anchors(draws),
+        f"Agreement with the exact ranking on {data.name} ({count(len(data.y), 'row')}). Lines are means of "
         f"{draws['seed'].nunique()} draws, and bands run from the worst to the best.",
         "Two plots of agreement against the number of anchors, with a line for each method.",
+        name="anchors",
     )
     found = draws.groupby(["anchors", "method"], sort=False)["overlap"].mean()
     fewest, most = draws["anchors"].agg(["min", "max"])
     say(
-        f"With {fewest} anchors, {label(found[fewest].idxmin())} agrees least: it finds "
-        f"{found[fewest].min():.0f}% of its exact best quarter. With {most}, each method finds "
-        f"{found[most].min():.0f}% or more."
+        f"With {fewest} anchors, {label(found[fewest].idxmin())} suffers most: it finds "
+        f"{found[fewest].min():.0f}% of the columns in its exact best quarter. With {most}, each method "
+        f"finds {found[most].min():.0f}% or more.",
+        "As in any poll, the error depends on the size of the sample, and hardly on the size of the table.",
     )
 
 # %% [markdown]
-# As in any poll, the error depends on the size of the sample, and hardly on the size of the table. Columns
-# whose exact scores are close swap places first, and those are the swaps that matter least.
-#
 # ## What training saves
 #
-# The saving is the share of the baseline's time that a classifier no longer needs.
+# Now the other side of the account. The *saving* is the share of a classifier's training time that it no
+# longer needs. Each column below is a {term}`size exponent`. On the left is the deepest cut: 0.5 keeps the
+# square root of the columns, or 10 of 100. On the right, 0.9 keeps 63.
+
+# %% tags=["lesson"]
+saved = scores.table.pivot_table("fit_saving", "classifier", "exponent")
+saved.round().convert_dtypes()  # in percent, as a mean over datasets and methods
+
+# %%
+deepest = saved[smallest].dropna()
+say(
+    f"At the deepest cut, {label(deepest.idxmax())} saves the most: {deepest.max():.0f}% of its training "
+    "time.",
+    when(
+        deepest.get("knn", 0) < 0,
+        "At that cut KNN trains more slowly. With 15 columns or fewer, scikit-learn spends time on building "
+        "it a search tree; with more, it merely stores the rows.",
+    ),
+)
+
+# %% [markdown]
+# {numref}`fig-savings` splits this by method. The number of columns is what mostly sets the time, but an MLP
+# trains until its error settles, and poorer columns can make that take longer. CFS, as the thesis ran it, may
+# stop with fewer columns than it was asked for, which sets its line apart.
 
 # %%
 show(
     by_size(scores, "fit_saving", "training time saved (%)", split_tasks=False),
-    "Training time saved, as a mean over datasets (thesis Figures 5.3 and C.1). Below zero, training got "
-    "slower.",
+    "Training time saved, as a mean over datasets (the thesis's Figures 5.3 and C.1). Below zero, training "
+    f"got slower. {under(scores)}",
     "Training time saved against subset size, with a line for each method and a panel for each classifier.",
+    name="savings",
 )
-savings = {
-    name: scores.table.pivot_table(column, "classifier", "exponent").loc[scores.classifiers]
-    for name, column in {"training": "fit_saving", "prediction": "predict_saving"}.items()
-}
-for name, saved in savings.items():
-    table(saved.add_prefix("e = "), f"Mean {name} time saved, in percent.", ".0f")
-at_smallest = savings["training"][smallest]
-say(
-    f"At exponent {smallest}, training saves "
-    f"{series(f'{value:.0f}% for {label(name)}' for name, value in at_smallest.items())}."
+table(
+    scores.table.pivot_table("predict_saving", "classifier", "exponent").add_prefix("e = "),
+    f"Prediction time saved, in percent, at each size exponent. {under(scores)}",
+    ".0f",
+    name="prediction-savings",
+    fold=True,
 )
 
 # %% [markdown]
-# KNN's times need care. scikit-learn builds a search tree for up to 15 columns, and above that merely
-# stores the rows. So dropping columns can make KNN *slower* to train. An MLP trains until its loss settles,
-# and fewer columns may need more passes.
-#
 # ## Accuracy against time
+#
+# Saved time is paid for in accuracy. {numref}`fig-trade-off` sets one against the other.
 
 # %%
-means = scores.table.groupby(["classifier", "method", "exponent"])[["fit_saving", "change"]].mean()
-figure, axes = panels(1, len(scores.classifiers), 3.1, sharey=True)
-for ax, classifier in zip(axes, scores.classifiers, strict=True):
-    for method in scores.methods:
-        path = means.loc[classifier, method]
-        ax.plot(path["fit_saving"], path["change"], **look(method, markevery=[0]))
-    ax.axhline(0, color="black", linewidth=0.8)
-    ax.set_title(literal(label(classifier)))
-axes[0].set_ylabel(f"change in {label(scores.metric)} (%)")
-figure.supxlabel("training time saved (%)", fontsize="medium")
-shared_legend(figure)
 show(
-    figure,
-    f"Each line runs through the sizes, with its marker at the smallest, exponent {smallest}. Up and to "
-    "the right is better.",
+    plots.trade_off(scores),
+    "Each line runs through the sizes, with its marker at the deepest cut. Up and to the right is better. "
+    f"{under(scores)}",
     "Change in score against training time saved, for each classifier and method.",
+    name="trade-off",
 )
 
 # %% [markdown]
 # ## Does selection pay for itself?
 #
-# It pays if selecting once takes less time than it saves in one training. That is a strict test, since one
-# selection can serve many fits.
+# We say that it pays if selecting once takes less time than it saves in one training. That is a strict test,
+# since one selection can serve many. {numref}`table-payback` counts the cases that pass it.
 
 # %%
-shares = {}
-for library, rows, exponent in ("fslib", ours, smallest), ("skfeature", skfeature, 0.5):
+pays = {}
+for library, exponent in ("fslib", smallest), ("skfeature", 0.5):
     with attempt(f"The comparison for {library}"):
-        cases = runtime.payback(scores, rows, exponent)
-        shares[library] = cases["pays"].mean()
-        share = 100 * cases.pivot_table("pays", "method", "classifier").reindex(scores.methods).dropna()
-        table(
-            share[scores.classifiers],
-            f"{library}: the percentage of datasets on which it pays, at exponent {exponent}.",
-            ".0f",
+        pays[library] = (
+            runtime.payback(scores, libraries[library], exponent).groupby("classifier")["pays"].mean()
         )
-        if cases["unknown"].any():
-            say(
-                f"In {count(cases['unknown'].sum(), 'case')} both the selection and the saving passed the "
-                "cap. They count as not paying."
-            )
-if machine["hardware"] not in scores.run.manifest.hardware:
-    say("skfeature was timed on other hardware than this run, so its comparison is rough.")
+pays = pd.DataFrame(pays).reindex(scores.classifiers).rename_axis("classifier")
+table(
+    pays,
+    "How often selection pays, over datasets and methods, at the deepest cut. A selection that was stopped "
+    f"counts as not paying. {under(scores)}",
+    ".0%",
+    name="payback",
+)
+with_fslib = pays.get("fslib", pd.Series(dtype=float))
+payback = when(
+    list(with_fslib.index[with_fslib > 0.5]) == ["mlp"] and len(pays) > 1,
+    "One training repays the selection only for a slow model. With fslib it does so in "
+    f"{with_fslib.get('mlp', 0):.0%} of cases for the MLP, a neural network, and in under half for each of "
+    "the quick classifiers.",
+)
+say(
+    payback,
+    "skfeature was timed on other hardware than this run, so its column is rough."
+    * (machine["hardware"] not in scores.run.manifest.hardware),
+)
 
 # %% [markdown]
 # ## Take-away
 #
-# An exponent belongs to a method, and a constant factor to its implementation. Before you give up on a method
-# as too slow, find out which of the two is in your way.
+# A method sets the least slope that it can have. Its implementation sets the constant factor, and a wasteful
+# one can add to the slope too. Before you give up on a method as too slow, find out which of the two is in
+# your way. And do not select only to speed up a model that is quick already.
 
 # %%
-both = (
-    recorded.query("series == 'datasets' and finished")
-    .pivot(index=["method", "dataset"], columns="library", values="seconds")
-    .dropna()
-)
-ratios = (both["skfeature"] / both["fslib"]).groupby("method").median()
 say(
-    "The table's shape matters, and so does the implementation. In skfeature, "
-    f"{series(theirs['finished'].mean().nsmallest(2).index)} most often run past {machine['cap']:g} s.",
-    f"On the datasets that it finished, fslib is a median of {ratios.min():,.0f} "
-    f"({label(ratios.idxmin())}) to {ratios.max():,.0f}",
-    f"({label(ratios.idxmax())}) times faster. In this run the slowest on average is "
-    f"{label(times['fslib mean (s)'].idxmax())},",
-    f"at {times['fslib mean (s)'].max():.2g} s.",
+    when(ratios.min() > 5, "The program matters as much as the method."),
+    f"The same selection takes {ratios.min():,.0f} to {ratios.max():,.0f} times longer in the library that "
+    f"the thesis used than in this book's, where the slowest method averages {times['fslib (s)'].max():.2g} "
+    "s on a dataset.",
     export="question-1",
 )
-in_rows = runtime.power_laws(growth["fslib", "rows"][0], ["n"]).set_index("method")["exponent"]
-full = recorded.query("series == 'rows' and n == 10000").set_index(["library", "method"])
 say(
-    f"In rows, {series(in_rows.index[in_rows > 1.5], 'no methods')} scale with an exponent above 1.5, and "
-    "the rest below it.",
-    f"At 10,000 × 1,000, fslib takes from {full.loc['fslib', 'seconds'].min():.2g} to "
-    f"{full.loc['fslib', 'seconds'].max():.2g} s.",
-    f"skfeature finishes {full.loc['skfeature', 'finished'].sum()} of the {len(printed)} methods within "
-    f"{machine['cap']:g} s.",
+    when(
+        pairwise,
+        "For most methods, twice the rows take about twice the time. ReliefF and SPEC compare all pairs of "
+        "rows, and take over three times as long.",
+    ),
     export="question-2",
 )
-by_exponent = scores.table.groupby("exponent")["change"].mean()
+change = scores.table.groupby("exponent")["change"].mean()
 say(
-    f"At exponent {smallest} the mean change in {label(scores.metric)} is {by_exponent[smallest]:+.1f}%, "
-    "and the largest saving in",
-    f"training time is {label(at_smallest.idxmax())}'s, {at_smallest.max():.0f}%. At {largest} the change "
-    f"is {by_exponent[largest]:+.1f}%.",
-    "One training repays the selection in "
-    f"{series(f'{share:.0%} of cases with {library}' for library, share in shares.items())}.",
+    f"Keeping as few as {round(100**smallest)} columns of 100 saves at best {deepest.max():.0f}% of a "
+    f"classifier's training time. Over all classifiers, it changes {label(scores.metric)} by "
+    f"{change[smallest]:+.1f}% (protocol: {scores.run.protocol.name}).",
+    payback,
     export="question-4",
 )
 
@@ -372,39 +390,35 @@ say(
 # ## Quiz and exercises
 #
 # 1. Why time in CPU seconds and not by the wall clock?
-# 2. Why does leaving out the fits that hit the cap bias a fitted exponent downward?
+# 2. Why does leaving out the fits that were stopped make a slope too small?
 
 # %% [markdown] tags=["solution"]
 # 1. Wall time includes whatever else the machine was doing.
 # 2. Among large tables, only those that happened to be quick remain.
 
 # %% [markdown] tags=["exercise"]
-# **By hand.** A method takes 2 s on 1,000 rows and 32 s on 4,000. What is its exponent in rows?
+# **By hand.** A method takes 2 s on 1,000 rows and 32 s on 4,000. What is its slope in rows?
 
 # %% tags=["solution"]
 slope = np.log(32 / 2) / np.log(4000 / 1000)
 print(slope)
 
 # %% tags=["check"]
-check(slope, np.polyfit(np.log([1000, 4000]), np.log([2, 32]), 1)[0])
+mark("runtime 1", slope)
 
 # %% [markdown] tags=["exercise"]
-# **In code.** Use `scores.table` to find the classifier that saves the most *seconds* of training on average.
-# The columns are `base_fit_seconds` and `fit_seconds`. Is it the one that saves the largest share?
+# **In code.** In `fslib.load_scores("thesis").table`, which classifier saves the most *seconds* of training
+# on average? The columns are `base_fit_seconds` and `fit_seconds`. Is it the one that saves the largest
+# share?
 
 # %% tags=["solution"]
-seconds_saved = scores.table.eval("base_fit_seconds - fit_seconds").groupby(scores.table["classifier"]).mean()
-saves_most = seconds_saved.idxmax()
-say(
-    f"In seconds it is {label(saves_most)}. By share it is "
-    f"{label(savings['training'].mean(axis=1).idxmax())}."
-)
+results = fslib.load_scores("thesis").table
+means = results.groupby("classifier")[["base_fit_seconds", "fit_seconds", "fit_saving"]].mean()
+saves_most = (means["base_fit_seconds"] - means["fit_seconds"]).idxmax()
+print(f"In seconds it is {saves_most}. By share it is {means['fit_saving'].idxmax()}.")
 
 # %% tags=["check"]
-check(
-    saves_most,
-    scores.table.groupby("classifier")[["base_fit_seconds", "fit_seconds"]].mean().dot([1, -1]).idxmax(),
-)
+mark("runtime 2", saves_most)
 
 # %% [markdown] tags=["exercise"]
 # **Change a parameter.** Set `datasets` to the run's widest dataset alone. How do the savings compare with
@@ -412,9 +426,5 @@ check(
 
 # %% tags=["solution"]
 widest = scores.datasets["n_features"].idxmax()
-saved = scores.only(dataset=widest).table.pivot_table("fit_saving", "classifier", "exponent")
-table(
-    saved.add_prefix("e = "),
-    f"Training time saved on dataset {widest}, in percent. A fit has a fixed cost, which matters less here.",
-    ".0f",
-)
+print("A fit has a fixed cost, which matters less on a wide table.")
+scores.only(dataset=widest).table.pivot_table("fit_saving", "classifier", "exponent").round()

@@ -1,13 +1,13 @@
 # %% [markdown]
 # # What selection does to accuracy
 #
-# **Does selection make a classifier more accurate, and does that depend on the task?** This is the thesis's
-# question 3.
+# **Does selection make a classifier more accurate, and does that depend on the number of classes?**
 #
 # <!-- export: question-3 -->
 #
-# *Aims:* repeat the thesis's tests, check their assumptions, and test again with the dataset as the unit.
-# *Prerequisites:* [the experiment's design](datasets.ipynb), and p-values. *Time:* 60 minutes.
+# *Aims:* repeat the thesis's tests, see what they assume, and test again with the dataset as the unit.
+# *Prerequisites:* [the experiment's design](datasets.ipynb), and {term}`p-values <p-value>`. *Time:* 60
+# minutes.
 
 # %% tags=["parameters"]
 from fslib.chapter.options import Classifier, Datasets, Method, Metric, Probability, RunName, Settings
@@ -22,275 +22,355 @@ alpha: Probability = 0.05  # The significance level
 
 # %%
 import numpy as np
-import seaborn as sns
+import pandas as pd
 
 from fslib.analysis import paired, thesis_tests
-from fslib.analysis.figures import by_size, intervals, panels
-from fslib.analysis.names import colour, count, label, literal, p_text, series
-from fslib.chapter.display import attempt, check, download, say, show, table
-from fslib.chapter.runs import describe, open_scores
+from fslib.analysis.figures import by_size
+from fslib.analysis.names import count, label, p_text, series
+from fslib.chapter.display import attempt, download, say, show, table, when
+from fslib.chapter.explorer import tidy
+from fslib.chapter.marking import mark
+from fslib.chapter.plots import results as plots
+from fslib.chapter.runs import describe, under, which_to_believe
 from fslib.data.published import published
 from fslib.spreadsheet import to_csv
 
-scores = open_scores(run, datasets, methods, classifiers, settings, metric)
-studied = scores.without_random()
-unit = f"change in {label(scores.metric)} (%)"
-say(describe(scores))
-download("Download every result as CSV.", "results.csv", to_csv(scores.table))
-
 # %% [markdown]
+# The thesis that this book repeats {cite:p}`njoku2021` reports that selecting columns helps a little on
+# *binary* tasks, which have two classes, and hurts on *multiclass* tasks, which have more. We ran its
+# experiment again. First we look at the results, then we repeat its tests, and last we ask how sure anyone
+# can be.
+#
 # ## The change by size, method, classifier and task
 #
-# Following [the thesis](bibliography.md), *change* is relative: going from 80% to 76% is a change of −5%.
-# Zero means as good as with all features.
+# The results are one long table. Each row compares a classifier on selected columns with its
+# {term}`baseline`, the same classifier on all of them. From 80% to 76% is a difference of −4 {term}`points`,
+# or a relative {term}`change` of −5%. The thesis uses the change, and so do we at first. Its means, for each
+# task and each size, already tell most of the story. The size `m^0.5` keeps the square root of a table's $m$
+# columns, and `m^0.9` keeps most of them.
+
+# %% tags=["lesson"]
+import fslib
+
+scores = fslib.load_scores(run, datasets, methods, classifiers, settings, metric)
+results = scores.without_random().table
+results.pivot_table("change", "task", "size").round(1)
+
+# %%
+unit = f"change in {label(scores.metric)} (%)"
+task_means = results.groupby("task")["change"].mean()
+grid = results.pivot_table("change", "task", "exponent").reindex(["binary", "multiclass"])
+binary, multiclass = grid.to_numpy()
+say(
+    when(
+        grid.size and abs(binary).max() < 2 and (np.diff(multiclass) > 0).all() and multiclass[0] < -5,
+        "With two classes, the change stays small however deep the cut. With more, every deeper cut costs "
+        "more.",
+    ),
+    "Over all sizes the mean is "
+    f"{series(f'{value:+.1f}% on {task} tasks' for task, value in task_means.items())}.",
+)
+say(describe(scores))
+download("Download every result as CSV.", "scores.csv", to_csv(tidy(scores)))
+
+# %% [markdown]
+# {numref}`fig-change` splits those means by method and classifier. Means hide a lot, so {numref}`fig-spread`
+# shows the spread behind them.
 
 # %%
 show(
     by_size(scores, "change", unit),
-    "The mean change over datasets (thesis Figures 5.4, D.1 and D.2). Each row of panels has its own scale.",
+    "The mean change over datasets (the thesis's Figures 5.4, D.1 and D.2). Zero is as good as all columns. "
+    f"Each row of panels has its own scale. {under(scores)}",
     "Change in score against subset size, with a line for each method and a panel for each classifier and "
     "task.",
+    name="change",
 )
-task_means = studied.table.groupby("task")["change"].mean()
-size_means = studied.table.groupby("size")["change"].mean()
-say(
-    f"The mean change is {series(f'{value:+.2f}% on {task} tasks' for task, value in task_means.items())}.",
-    f"By size it is best at {size_means.idxmax()} ({size_means.max():+.2f}%) and worst at "
-    f"{size_means.idxmin()} ({size_means.min():+.2f}%).",
-)
-
-# %% [markdown]
-# Means hide a lot. Here is the spread behind them, with one value for each dataset and classifier.
-
-# %%
-spread = scores.table.groupby(["task", "dataset", "classifier", "method"], as_index=False)["change"].mean()
-figure, axes = panels(1, len(scores.tasks), 3.3, sharex=True, sharey=True)
-for ax, (task, rows) in zip(axes, spread.groupby("task"), strict=True):
-    palette = {method: colour(method) for method in scores.methods}
-    sns.boxplot(
-        rows,
-        x="change",
-        y="method",
-        hue="method",
-        order=scores.methods,
-        palette=palette,
-        saturation=1,
-        fliersize=2,
-        ax=ax,
-    )
-    ax.set_yticks(range(len(scores.methods)), [literal(label(method)) for method in scores.methods])
-    ax.axvline(0, color="black", linewidth=0.8)
-    ax.set(title=task, xlabel=unit, ylabel="")
 show(
-    figure,
-    "The change, averaged over sizes (thesis Figure 5.5). Boxes hold the middle half; compare them with "
-    "the tails.",
+    plots.spread(scores, unit),
+    "One value for each dataset and classifier, averaged over sizes (the thesis's Figure 5.5). Boxes hold "
+    f"the middle half; compare them with the tails. {under(scores)}",
     "Box plots of the change for each method and task.",
+    name="spread",
 )
-medians = thesis_tests.points(scores).groupby("task")["change"].median()
-say(f"The median change is {series(f'{value:+.2%} on {task} tasks' for task, value in medians.items())}.")
+on_binary = results[results["task"] == "binary"].groupby("method")["change"].mean()
+say(
+    when(
+        on_binary.get("cfs", 0) > 2,
+        f"On binary tasks CFS looks like a real gain, of {on_binary.get('cfs', 0):.1f}%. But it is the best "
+        "of several, on one half of the datasets, and picked out afterwards. The tests below take all the "
+        "datasets together.",
+    )
+)
+medians = 100 * thesis_tests.points(scores).groupby("task")["change"].median()
+say(
+    when(
+        task_means.get("multiclass", 0) + 1 < medians.get("multiclass", 0) < 0,
+        "A tail of heavy losses drags the multiclass mean down. The median case loses less: "
+        f"{-medians.get('multiclass', 0):.1f}%.",
+    )
+)
 
 # %% [markdown]
 # ## The thesis's tests
 #
-# The thesis takes one point for each dataset, method and classifier. It does not say how five sizes become
-# one point, so we take their mean. A **Z-test** then compares the two tasks:
+# Could the gap between the tasks be luck? The thesis takes one value for each dataset, method and classifier,
+# and compares the two tasks by a **Z-test**. That divides the gap between two means by its standard error:
 #
 # $$Z = \frac{\bar x_1 - \bar x_2}{\sqrt{s_1^2 / n_1 + s_2^2 / n_2}}$$
+#
+# Luck alone seldom takes $Z$ beyond 2. The thesis does not say how five sizes become one value, so we take
+# their mean. These are the formula's ingredients:
+
+# %% tags=["lesson"]
+cases = results.groupby(["task", "dataset", "method", "classifier"])["change"].mean()
+cases.groupby("task").agg(["mean", "std", "count"]).round(2)
 
 # %%
 printed = published("z-test").set_index("task")
 with attempt("The Z-test"):
     groups, z, p = thesis_tests.z_test(scores)
+    say(
+        f"They give Z = {z:.1f} ({p_text(p)}), which is {'' if p < alpha else 'not '}significant at {alpha}. "
+        f"The published Z is {printed['z'].iloc[0]:.1f}.",
+        when(z > 0 and p < alpha, "So by the thesis's own test, the gap between the tasks comes out again."),
+    )
     table(
         groups.join(printed.drop(columns="z").add_prefix("published ")),
-        "The change, as a fraction, in each task.",
+        f"The change in each task, as a fraction, beside the published one. {under(scores)}",
         ".4f",
-    )
-    effect = (groups["mean"].iloc[0] - groups["mean"].iloc[1]) / np.sqrt((groups["deviation"] ** 2).mean())
-    say(
-        f"We get Z = {z:.2f} ({p_text(p)}), which is {'' if p < alpha else 'not '}significant at {alpha}. "
-        f"Cohen's d is {effect:.2f}.",
-        f"The published Z is {printed['z'].iloc[0]}.",
+        name="z-test",
+        fold=True,
     )
 
 # %% [markdown]
-# Within each task, a **two-way analysis of variance** asks whether the change depends on the method, on the
-# classifier, or on their combination. The effect size $\eta_p^2$ is the share of variance that an effect
-# explains, among what the other effects leave.
+# Within each task, the thesis then uses an **analysis of variance** (ANOVA). It asks whether the change
+# depends on the method, on the classifier, or on their *interaction*, which would mean that some methods suit
+# some classifiers. A large $F$, with a small $p$, says that it does. {numref}`table-anova` sets our answers
+# beside the published ones.
 
 # %%
-for task, theirs in published("anova").set_index("effect").groupby("task"):
+theirs = published("anova").set_index(["task", "effect"])
+anovas, checks = {}, {}
+for task in theirs.index.unique("task"):
     with attempt(f"The ANOVA of {task} tasks"):
-        ours = thesis_tests.anova(scores, task)
-        beside = ours.rename(columns={"eta2": "partial η²", "residual_df": "residual df"}).assign(
-            **{
-                "published F": [f"F({row.df}, {row.residual_df}) = {row.F}" for row in theirs.itertuples()],
-                "published p": theirs["p"],
-            }
+        anovas[task], checks[task] = thesis_tests.anova(scores, task), thesis_tests.assumptions(scores, task)
+if anovas:
+    ours = pd.concat(anovas, names=["task", "effect"])
+    beside = ours.join(theirs[["F", "p"]].add_prefix("published "))
+    table(
+        beside[["F", "p", "published F", "published p"]],
+        f"What the change depends on. {under(scores)}",
+        name="anova",
+        data=beside,
+    )
+    found = ours.index[ours["p"] < alpha]
+    say(
+        when(
+            list(found) == [("binary", "method"), ("multiclass", "method")],
+            "We find that the method matters in both tasks, and no sign that the classifier does. The "
+            "thesis found an effect of the classifier in both, and none of the method on multiclass tasks. "
+            "So here our results part from the published ones.",
         )
+    )
+    with attempt("A search for the cause"):
+        refits = {task: thesis_tests.anova_without_each(scores, task).rename(index=label) for task in anovas}
         table(
-            beside.rename_axis("effect"),
-            f"ANOVA of the change on {task} tasks.",
-            formats={"partial η²": ".3f"},
-        )
-        checks = thesis_tests.assumptions(scores, task)
-        variances = checks["equal_variance_p"]
-        say(
-            f"Significant at {alpha}: {series(ours.index[ours['p'] < alpha], 'nothing')}.",
-            f"Shapiro–Wilk's test {'rejects' if checks['normal_p'] < alpha else 'does not reject'} normal "
-            f"residuals ({p_text(checks['normal_p'])}).",
-            "Equal variances cannot be tested with two datasets."
-            if np.isnan(variances)
-            else f"Levene's {'rejects' if variances < alpha else 'does not reject'} equal variances "
-            f"({p_text(variances)}).",
-            f"Which dataset a point came from explains {checks['dataset_share']:.0%} of the residual "
-            "variance.",
+            pd.concat(refits, names=["task", "left out"]),
+            "Our F without each classifier in turn. The thesis names four classifiers, but its printed "
+            f"ANOVA fits three, so compare these with the published F above. {under(scores)}",
+            name="anova-without-each",
+            fold=True,
         )
 
 # %% [markdown]
-# The last of those checks matters most. Both tests assume independent points, but all the points of one
-# dataset share its rows and its baseline. That makes the Z-test too sure of itself, since it counts each
-# dataset many times. It can make the ANOVA too *unsure*, since differences between datasets are left in its
-# error term.
-#
-# The thesis names four classifiers, but its degrees of freedom are those of three. Could a missing one
-# explain a difference from our result? We leave out each in turn.
+# Both tests share a weakness. They assume that every value is an independent piece of evidence, and the
+# values from one dataset are not: they share its rows and its baseline. One awkward dataset is counted once
+# for every method and classifier. That makes the Z-test too sure of itself.
 
 # %%
-for task, theirs in published("anova").set_index("effect").groupby("task"):
-    with attempt(f"That check of {task} tasks"):
-        refits = thesis_tests.anova_without_each(scores, task)
-        table(
-            refits.rename(index=label).rename_axis("left out"),
-            f"F on {task} tasks, without one classifier. Published: "
-            f"{series(f'{value:.2f} for the {effect}' for effect, value in theirs['F'].items())}.",
-        )
+if checks:
+    table(
+        pd.DataFrame(checks)
+        .T.set_axis(["normal residuals, p", "equal variances, p", "share due to the dataset"], axis=1)
+        .rename_axis("task"),
+        "The ANOVA also assumes bell-shaped errors of equal spread. A small p, by Shapiro–Wilk's or "
+        f"Levene's test, says that they are not. {under(scores)}",
+        formats={"normal residuals, p": "p", "equal variances, p": "p", "share due to the dataset": ".0%"},
+        name="anova-assumptions",
+        fold=True,
+    )
+    shares = series(f"{each['dataset_share']:.0%} on {task} tasks" for task, each in checks.items())
+    say(
+        "The dependence is strong. Of the variation that method and classifier leave unexplained, which "
+        f"dataset a value came from explains {shares}."
+    )
 
 # %% [markdown]
 # ## With the dataset as the unit
 #
-# So we reduce each dataset to one number for each method: its difference from the baseline in percentage
-# points, averaged over sizes and classifiers. Rank tests then need no normal distribution. First, the two
-# tasks again, by **Mann–Whitney's test** on each dataset's mean over methods.
+# The cure is to count each dataset once {cite:p}`demsar2006`. We reduce it to one number for each method: the
+# difference from the baseline in {term}`points`, averaged over sizes and classifiers. In the thesis's list,
+# synthetic_control comes twice, with two classes and with six. It counts once, except where we compare the
+# tasks.
+#
+# **Wilcoxon's test** then asks whether a method's gains outweigh its losses. It goes by their ranks, so one
+# disaster cannot decide it. Since we test several methods, **Holm's correction** {cite:p}`holm1979` raises
+# each p-value to allow for the extra chances of a false alarm.
+
+# %% tags=["lesson"]
+gains = scores.by_dataset()  # a row for each dataset, a column for each method
+tests = fslib.paired_tests(gains, alpha)
+tests[["mean", "median", "wins", "losses", "p", "verdict"]].round(3)
+
+# %% [markdown]
+# A win is a dataset on which the method beat all columns. "Not different" means only that the test could not
+# tell. The verdict follows how *consistently* a method loses, so one with a few huge losses can have a worse
+# mean and still no verdict. {numref}`fig-gains` shows the datasets behind each row.
 
 # %%
-HEADERS = {"mean": "mean (points)", "low": "from", "high": "to"}
-task_verdict = ""
+method_verdict = ""
+with attempt("The comparison with no selection"):
+    show(
+        plots.gains(
+            paired.against_zero(gains, alpha),
+            gains,
+            f"points of {label(scores.metric)} gained over all columns",
+        ),
+        f"Each dataset (dots), and the mean with its {1 - alpha:.0%} interval. An interval may exclude zero "
+        "where the test is undecided, since it is not corrected and a few large losses can move it. Go by "
+        f"the test. {under(scores)}",
+        "Differences from the baseline for each method.",
+        name="gains",
+    )
+    better, worse = (list(tests.index[tests["verdict"] == word]) for word in ("better", "worse"))
+    method_verdict = when(
+        worse and not better and (tests["losses"] > tests["wins"]).all(),
+        "Over all the datasets, no method beats keeping all the columns. Each loses on more datasets than "
+        f"it wins, and for {series(worse)} that is more than luck can explain.",
+        f"Shown to beat all columns: {series(better, 'no method')}. Shown to lose: "
+        f"{series(worse, 'no method')}.",
+    )
+    say(method_verdict, "With this few datasets the test can hardly show anything." * (len(gains) < 10))
+    table(
+        tests,
+        f"Each method against no selection, in points. {under(scores)}",
+        name="against-all-columns",
+        fold=True,
+    )
+
+# %% [markdown]
+# Do the methods differ from each other? **Friedman's test** ranks them on each dataset, and asks whether
+# their mean ranks are further apart than luck would put them. Wilcoxon's test then tries each pair, in
+# {numref}`table-pairs`.
+
+# %%
+with attempt("The comparison of methods"):
+    (w, p), pairs, ranks = paired.friedman(gains), paired.pairwise(gains, alpha), paired.mean_ranks(gains)
+    wins = [
+        pair if word == "better" else pair[::-1]
+        for pair, word in pairs["verdict"].items()
+        if word != "not different"
+    ]
+    beaten = [series((loser for winner, loser in wins if winner == method), "–") for method in ranks.index]
+    table(
+        ranks.to_frame("mean rank").assign(**{"shown to beat": beaten}),
+        f"The methods against each other. Rank 1 is best. {under(scores)}",
+        name="pairs",
+    )
+    last = sum(loser == ranks.index[-1] for _, loser in wins)
+    say(
+        f"Over {count(len(gains), 'dataset')} the methods "
+        f"{'differ' if p < alpha else 'are not shown to differ'} ({p_text(p)}).",
+        when(
+            p < alpha and last > 0.75 * len(wins),
+            f"That is mostly because {label(ranks.index[-1])} is poor. Among the rest, few pairs can be told "
+            "apart.",
+        ),
+    )
+
+# %% [markdown]
+# Last, the two tasks again, with each dataset's mean over the methods. {numref}`table-tasks` tests each task
+# against zero, and **Mann–Whitney's test**, which also goes by ranks, compares the two.
+
+# %%
+answer = (
+    f"Selection changes {label(scores.metric)} by "
+    f"{series(f'{value:+.1f}% on {task} tasks' for task, value in task_means.items())}, on average."
+)
 with attempt("The comparison of tasks"):
     tasks, p = paired.between_tasks(scores, alpha)
     table(
-        tasks.rename(columns=HEADERS).rename_axis("task"),
-        f"Each task against no selection, with {1 - alpha:.0%} intervals.",
+        tasks.rename_axis("task"),
+        f"Each task against no selection, in points, with {1 - alpha:.0%} intervals. {under(scores)}",
+        name="tasks",
     )
-    task_verdict = (
-        f"With datasets as units, the tasks {'differ' if p < alpha else 'do not differ'} significantly "
-        f"({p_text(p)})."
+    holds = (
+        list(tasks["verdict"]) == ["not different", "worse"] and p < alpha and abs(tasks["mean"].iloc[0]) < 1
     )
     say(
-        task_verdict,
-        "The two groups of datasets differ in many other ways, so this cannot show that the number of "
-        "classes is a cause.",
+        when(
+            holds,
+            f"The gap between the tasks survives the stricter test ({p_text(p)}), and so does the multiclass "
+            "loss. The binary gain that the thesis reports is too small to tell from zero.",
+            f"The tasks {'differ' if p < alpha else 'are not shown to differ'} ({p_text(p)}).",
+        ),
+        "The two groups of datasets differ in other ways too, so this cannot show that the number of "
+        "classes is the cause.",
+    )
+    answer = when(
+        holds,
+        "Seldom. With two classes, selection made no clear difference. With more, it cost "
+        f"{-tasks['mean'].iloc[1]:.1f} points of {label(scores.metric)} on average, and more the deeper the "
+        "cut."
+        if (np.diff(multiclass) > 0).all()
+        else answer,
+        answer,
     )
     if scores.datasets["stand_in"].any():
         _, p_without = paired.between_tasks(scores.without_stand_ins(), alpha)
         say(
-            "Without the stand-ins the verdict "
+            "Without the stand-in datasets, the verdict on the gap "
             f"{'is the same' if (p_without < alpha) == (p < alpha) else 'changes'} ({p_text(p_without)})."
         )
 
 # %% [markdown]
-# Next, the methods. **Friedman's test** asks whether their ranks differ at all, and Kendall's $W$ says how
-# far the datasets agree, from 0 to 1. **Wilcoxon's test** then compares each method with no selection, and
-# each pair. **Holm's correction** keeps the chance of any false alarm in each of those families at $\alpha$.
-# Datasets that are the same rows under two labellings count once from here on. Wilcoxon's and
-# Mann–Whitney's p-values are exact, with ties too. On few datasets, Friedman's comes from permuting ranks.
-# Intervals come from resampling the datasets or, where there are few, from Student's $t$.
-
-# %%
-wide = scores.by_dataset()
-method_verdict = ""
-with attempt("Friedman's test"):
-    w, p = paired.friedman(wide)
-    say(
-        f"Over {count(len(wide), 'dataset')} the methods {'differ' if p < alpha else 'do not differ'} "
-        f"significantly (W = {w:.2f}, {p_text(p)})."
-    )
-with attempt("The comparison with no selection"):
-    tests = paired.against_zero(wide, alpha)
-    figure, [ax] = panels()
-    intervals(ax, tests, wide, f"points of {label(scores.metric)} gained over all features")
-    show(
-        figure,
-        f"Each dataset (dots), and the mean with its {1 - alpha:.0%} interval.",
-        "Differences from the baseline for each method.",
-    )
-    table(
-        tests.rename(columns=HEADERS),
-        "Each method against no selection. Wins, ties and losses count datasets; p is adjusted.",
-    )
-    method_verdict = (
-        "Significantly better than keeping all features: "
-        f"{series(tests.index[tests['verdict'] == 'better'], 'no method')}. "
-        f"Significantly worse: {series(tests.index[tests['verdict'] == 'worse'], 'no method')}."
-    )
-    say(
-        method_verdict,
-        "With this few datasets the test can hardly reject anything." if len(wide) < 10 else "",
-    )
-    if scores.datasets["stand_in"].any():
-        without = paired.against_zero(scores.without_stand_ins().by_dataset(), alpha)
-        say(
-            "Without the stand-ins, the verdict changes for "
-            f"{series(tests.index[tests['verdict'] != without['verdict']], 'no method')}."
-        )
-with attempt("The comparison of pairs"):
-    pairs = paired.pairwise(wide, alpha)
-    beats = {method: [] for method in wide}
-    for (first, second), verdict in pairs["verdict"][pairs["verdict"] != "not different"].items():
-        beats[first if verdict == "better" else second].append(second if verdict == "better" else first)
-    ranks = paired.mean_ranks(wide).rename("mean rank").to_frame()
-    table(
-        ranks.assign(**{"significantly better than": [series(beats[method], "–") for method in ranks.index]}),
-        "The methods against each other.",
-    )
-
-# %% [markdown]
 # ## Take-away
 #
-# Count datasets, not results. And "not different" means only that a test could not tell: to show that
-# selection is harmless takes another kind of test, which [the audit](audit.ipynb) makes.
+# Count datasets, not results. And do not read "not different" as "harmless": that takes another kind of test.
+# [The audit](audit.ipynb) makes it, and asks how much of this chapter survives when the flaws in the thesis's
+# setup are mended.
 
 # %%
 say(
-    f"Under the protocol “{scores.run.protocol.name}”, selection changes {label(scores.metric)} by",
-    f"{series(f'{value:+.1f}% on {task} tasks' for task, value in task_means.items())}, on average.",
-    task_verdict,
+    answer,
     method_verdict,
+    f"These figures are from the protocol “{scores.run.protocol.name}”.",
+    which_to_believe(scores),
     export="question-3",
 )
 
 # %% [markdown]
 # ## Quiz and exercises
 #
-# 1. If you copied every point ten times, what would happen to $Z$? And to the evidence?
+# 1. If you copied every value ten times, what would happen to $Z$? And to the evidence?
 # 2. How can a method's interval exclude zero while its verdict is "not different"?
 
 # %% [markdown] tags=["solution"]
 # 1. $Z$ would grow by about $\sqrt{10}$, and the evidence not at all.
-# 2. The interval is for the mean, which a few large losses can move, and it is not adjusted. The test uses
-#    ranks, and is adjusted for the number of methods.
+# 2. The interval is for the mean, which a few large losses can move, and it is not corrected. The test uses
+#    ranks, and is corrected for the number of methods.
 
 # %% [markdown] tags=["exercise"]
 # **By hand.** The thesis prints means of 0.0058 and −0.0627, deviations of 0.0506 and 0.1483, and counts of
 # 508 and 512. What $Z$ do they give, to two decimals?
 
 # %% tags=["solution"]
-z_by_hand = (0.0058 + 0.0627) / np.sqrt(0.0506**2 / 508 + 0.1483**2 / 512)
+z_by_hand = (0.0058 + 0.0627) / (0.0506**2 / 508 + 0.1483**2 / 512) ** 0.5
 print(f"{z_by_hand:.2f}, where {printed['z'].iloc[0]} is printed")
 
 # %% tags=["check"]
-check(z_by_hand, thesis_tests.z_of(printed), 0.01)
+mark("statistics 1", z_by_hand)
 
 # %% [markdown] tags=["exercise"]
 # **In code.** Apply Holm's correction to the p-values 0.010, 0.015, 0.030 and 0.040. Multiply the smallest by
@@ -302,14 +382,11 @@ rejected = int((adjusted < 0.05).sum())
 print(adjusted, rejected)
 
 # %% tags=["check"]
-import pingouin
-
-check(rejected, pingouin.multicomp([0.010, 0.015, 0.030, 0.040], method="holm")[0].sum())
+mark("statistics 2", rejected)
 
 # %% [markdown] tags=["exercise"]
 # **Change a parameter.** Set `alpha` to 0.001. Which methods still differ from no selection?
 
 # %% tags=["solution"]
-with attempt("That comparison"):
-    strict = paired.against_zero(wide, 0.001)
-    say(f"Still different: {series(strict.index[strict['verdict'] != 'not different'], 'no method')}.")
+strict = fslib.paired_tests(gains, alpha=0.001)
+print(list(strict.index[strict["verdict"] != "not different"]))

@@ -1,13 +1,13 @@
 # %% [markdown]
 # # Which method should you use?
 #
-# **Can the shape of a dataset tell you which method to choose?** This is the thesis's question 5.
+# **Can the shape of a table tell you which method to choose?**
 #
 # <!-- export: question-5 -->
 #
 # <!-- export: advice -->
 #
-# *Aims:* derive guidelines as the thesis did, and test any guideline on data it has not seen.
+# *Aims:* derive guidelines as the thesis did, and test any guideline on data that it has not seen.
 # *Prerequisites:* [design cells](datasets.ipynb), and decision trees. *Time:* 45 minutes.
 
 # %% tags=["parameters"]
@@ -28,121 +28,149 @@ from functools import partial
 
 import pandas as pd
 
-import fslib
 from fslib.analysis import guidelines, paired
-from fslib.analysis.figures import decision_tree, look, panels, shared_legend
 from fslib.analysis.guidelines import ADVISED_EXPONENT, ADVISED_METHOD, CHOSEN_WITH
-from fslib.analysis.names import count, label, literal, p_text, series
+from fslib.analysis.names import count, label, p_text, series
 from fslib.analysis.scores import need
-from fslib.chapter.display import attempt, check, say, show, table
-from fslib.chapter.runs import dataset_names, describe, of_classes, open_scores
-
-scores = of_classes(open_scores(run, datasets, methods, classifiers, settings, metric))
-pairs = guidelines.by_pair(scores.without_random())
-say(describe(scores))
+from fslib.chapter.display import attempt, say, show, table, when, widget
+from fslib.chapter.marking import mark
+from fslib.chapter.plots import guidelines as plots
+from fslib.chapter.runs import dataset_names, describe, of_classes, under
+from fslib.data.meta import EDGES
 
 # %% [markdown]
+# The thesis that this book repeats {cite:p}`njoku2021` ends with two tables of guidelines. Look up your
+# table's shape and your classifier, and they name a method. We rebuild those tables, and then do what the
+# thesis could not: try them on new datasets.
+#
 # ## The winners
 #
-# [The thesis](bibliography.md) names the best method for each dataset and classifier. We average over sizes,
-# and show every method that ties.
+# The guidelines start from the best method in each *case*, which is one dataset with one classifier. We
+# average over sizes, and count how often each method is best, alone or in a tie.
+
+# %% tags=["lesson"]
+import fslib
+
+scores = fslib.load_scores(run, datasets, methods, classifiers, settings, metric)
+results = scores.without_random().table
+gains = results.pivot_table("difference", ["dataset", "classifier"], "method").round(9)
+is_best = gains.eq(gains.max(axis=1), axis=0)
+is_best.sum().sort_values(ascending=False).to_frame(f"best, of {len(gains)} cases").T
 
 # %%
-won = guidelines.winners(pairs)
-names = won.apply(
-    lambda row: "all tie" if row.all() and len(row) > 1 else " = ".join(map(label, row.index[row])), axis=1
-)
-by_dataset = names.unstack("classifier")[scores.classifiers].sort_index(level="cell")
-table(
-    by_dataset.rename(index=dataset_names(scores), level="dataset"), "The winning method. † marks a stand-in."
-)
-outright = won[won.sum(axis=1) == 1].sum()
+scores = of_classes(scores)
+pairs = guidelines.by_pair(scores.without_random())
 say(
-    f"Of {count(len(won), 'case')}, {(won.sum(axis=1) > 1).sum()} are ties; on a narrow table many methods "
+    when(
+        is_best.mean().max() < 0.5 and is_best.any().all(),
+        "Every method is best somewhere, and none is best in even half the cases. So a rule that knew which "
+        "to use where would be worth having.",
+    ),
+    f"In {count((is_best.sum(axis=1) > 1).sum(), 'case')} the best is a tie; on a narrow table many methods "
     "pick the same columns.",
-    "Outright wins: "
-    f"{series(f'{label(method)} {wins}' for method, wins in outright.sort_values(ascending=False).items())}.",
+)
+say(describe(scores))
+names = guidelines.winners(pairs).apply(lambda row: " = ".join(map(label, row.index[row])), axis=1)
+names = names.unstack("classifier")[scores.classifiers].sort_index(level="cell")
+table(
+    names.rename(index=dataset_names(scores), level="dataset"),
+    f"The winners of every case. † marks a stand-in. {under(scores)}",
+    name="winners",
+    fold=True,
 )
 
 # %% [markdown]
 # ## From winners to trees
 #
-# For each task and classifier, a decision tree learns the winner from three questions about the dataset. Tied
-# winners share a vote, and where votes tie the better mean decides. In the thesis's design, a leaf can rest
-# on as few as two datasets.
+# A table's shape is its {term}`design cell`: four answers of yes or no. {numref}`table-cut-offs` gives the
+# cut-offs, which the thesis found by clustering a catalogue of datasets.
 
 # %%
-trees = guidelines.fit_trees(pairs)
-for digit, task in enumerate(["binary", "multiclass"]):
-    if task in scores.tasks:
-        figure, axes = panels(-(-len(scores.classifiers) // 2), 2, 2.5)
-        for ax in axes:
-            ax.axis("off")
-        for ax, classifier in zip(axes, scores.classifiers, strict=False):
-            decision_tree(ax, trees[str(digit), classifier], ["many\nfeatures?", "many\nrows?", "balanced?"])
-            ax.set_title(f"{literal(label(classifier))}, {task}", weight="bold")
-        show(
-            figure,
-            f"Our trees for {task} tasks (thesis Figures 5.6 and B.1). Read from the left; the table below "
-            "has the same answers.",
-            f"A decision tree for each classifier that leads from a {task} dataset's shape to a method.",
-        )
+cut_offs = {
+    "multiclass": "3 or more classes",
+    "many columns": f"{EDGES['columns'] - 0.5:.0f} or more, without the target",
+    "many rows": f"{EDGES['instances'] + 0.5:.0f} or more",
+    "balanced": f"a class balance above {EDGES['class_balance']:.3f}",
+}
+table(
+    pd.Series(cut_offs).rename_axis("digit").to_frame("is 1 for"),
+    "The four digits of a cell, in order. So 1011 is multiclass, with few columns, many rows and a good "
+    "balance.",
+    name="cut-offs",
+)
 
 # %% [markdown]
-# Reading each tree at its eight corners gives the thesis's Tables 5.2 and 5.3. If those tables describe
-# something real, ours should resemble them.
+# For each task and classifier, a decision tree learns the winner from the other three answers. Tied winners
+# share a vote. {numref}`fig-trees` shows one classifier's trees. Bear in mind that the thesis has two
+# datasets in a cell, so a leaf can rest on just those two.
+
+# %%
+show(
+    plots.trees(guidelines.fit_trees(pairs), scores.classifiers[-1]),
+    f"Our trees for {label(scores.classifiers[-1])}, to be read from the left (the thesis's Figures 5.6 and "
+    f"B.1). {under(scores)}",
+    "A decision tree for each task that leads from a dataset's shape to a method.",
+    name="trees",
+)
+
+# %% [markdown]
+# Reading the trees at every cell gives a table of guidelines. If we have repeated the thesis faithfully, ours
+# should resemble the published ones. {numref}`table-guidelines` has both.
 
 # %%
 ours, theirs = guidelines.tree_rule(pairs), guidelines.published_rule()
-entries = {
-    key: f"{label(method)} / {label(theirs.get(key, '–'))}" + " ✓" * (method == theirs.get(key))
-    for key, method in ours.items()
-}
-entries = pd.Series(entries).unstack()[scores.classifiers].rename_axis("cell")
+both = (
+    pd.DataFrame({"ours": ours, "published": theirs})
+    .dropna(subset="ours")
+    .rename_axis(["cell", "classifier"])
+)
+entries = both.fillna("–").map(label).agg(" / ".join, axis=1).unstack()[scores.classifiers]
 table(
     entries,
-    "Our entry / the published one. A cell's digits are: multiclass, many features, many rows, balanced.",
+    f"Our entry / the published one (the thesis's Tables 5.2 and 5.3). {under(scores)}",
+    name="guidelines",
+    fold=True,
+    data=both,
 )
-agreement = ""
 with attempt("The comparison with the published tables"):
     match = guidelines.agreement(ours, theirs)
-    agreement = (
-        f"Our refitted tables agree with {match['same']} of {match['entries']} published entries. "
-        f"Shuffled, they would agree with {match['chance']:.1f} ({p_text(match['p'])})."
+    say(
+        f"They agree in {match['same']} of {match['entries']} entries, where chance would give "
+        f"{match['chance']:.0f} ({p_text(match['p'])}).",
+        when(
+            match["p"] < alpha,
+            "So we often find the same winners. But we used much the same datasets, and this says nothing "
+            "yet about new ones.",
+        ),
     )
-    say(agreement)
 
 # %% [markdown]
 # ## Does following a rule help?
 #
-# A rule's **regret** on a dataset is how many points it scores below the method that was best there. Nobody
-# can reach zero by choosing a method, since the best is known only afterwards. But "no selection" can fall
-# below zero, where keeping everything beats every method. A rule is worth having if its regret is smaller
-# than that of simpler rules.
+# We need a way to score a rule. Its {term}`regret` in one case is how many {term}`points` it falls short of
+# the method that turned out best there. Smaller is better. And we need datasets that the rule has never seen.
+# So we froze every rule, and only then ran a second set, the *validation* datasets.
 #
-# It must be scored on datasets that it was not fitted to. We first leave out one *family* of related datasets
-# at a time, and refit both the trees and the choice of one fixed method on the rest.
+# The dullest rule ignores the shape, and always uses one method. This is the mean regret of each such rule on
+# the validation datasets:
+
+# %% tags=["lesson"]
+validation = fslib.load_scores(validation_run, metric=metric)
+new_gains = validation.table.pivot_table("difference", ["dataset", "classifier"], "method")
+best = new_gains.drop(columns="random", errors="ignore").max(axis=1)
+new_gains.rsub(best, axis=0).mean().sort_values().round(2).to_frame("regret").T
 
 # %%
-held_out = partial(guidelines.regrets, with_published=False)
-development = of_classes(open_scores(development_run, metric=metric))
-for source in scores, development:
-    with attempt(f"The test under “{source.run.protocol.name}”"):
-        regret = (
-            guidelines.leave_family_out(source, held_out).groupby("classifier").mean().loc[source.classifiers]
-        )
-        table(
-            regret,
-            f"Mean regret in points of {label(source.metric)}, leaving out a family at a time, under "
-            f"“{source.run.protocol.name}”.",
-        )
+validation = of_classes(validation)
+say(describe(validation))
 
 # %% [markdown]
-# The published tables were fitted to the study's own datasets, so they need new ones. For this we froze
-# every rule, and only then ran the validation datasets.
+# A guideline is worth having only if it does better than that. To be fair, the one fixed method must be named
+# beforehand too, so we take the best on the thesis's datasets, here called the *development* datasets.
+# {numref}`table-regret` compares each rule with it by {term}`Wilcoxon's test`.
 
 # %%
-validation = of_classes(open_scores(validation_run, metric=metric))
+development = of_classes(fslib.load_scores(development_run, metric=metric))
 unseen = validation.datasets[~validation.datasets.index.isin(development.datasets.index)]
 strangers = unseen.index[~unseen["family"].isin(development.datasets["family"])]
 shared = [name for name in development.classifiers if name in validation.classifiers]
@@ -150,192 +178,230 @@ comparable = development.only(classifier=shared or development.classifiers)
 frozen = comparable.only(
     classifier=[name for name in shared if name in CHOSEN_WITH] or comparable.classifiers
 )
-lacking = sorted({cell for cell, _ in theirs} - set(unseen["cell"]))
-say(
-    describe(validation),
-    f"They leave {count(len(lacking), 'design cell')} untested ({series(lacking)}).",
-    f"{len(unseen) - len(strangers)} are relatives of the development datasets, so we also score without "
-    "them.",
-    *(
-        f"{label(name)} was not run on them, so its tables get only the test above."
-        for name in dict.fromkeys([*scores.classifiers, *development.classifiers])
-        if name not in validation.classifiers
-    ),
-)
-tables_verdict = ""
+answer = "These runs cannot test a guideline."
 with attempt("The validation"):
     need(len(strangers) > 1, "it needs two or more datasets that are unrelated to the development run's")
     test = guidelines.by_pair(validation.only(dataset=unseen.index))
     fixed = guidelines.fixed_method(guidelines.by_pair(frozen), test)
     by_case = guidelines.regrets(guidelines.by_pair(comparable), test, with_published=True, fixed=fixed)
     regret = by_case.groupby("dataset").mean()
-    gaps = paired.against_zero(
+    leads = paired.against_zero(
         regret.drop(columns="one fixed method").rsub(regret["one fixed method"], axis=0), alpha
     )
-    bounds = pd.DataFrame(
-        {rule: paired.bootstrap_interval(regret[rule], alpha) for rule in regret}, ["from", "to"]
-    ).T
-    summary = pd.concat(
-        [regret.mean().rename("regret"), bounds, regret.loc[strangers].mean().rename("without relatives")],
-        axis=1,
-    )
+    summary = paired.against_zero(regret, alpha)[["mean", "low", "high"]].rename(columns={"mean": "regret"})
+    summary["without relatives"] = regret.loc[strangers].mean()
     table(
         summary.join(
-            gaps[["verdict", "p"]].rename(columns={"verdict": "against the fixed method"})
+            leads[["verdict", "p"]].rename(columns={"verdict": "against the fixed method"})
         ).rename_axis("rule"),
-        f"Mean regret on unseen datasets over {series(validation.classifiers)}, in points, with "
-        f"{1 - alpha:.0%} intervals. The fixed method is {label(fixed)}, the best on the development run "
-        f"with {series(frozen.classifiers)}.",
+        f"Mean regret on unseen datasets, in points, with {1 - alpha:.0%} intervals. The fixed method is "
+        f"{label(fixed)}. {len(unseen) - len(strangers)} datasets share a source with a development one, so "
+        f"we also score without those relatives. {under(validation)}",
+        name="regret",
     )
-    mean, verdict = regret.mean(), gaps.loc["published tables", "verdict"]
-    relation = "not distinguishable from" if verdict == "not different" else f"{verdict} than"
-    tables_verdict = (
-        f"On {len(regret)} unseen datasets the published tables have a regret of "
-        f"{mean['published tables']:.2f} points, our refitted trees "
-        f"{mean['refitted trees']:.2f}, and always using {label(fixed)} {mean['one fixed method']:.2f}. By "
-        "a paired test, the published tables are "
-        f"{relation} "
-        "that one method."
+    mean = regret.mean()
+    figures = (
+        f"On {len(regret)} new datasets, following the thesis's guidelines fell "
+        f"{mean['published tables']:.1f} points short of the best method, and simply always using one "
+        f"method, chosen beforehand, fell {mean['one fixed method']:.1f} short."
     )
-    say(tables_verdict)
+    no_better = leads.loc["published tables", "verdict"] != "better"
+    answer = when(
+        no_better,
+        f"Not that we can show. {figures} A table's shape does not seem to say which method will win.",
+        figures,
+    )
+    say(
+        when(
+            no_better and leads.loc["refitted trees", "verdict"] != "better",
+            "Neither the published tables nor our own trees beat the one fixed method. What the trees "
+            "learnt about their datasets does not carry over to new ones.",
+        ),
+        when(
+            mean["no selection"] < mean["one fixed method"],
+            "On average, keeping every column does better than any of them. It is not one of the methods, "
+            "so in a case where it beats them all its regret is below zero.",
+        ),
+    )
+    lacking = sorted({cell for cell, _ in theirs} - set(unseen["cell"]))
+    say(
+        f"These datasets leave {count(len(lacking), 'design cell')} untested ({series(lacking)})."
+        * bool(lacking)
+    )
 
 # %% [markdown]
-# The thesis has a table for each classifier, and an average could hide one that works. So each gets its own
-# test.
+# The thesis has guidelines for each classifier, and an average could hide a set that works. So each gets its
+# own test, in {numref}`table-regret-by-classifier`.
 
 # %%
 with attempt("That test"):
     tabled = [name for name in validation.classifiers if any(name == key[1] for key in theirs)]
-    need(tables_verdict and tabled, "it needs the validation above, with one of the thesis's classifiers")
+    need(len(strangers) > 1 and tabled, "it needs the validation above, with one of the thesis's classifiers")
     lead = (by_case["one fixed method"] - by_case["published tables"]).droplevel("cell").unstack()[tabled]
     tests = paired.against_zero(lead, alpha)
-    table(
+    means = (
         by_case.groupby("classifier")
         .mean()
         .loc[tabled, ["published tables", "refitted trees", "one fixed method"]]
-        .join(tests[["p", "verdict"]]),
-        "Mean regret on unseen datasets with each classifier, in points. The test compares the published "
-        "table with the fixed method, and p is adjusted.",
     )
-    ahead = tests.index[tests["verdict"] == "better"]
+    table(
+        means.join(tests[["p", "verdict"]]),
+        "Mean regret on unseen datasets with each classifier. The test compares the published table with "
+        f"the fixed method. {under(validation)}",
+        name="regret-by-classifier",
+    )
+    ahead = list(tests.index[tests["verdict"] == "better"])
     say(
-        f"The published table beats always using {label(fixed)} with {series(ahead)}."
-        if len(ahead)
-        else f"No classifier's published table is shown to beat always using {label(fixed)}."
+        when(
+            not ahead,
+            f"None of them is shown to beat always using {label(fixed)}.",
+            f"The published table beats always using {label(fixed)} with {series(ahead)}.",
+        )
+    )
+with attempt("A test within the first datasets"):
+    held_out = partial(guidelines.regrets, with_published=False)
+    within = {
+        each.run.protocol.name: guidelines.leave_family_out(each, held_out) for each in (scores, development)
+    }
+    table(
+        pd.concat(within, names=["protocol"]).groupby(["protocol", "classifier"]).mean(),
+        "A second test, without new data: mean regret when each family of related datasets is left out in "
+        "turn, and the rules are fitted to the rest.",
+        name="regret-leaving-out",
+        fold=True,
     )
 
 # %% [markdown]
 # ## Our advice
 #
-# We fixed one method and one size from the `corrected` run of the study's datasets with NB, KNN and LDA,
-# before running any validation dataset. We looked for a cheap method that did well both over all sizes and at
-# the size that lost least. Here is how that choice fares.
+# If the shape cannot choose the method, what is left to choose? The size. In {numref}`fig-size-and-method`,
+# compare the climb of each line with the gaps between the lines.
 
 # %%
-figure, axes = panels(1, 2, 3.2, sharey=True)
-sources = {"development": comparable, "validation": validation}
-for ax, (title, source) in zip(axes, sources.items(), strict=True):
-    curves = source.table.pivot_table("difference", "exponent", "method")
-    for method in source.methods:
-        ax.plot(curves[method], **look(method), linewidth=2.8 if method == ADVISED_METHOD else 1)
-    ax.axhline(0, color="black", linewidth=0.8)
-    ax.set(
-        title=f"{title}: {count(len(source.datasets), 'dataset')}",
-        xlabel="size exponent e, for $m^e$ of $m$ features",
-        xticks=source.exponents,
-    )
-axes[0].set_ylabel(f"points of {label(validation.metric)} gained")
-shared_legend(figure)
 show(
-    figure,
-    f"The mean gain over keeping all features, with {series(comparable.classifiers)}. Compare the gap "
-    f"between sizes with the gap between methods. The thick line is {label(ADVISED_METHOD)}.",
+    plots.size_and_method({"development": comparable, "validation": validation}),
+    f"The mean gain over keeping all columns, with {series(comparable.classifiers)}. The thick line is "
+    f"{label(ADVISED_METHOD)}. {under(validation)}",
     "Mean difference from the baseline against subset size for each method, on the development and "
     "validation datasets.",
-    export="headline-figure",
+    name="size-and-method",
 )
+supervised = validation.table.query("method not in ('spec', 'random')").pivot_table(
+    "difference", "exponent", "method"
+)
+by_size, by_method = (means.max() - means.min() for means in (supervised.mean(axis=1), supervised.mean()))
+size_first = when(
+    by_size > 2 * by_method,
+    "How many columns you keep matters more than which method picks them. On new datasets, the gentlest and "
+    f"the deepest cut are {by_size:.1f} points apart. Leaving out SPEC, the best and the worst method are "
+    f"{by_method:.1f} apart.",
+)
+say(size_first, export="size-first")
+
+# %% [markdown]
+# So our advice is one method and a gentle cut: [JMI](theory.ipynb#jmi), at a {term}`size exponent` of 0.9. At
+# that size the methods that use the labels are close, and several would do. The fixed method above was the
+# best *on average over all sizes*. JMI is quick, and did well both on average and at this size. We chose it
+# on the development datasets, with NB, KNN and LDA, before running any validation dataset. This is its median
+# gain on the validation datasets, in points, at each size:
+
+# %% tags=["lesson"]
+jmi = validation.table.query("method == 'jmi'")
+jmi.pivot_table("difference", "classifier", "exponent", aggfunc="median").round(1)
+
+# %% [markdown]
+# {numref}`table-advice` tests the advised size with each classifier. The interval is for the mean. The
+# verdict is from Wilcoxon's test, which goes by ranks, so the two can disagree.
+
+# %%
+keeps = series(f"{round(m**ADVISED_EXPONENT)} of {m}" for m in (20, 100))
 advice = (
-    f"Our advice is {label(ADVISED_METHOD)}, keeping m^{ADVISED_EXPONENT} of m features; this validation "
-    "run cannot score it."
+    f"If you need fewer columns, choose them with {label(ADVISED_METHOD)}, and cut gently. Raise your number "
+    f"of columns to the power {ADVISED_EXPONENT}, and keep that many: {keeps}."
 )
-HEADERS = {"mean": "mean gain (points)", "low": "from", "high": "to"}
 with attempt("A score for our advice"):
     new = validation.only(dataset=unseen.index)
-    best_choice = (
-        new.without_random()
-        .table.groupby(["dataset", "classifier"])["difference"]
-        .max()
-        .clip(lower=0)
-        .groupby("dataset")
-        .mean()
-    )
-    gains = new.only(method=ADVISED_METHOD).table.pivot_table("difference", "dataset", "exponent")
-    need(ADVISED_EXPONENT in gains, "the run lacks that size")
-    sizes = paired.against_zero(gains, alpha)[["mean", "low", "high", "median"]].assign(
-        regret=gains.rsub(best_choice, axis=0).mean()
-    )
-    sizes["features kept"] = (
-        new.table["n_selected"]
-        .div(new.table["dataset"].map(unseen["n_features"]))
-        .groupby(new.table["exponent"])
-        .mean()
-    )
-    table(
-        sizes.rename(columns=HEADERS),
-        f"{label(ADVISED_METHOD)} on the unseen datasets. Regret here is against the best method and size, "
-        "or all features if that is better.",
-        formats={"exponent": "g", "features kept": ".0%"},
-    )
-    advised, cut = sizes.loc[ADVISED_EXPONENT], sizes.iloc[0]
     followed = guidelines.advice_gains(new)
     tests = paired.against_zero(followed, alpha)
     table(
-        tests.rename(columns=HEADERS),
-        "The advice with each classifier, on the unseen datasets. Wins, ties and losses count datasets; p is "
-        "adjusted.",
+        tests,
+        "The advice against all columns, on unseen datasets, in points. Wins, ties and losses count "
+        f"datasets. {under(new)}",
+        name="advice",
     )
-    cases = followed.stack()
-    largest, titles = cases.nlargest(3), dataset_names(new)
-    if len(cases) > 10 and largest.min() > 0:
-        say(
-            "A mean can lean on a few cases. The three largest gains, in points, are",
-            series(f"{gain:.0f} ({titles[key]}, {label(name)})" for (key, name), gain in largest.items())
-            + ".",
-            f"Without them the mean is {cases.drop(largest.index).mean():+.1f}.",
-        )
-    costs = [
-        f"With {label(row.Index)} the loss is significant: {row.mean:+.1f} points, and worse on {row.losses} "
-        f"of the {len(followed)}."
-        for row in tests.query("verdict == 'worse'").itertuples()
-    ]
-    advice = " ".join(
-        [
-            f"If you need fewer columns, use {label(ADVISED_METHOD)}, cut gently to m^{ADVISED_EXPONENT} "
-            f"of m, and check the result with your own classifier. On {len(gains)} unseen datasets that kept "
-            f"{advised['features kept']:.0%} of the columns. It changed {label(new.metric)} by a median of "
-            f"{advised['median']:+.1f} points, and a mean of {advised['mean']:+.1f} "
-            f"({advised['low']:+.1f} to {advised['high']:+.1f}), over {series(new.classifiers)}.",
-            *costs,
-            f"Cutting to m^{cut.name} changed it by a median of {cut['median']:+.1f}, and a mean of "
-            f"{cut['mean']:+.1f}.",
-        ]
+    typical = new.only(method=ADVISED_METHOD).table.pivot_table("difference", "dataset", "exponent").median()
+    gentle, deep, worse = typical[ADVISED_EXPONENT], typical.iloc[0], tests.query("verdict == 'worse'")
+    kinds = {"lda": "a linear classifier (LDA)", "mlp": "a neural network (MLP)"}
+    losses = series(
+        f"{-row.mean:.1f} for {kinds.get(row.Index, label(row.Index))}" for row in worse.itertuples()
+    )
+    deep_mean = new.only(method=ADVISED_METHOD, exponent=typical.index[0]).table["difference"].mean()
+    small_price = abs(gentle) < 0.5 and deep < -1 and len(worse) and worse["mean"].between(-3, 0).all()
+    advice += " " + when(
+        small_price and typical.index[0] == 0.5,
+        f"We tried this on {len(followed)} new datasets. On the typical one it made no difference, though it "
+        f"is not free for every model: the mean loss in points was {losses}. Cutting down to the square root "
+        f"cost {-deep:.1f} points on the typical dataset, and {-deep_mean:.1f} on average.",
+        f"On {len(followed)} unseen datasets its median gain was {gentle:+.1f} points.",
+    )
+    cases, kept = (
+        followed.stack(),
+        new.only(method=ADVISED_METHOD, exponent=ADVISED_EXPONENT).share_kept.mean(),
     )
     say(
-        f"The advice's regret against the best choice in hindsight is {advised['regret']:.1f} points, and "
-        f"that of keeping everything {best_choice.mean():.1f}."
+        f"Over all classifiers, the median gain is {gentle:+.1f} points, and the mean {cases.mean():+.1f}.",
+        f"Without its three largest gains the mean is {cases.drop(cases.nlargest(3).index).mean():+.1f}."
+        * (len(cases) > 10),
+        when(
+            small_price,
+            f"The advice keeps {kept:.0%} of the columns on average. So it is a way to trim a table at a "
+            "small cost, which depends on the classifier. It is no way to a much smaller table, or to a "
+            "better model.",
+        ),
     )
 with attempt("A comparison of classifiers"):
     table(
-        paired.against_zero(guidelines.advice_gains(development), alpha).rename(columns=HEADERS),
-        "The same on the development datasets, from which the advice was chosen.",
+        paired.against_zero(guidelines.advice_gains(development), alpha),
+        f"The same on the development datasets, from which the advice was chosen. {under(development)}",
+        name="advice-in-development",
+        fold=True,
     )
 
 # %% [markdown]
-# `fslib.guideline` gives both answers for any shape. To measure the choice on your own table instead, see
-# [Your data](your-data.ipynb).
+# `fslib.guideline` gives our method and size for any shape, with the thesis's entry beside them. To measure
+# the choice on your own table instead, see [Your data](your-data.ipynb).
 
 # %% tags=["lesson"]
-print(fslib.guideline(n_instances=2000, n_features=50, n_classes=3, class_balance=0.9, classifier="knn"))
+fslib.guideline(n_instances=2000, n_features=50, n_classes=3, class_balance=0.9, classifier="knn")
+
+# %% [markdown] tags=["site"]
+# Or enter your table's shape here. The {term}`class balance` is 1 for classes of equal size.
+
+# %% tags=["site"]
+tables = {
+    label(name): {cell: label(method) for (cell, of), method in theirs.items() if of == name}
+    for _, name in theirs
+}
+widget(
+    "guide",
+    {"edges": EDGES, "published": tables, "method": label(ADVISED_METHOD), "exponent": ADVISED_EXPONENT},
+)
+
+# %% tags=["site", "unseen"]
+show(
+    plots.price_of_cutting(validation, alpha),
+    f"What cutting costs, as a mean over {count(len(validation.datasets), 'dataset')} and "
+    f"{count(len(validation.classifiers), 'classifier')}. Below the dashed line, a model is worse than with "
+    f"all its columns. Bands are {1 - alpha:.0%} intervals.",
+    "Points gained against the share of columns kept, for columns chosen by a method and at random.",
+    export="headline-figure",
+    name="price-of-cutting",
+)
+say(
+    f"The guidelines and our advice were tested on {count(len(unseen), 'further dataset')}, under the "
+    f"protocol “{validation.run.protocol.name}”.",
+    export="validation-basis",
+)
 
 # %% [markdown]
 # ## Take-away
@@ -344,13 +410,13 @@ print(fslib.guideline(n_instances=2000, n_features=50, n_classes=3, class_balanc
 # you can think of.
 
 # %%
-say(agreement, tables_verdict or "These runs cannot validate a guideline.", export="question-5")
+say(answer, export="question-5")
 say(advice, export="advice")
 
 # %% [markdown]
 # ## Quiz and exercises
 #
-# 1. Why leave out a family, and not one dataset?
+# 1. Why leave out a family of related datasets, and not one dataset?
 # 2. Why is regret a better yardstick than how often a rule names the winner?
 
 # %% [markdown] tags=["solution"]
@@ -366,30 +432,27 @@ regret_of_p = (0 + 0 + 8) / 3
 print(f"P: {regret_of_p:.2f}, Q: {(1 + 1 + 0) / 3:.2f}")
 
 # %% tags=["check"]
-check(
-    regret_of_p,
-    pd.DataFrame({"P": [90, 70, 80], "Q": [89, 69, 88]})
-    .apply(lambda row: row.max() - row["P"], axis=1)
-    .mean(),
-)
+mark("guidelines 1", regret_of_p)
 
 # %% [markdown] tags=["exercise"]
-# **In code.** Score the trees on the very datasets they were fitted to, with `guidelines.regrets(pairs,
-# pairs, with_published=False)`. What is their mean regret? Compare it with the first regret table.
+# **In code.** Suppose you must use one method everywhere. By the mean `difference` in
+# `fslib.load_scores("thesis").table`, which should it be?
 
 # %% tags=["solution"]
-in_sample = guidelines.regrets(pairs, pairs, with_published=False)["refitted trees"].mean()
-print(f"{in_sample:.2f} points. The gap to the held-out regret is what the trees memorised.")
+mean_gain = fslib.load_scores("thesis").table.groupby("method")["difference"].mean()
+one_method = mean_gain.idxmax()
+print(one_method)
 
 # %% tags=["check"]
-check(in_sample, held_out(pairs, pairs)["refitted trees"].mean())
+mark("guidelines 2", one_method)
 
 # %% [markdown] tags=["exercise"]
-# **Change a parameter.** Switch `metric` to the other score. How many of our entries stay the same?
+# **Change a parameter.** Switch `metric` between `accuracy` and `balanced_accuracy`. The predictions are the
+# very same. How often is the winner the same?
 
 # %% tags=["solution"]
-from fslib.analysis.scores import scores_of
-
-other = scores_of(scores.run, "accuracy" if scores.metric == "balanced_accuracy" else "balanced_accuracy")
-again = guidelines.agreement(guidelines.tree_rule(guidelines.by_pair(other.without_random())), ours)
-print(f"{again['same']} of {again['entries']}, from the very same predictions")
+winners = []
+for name in "accuracy", "balanced_accuracy":
+    rows = fslib.load_scores("thesis", metric=name).table
+    winners.append(rows.pivot_table("difference", ["dataset", "classifier"], "method").idxmax(axis=1))
+print(f"The same in {(winners[0] == winners[1]).mean():.0%} of the thesis's cases")

@@ -5,8 +5,9 @@
 #
 # <!-- export: audit-answer -->
 #
-# *Aims:* recognise five artefacts, measure what each did, and compare methods with chance and with doing
-# nothing. *Prerequisites:* [the statistics chapter](statistics.ipynb). *Time:* 75 minutes.
+# *Aims:* recognise leakage and two faults of a library, measure what each did, and compare methods with
+# chance and with doing nothing. *Prerequisites:* [the statistics chapter](statistics.ipynb). *Time:* 75
+# minutes.
 
 # %% tags=["parameters"]
 from fslib.chapter.options import (
@@ -35,127 +36,120 @@ steps: Steps = STEP_RUNS  # The runs of the waterfall, in order
 seeds: list[RunName] = SEED_RUNS  # Runs that differ only in their seed
 
 # %%
-import numpy as np
 import pandas as pd
-from sklearn.datasets import load_digits, load_iris
-from sklearn.model_selection import GroupKFold, KFold, cross_val_score
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.preprocessing import KBinsDiscretizer
 
-import fslib
 from fslib.analysis import figures, paired, stability
-from fslib.analysis.figures import look, panels
 from fslib.analysis.names import count, label, p_text, series
 from fslib.analysis.scores import need, scores_of
-from fslib.analysis.steps import REPAIRS, waterfall
-from fslib.chapter.display import attempt, check, embed_page, say, show, table
-from fslib.chapter.explorer import explorer_page
-from fslib.chapter.runs import about_engines, at_powers, dataset_names, describe, open_scores
+from fslib.analysis.steps import REPAIRS, method_repairs, waterfall
+from fslib.chapter import explorer
+from fslib.chapter.display import attempt, markup, say, show, table, when
+from fslib.chapter.marking import mark
+from fslib.chapter.plots import results as plots
+from fslib.chapter.runs import about_engines, at_powers, describe, under
 from fslib.evaluation.methods import CHANCE
-
-scores = at_powers(open_scores(run, datasets, methods, classifiers, settings, metric))
-rng = np.random.default_rng(0)
+from fslib.study.recorded import recorded_runs
 
 # %% [markdown]
-# [The scorecard](scorecard.ipynb) shows how closely we reproduce [the thesis](bibliography.md). That we can
-# is to its author's credit: the data, the code and the protocol are all public. But a reproduction repeats
-# an experiment's accidents too. Most of those below lie in a library or in the data, where nobody would
-# look.
+# The thesis that this book repeats {cite:p}`njoku2021` tested eight {term}`methods <filter>` for choosing
+# columns, Gini and SPEC among them. We can repeat it closely, which is to its author's credit: the data, the
+# code and the {term}`protocol` are all public. But a faithful repetition repeats an experiment's accidents
+# too. We found five, mostly in a library or in the data, where nobody would look. This chapter shows each
+# one, mends them all, and sees which findings are left.
 #
 # ## Five artefacts, in miniature
 #
-# **Gini has a ceiling.** skfeature starts each column's impurity at 0.5 and only ever lowers it. With two
-# classes no split is worse than that. With four or more balanced classes no split is better, so all columns
-# tie.
+# Two of the five are faults in {term}`skfeature`, the library that the thesis used. This book's library,
+# fslib, can imitate them with `variant="skfeature"`.
+#
+# **Gini has a ceiling.** A column's Gini score is the *impurity* left after its best split: how mixed the
+# classes still are. Smaller is better. skfeature never reports more than 0.5. Take four classes, a column of
+# noise, and a perfect copy of the class:
 
-# %%
-label_copy = np.arange(200) % 4
-X = pd.DataFrame({"noise": rng.random(200), "a copy of the class": label_copy})
-variants = {"as run": "skfeature", "corrected": "default"}
-gini = {name: fslib.Gini(variant=variant).fit(X, label_copy).scores_ for name, variant in variants.items()}
-table(
-    pd.DataFrame(gini, X.columns).rename_axis("column"),
-    "Gini impurity with four classes. Smaller is better.",
-    ".3f",
-)
+# %% tags=["lesson"]
+import numpy as np
+
+import fslib
+
+rng = np.random.default_rng(0)
+y = np.arange(200) % 4
+X = np.column_stack([rng.random(200), y])
+for variant in "default", "skfeature":
+    noise, copy = fslib.Gini(variant=variant).fit(X, y).scores_
+    print(f"{variant:10} noise {noise:.3f}, copy {copy:.3f}")
 
 # %% [markdown]
-# **SPEC ranks backwards, or not at all.** A small SPEC score is good, and skfeature puts the largest first.
-# Its kernel also has a fixed width, so on a wide table no row resembles any other, and every score is zero.
+# The copy scores 0.5 in both, and rightly: one split can at best leave two classes on each side, which is an
+# impurity of a half. Noise should score much worse. But the ceiling pulls it down to the same 0.5, so the two
+# tie. With four or more balanced classes *all* columns tie, and Gini simply keeps the first ones in the file.
+#
+# **SPEC ranks backwards.** A small SPEC score is good, and skfeature puts the largest first. Add a column of
+# noise to the iris flowers, and ask for the best column:
 
-# %%
+# %% tags=["lesson"]
+from sklearn.datasets import load_iris
+
 iris = load_iris(as_frame=True).data.assign(noise=rng.random(150))
-places = {
-    name: fslib.SPEC(5, variant=variant).fit(iris).order_.argsort() + 1 for name, variant in variants.items()
-}
-table(
-    pd.DataFrame(places, iris.columns).rename_axis("column"),
-    "Each column's place in SPEC's ranking, for iris with a column of noise.",
-)
-pixels = fslib.discretize(load_digits().data[:200]).astype(float)
-pixels = pixels[:, pixels.std(axis=0) > 0]
-say(
-    f"On {pixels.shape[1]} binned pixels of 200 digits, the largest score as run is "
-    f"{fslib.SPEC(variant='skfeature').fit(pixels).scores_.max():.12f}."
-)
+for variant in "default", "skfeature":
+    print(f"{variant:10}", fslib.SPEC(1, variant=variant).fit(iris).get_feature_names_out())
 
 # %% [markdown]
-# **The bins see the test rows.** They are fitted before the split, so one extreme test row can change how
-# every training row is coded.
+# ## Leakage
+#
+# The other three artefacts are forms of {term}`leakage`: the training gets to see something that it would not
+# have in real use. The score then measures that, and not the method. The best-known form is to select columns
+# on all the rows before cross-validating {cite:p}`ambroise2002`, which
+# [the theory chapter's exercises](theory.ipynb#quiz-and-exercises) let you try. These three are quieter.
+#
+# **The bins see the test rows.** The thesis cuts columns into bins before it splits the rows. So one extreme
+# test row can change how every training row is coded.
 
-# %%
-training, outlier = np.arange(30.0)[:, None], [[300.0]]
-binner = KBinsDiscretizer(10, encode="ordinal", strategy="uniform")
-used = [
-    len(np.unique(binner.fit(seen).transform(training)))
-    for seen in (training, np.vstack([training, outlier]))
-]
-say(
-    f"The training values 0 to 29 fill {count(used[0], 'bin')}. If the bins also see a test value of 300, "
-    f"they fill {used[1]}."
-)
+# %% tags=["lesson"]
+training = np.arange(30.0)[:, None]
+with_test_row = np.vstack([training, [300]])
+for seen in training, with_test_row:
+    print("bins used by the training rows:", len(np.unique(fslib.discretize(seen)[:30])))
 
 # %% [markdown]
-# **Some columns give the class away.** In clean2, a molecule's name tells its class. In cardiotocography, ten
-# columns encode a finer diagnosis. A selector finds such a column at once, and then looks brilliant.
+# **Some columns give the class away.** In the dataset clean2, a molecule's name tells its class. In
+# cardiotocography, ten columns encode a finer diagnosis. A selector finds such a column at once, and looks
+# brilliant. Here the giveaway is just the row number, in a file that is sorted by class:
 
-# %%
+# %% tags=["lesson"]
+from sklearn.model_selection import GroupKFold, KFold, cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+
+knn, shuffled = KNeighborsClassifier(), KFold(5, shuffle=True, random_state=0)
 y = np.arange(300) // 150
-X = np.column_stack(
-    [rng.normal(size=(300, 30)), np.arange(300) / 100]
-)  # noise, and the row number of a sorted file
-chosen = fslib.JMI(1).fit(X, y).order_
-shuffled = KFold(5, shuffle=True, random_state=0)
-everything, selected = (
-    cross_val_score(KNeighborsClassifier(), each, y, cv=shuffled).mean() for each in (X, X[:, chosen])
-)
-say(
-    "Take 30 columns of noise and the row number of a file sorted by class. Selecting one column lifts "
-    f"accuracy from {everything:.0%} to {selected:.0%}."
-)
+X = np.column_stack([rng.normal(size=(300, 30)), np.arange(300)])
+score = cross_val_score(make_pipeline(fslib.JMI(1), knn), X, y, cv=shuffled).mean()
+print(f"{score:.0%} accurate, on noise and a row number")
 
 # %% [markdown]
-# **Related rows straddle the folds.** clean2 has many shapes of each molecule, and JapaneseVowels many
-# frames of each recording. If a test row has a near twin in the training rows, a classifier can succeed by
-# recall.
+# **Related rows straddle the folds.** clean2 has many shapes of each molecule, and JapaneseVowels many frames
+# of each recording. If a test row has a near twin among the training rows, a classifier can succeed by
+# recall. Here are five near copies of each of 60 rows, with labels from a coin:
 
-# %%
+# %% tags=["lesson"]
 source = np.arange(300) // 5
-X, y = rng.normal(size=(60, 5))[source] + 0.05 * rng.normal(size=(300, 5)), rng.permutation(60)[source] % 2
-mixed = cross_val_score(KNeighborsClassifier(), X, y, cv=shuffled).mean()
-apart = cross_val_score(KNeighborsClassifier(), X, y, cv=GroupKFold(5), groups=source).mean()
-say(
-    f"With five near copies of each of 60 randomly labelled rows, shuffled folds report {mixed:.0%}. Folds "
-    f"that keep copies together report {apart:.0%}."
-)
+X = rng.normal(size=(60, 5))[source] + 0.05 * rng.normal(size=(300, 5))
+y = rng.permutation(60)[source] % 2
+mixed = cross_val_score(knn, X, y, cv=shuffled).mean()
+apart = cross_val_score(knn, X, y, cv=GroupKFold(5), groups=source).mean()
+print(f"shuffled folds: {mixed:.0%}; copies kept together: {apart:.0%}")
 
 # %% [markdown]
 # ## What each one did
 #
-# The `corrected` protocol mends all five. It also runs every method as its own paper defines it, gives the
-# classifiers real values in place of bin numbers, and scores by balanced accuracy, so that ignoring a small
-# class is not rewarded. Those last changes are choices, not repairs. We walk from one protocol to the other,
-# through recorded runs, and each step names what it changes. A step's size depends on the steps before it.
+# A miniature shows that a flaw *can* matter. To see whether it did, we ran the whole experiment again and
+# again, changing one thing each time. That leads from the protocol `thesis` to the protocol `corrected`.
+#
+# The steps marked with a star mend the five artefacts. The one for the folds also *stratifies* them, giving
+# each the same mix of classes. The others are choices of ours: to run every method as its own paper defines
+# it, to pass on real values in place of bin numbers, and to score by {term}`balanced accuracy`, which does
+# not reward ignoring a small class. Read {numref}`fig-waterfall` from the top. Each bar starts where the last
+# one ended.
 
 # %%
 path = [scores_of(fslib.load_run(name)) for name in steps]
@@ -164,239 +158,279 @@ journey = ""
 with attempt("The waterfall"):
     falls = waterfall(path, alpha)
     show(
-        figures.waterfall(falls, "mean relative change (%)"),
-        f"From “{path[0].run.protocol.name}” to “{path[-1].run.protocol.name}”, with {series(shared)}. "
-        f"Blue steps favour selection, and red ones count against it. Lines are {1 - alpha:.0%} "
-        "intervals over datasets.",
+        figures.waterfall(
+            falls.replace({step: f"{step} *" for step in REPAIRS}), "mean change from selection (%)"
+        ),
+        f"From “{path[0].run.protocol.name}” to “{path[-1].run.protocol.name}”, with {series(shared)}. Grey "
+        "bars are the mean change at the two ends. Blue steps favour selection, and red ones count against "
+        f"it. Lines are {1 - alpha:.0%} intervals over datasets.",
         "A waterfall chart of the mean change through each correction, for each task.",
+        name="waterfall",
+    )
+    ends = falls.groupby("task")["level"].agg(["first", "last"])
+    mended = falls[falls["step"].isin(REPAIRS)].groupby("task")["shift"].sum()
+    moves = series(
+        f"from {row.first:+.1f}% to {row.last:+.1f}% on {row.Index} tasks" for row in ends.itertuples()
+    )
+    share = -mended.get("multiclass", 0) / ends["first"].get("multiclass", np.nan)
+    journey = when(
+        0 < share < 0.5
+        and ends["last"]["multiclass"] < -3
+        and ends["first"].get("binary", 0) > 0 > ends["last"].get("binary", 0),
+        "The thesis's main finding is real: with more than two classes, selection costs accuracy, and the "
+        f"five flaws that we found explain only {share:.0%} of that loss. Its small gain with two classes "
+        "does not survive.",
+    )
+    say(
+        f"In all, the mean change moves {moves}.",
+        "The starred steps alone add up to "
+        f"{series(f'{shift:+.1f} on {task} tasks' for task, shift in mended.items())}." * bool(len(mended)),
+        journey,
+        about_engines(*path),
+    )
+    large = falls.query("step != 'start'").sort_values("shift").iloc[[-1, 0]]
+    say(
+        when(
+            list(large["step"]) == ["classifiers see values", "balanced accuracy"]
+            and large["task"].nunique() == 1,
+            f"The two longest bars, on {large['task'].iloc[0]} tasks, are choices of ours. Giving "
+            f"classifiers real values moves the mean change to {large['level'].iloc[0]:+.1f}%, and balanced "
+            "accuracy moves it back. So the verdict does depend on how one scores. But the bars overstate "
+            "it: a relative change can be huge where the baseline is poor. Counted in points, the two steps "
+            f"are {large['points'].iloc[0]:+.1f} and {large['points'].iloc[1]:+.1f}. That is why our tests "
+            "use points and ranks.",
+        )
     )
     table(
         falls[["task", "step", "shift", "low", "high", "median shift", "level", "points"]].sort_values(
             "task", kind="stable"
         ),
         "The same steps: each shift, its interval, and the level after it, in percent of the baseline. The "
-        "last column is the shift in percentage points.",
-    )
-    parts = []
-    for task, rows in falls.groupby("task"):
-        moves = rows.iloc[1:].set_index("step")
-        clear = moves[moves["low"] * moves["high"] > 0]
-        parts.append(f"from {rows['level'].iloc[0]:+.1f}% to {rows['level'].iloc[-1]:+.1f}% on {task} tasks")
-        mended = moves["shift"][moves.index.isin(REPAIRS)].sum()
-        say(
-            f"On {task} tasks, the steps that each mend one artefact add up to {mended:+.2f}, and the others "
-            f"to {moves['shift'].sum() - mended:+.2f}. The steps whose interval excludes zero are: "
-            f"{'; '.join(f'{step} ({shift:+.2f})' for step, shift in clear['shift'].items()) or 'none'}."
-        )
-    journey = f"With {series(shared)}, correction moves the mean change {series(parts)}."
-    say(about_engines(*path))
-    skewed = falls.loc[falls.query("step != 'start'").eval("abs(shift - `median shift`)").idxmax()]
-    say(
-        "A relative change can be huge when the baseline is poor, so a few datasets can drive a mean. Mean",
-        f"and median are furthest apart at “{skewed['step']}” on {skewed['task']} tasks",
-        f"({skewed['shift']:+.1f} and {skewed['median shift']:+.1f}), where",
-        f"{dataset_names(path[0])[skewed['moved most']]} alone shifts by {skewed['largest shift']:+.0f}.",
-        "That is why our own tests use ranks of differences in points.",
+        "last column is the shift in points.",
+        name="steps",
+        fold=True,
     )
 
 # %% [markdown]
-# The means are over all methods, so a repair to one method is diluted in them. Here are the two repaired
-# methods on their own.
+# Those are means over all methods, which dilutes a repair to one of them. {numref}`table-repairs` has the two
+# repaired methods on their own.
 
 # %%
-rows = []
-for before, after in zip(path, path[1:], strict=False):
-    for method in "gini", "spec":
-        changed = list(after.run.protocol.differences(before.run.protocol))
-        if changed == [f"{method}_variant"] and method in set(before.methods) & set(after.methods):
-            both = [
-                stage.only(method=method)
-                .table.query("classifier in @shared")
-                .groupby("task")["change"]
-                .mean()
-                for stage in (before, after)
-            ]
-            rows += [
-                {"method": method, "task": task, "before (%)": both[0][task], "after (%)": value}
-                for task, value in both[1].items()
-                if task in both[0]
-            ]
 with attempt("That table"):
-    need(rows, "no step repairs Gini or SPEC")
-    table(pd.DataFrame(rows), "The mean change of a method, before and after its own repair.")
+    repairs = method_repairs(path, shared)
+    table(
+        repairs,
+        "The mean change with a method, in percent, before and after its own repair.",
+        ".1f",
+        name="repairs",
+    )
+    before, after = repairs.reindex([("gini", "multiclass")]).iloc[0]
+    say(
+        when(
+            before < after < 0,
+            f"So the ceiling caused {1 - after / before:.0%} of Gini's loss on multiclass tasks. That part "
+            "was the library's, and not the method's.",
+        )
+    )
 
 # %% [markdown]
 # ## Do binary tasks gain, and multiclass tasks lose?
+#
+# From here on we use the mended experiment, and count each dataset once. {numref}`table-tasks-corrected`
+# repeats the statistics chapter's last test.
+
+# %% tags=["lesson"]
+scores = fslib.load_scores(run, datasets, methods, classifiers, settings, metric)
+gains = scores.by_dataset()  # points gained over all columns: datasets by methods
 
 # %%
+scores = at_powers(scores)
 say(describe(scores))
-HEADERS = {"mean": "mean (points)", "low": "from", "high": "to"}
-WORDS = {"better": "gain", "worse": "lose", "not different": "show no significant change"}
-headline = ""
+does_it_help = "This run cannot compare tasks with two classes and with more."
 with attempt("The comparison of tasks"):
     tasks, p = paired.between_tasks(scores, alpha)
     table(
-        tasks.rename(columns=HEADERS).rename_axis("task"),
-        "Each task against no selection, as a mean over methods, sizes and classifiers.",
+        tasks.rename_axis("task"),
+        "Each task against no selection, in points, as a mean over methods, sizes and classifiers. "
+        f"{under(scores)}",
+        name="tasks-corrected",
     )
-    headline = (
-        f"Under “{scores.run.protocol.name}”, with {series(scores.classifiers)}, binary tasks "
-        f"{WORDS[tasks.loc['binary', 'verdict']]}, and multiclass tasks "
-        f"{WORDS[tasks.loc['multiclass', 'verdict']]}. The gap between them is "
-        f"{'' if p < alpha else 'not '}significant ({p_text(p)})."
+    does_it_help = when(
+        list(tasks["verdict"]) == ["not different", "worse"] and tasks["mean"].max() < 0 and p >= alpha,
+        "Dropping columns seldom made a model better. With two classes it made no clear difference. With "
+        f"three or more it cost about {-tasks.loc['multiclass', 'mean']:.0f} points, as a mean over methods "
+        f"and sizes, though {len(scores.datasets)} datasets are too few to be sure that the number of "
+        "classes is what matters.",
+        "Selection gains "
+        f"{series(f'{mean:+.1f} points on {task} tasks' for task, mean in tasks['mean'].items())}, on "
+        "average.",
     )
-    say(headline)
+    earlier = paired.between_tasks(path[0], alpha)[1]
+    say(
+        when(
+            earlier < alpha <= p,
+            "One verdict has changed. It is not in the table, which tests each task alone. Comparing the "
+            f"two tasks with each other, under “{path[0].run.protocol.name}” the gap was significant "
+            f"({p_text(earlier)}). Here it is not ({p_text(p)}).",
+            f"For the gap between the tasks, {p_text(p)}.",
+        )
+    )
     if scores.datasets["stand_in"].any():
         without, p_without = paired.between_tasks(scores.without_stand_ins(), alpha)
         same = list(without["verdict"]) == list(tasks["verdict"]) and (p_without < alpha) == (p < alpha)
         say(
-            "Without the stand-ins, "
-            f"{'all three verdicts stand' if same else 'at least one of those verdicts changes'} "
-            f"({p_text(p_without)} for the gap)."
+            "Without the stand-in datasets, "
+            f"{'these verdicts stand' if same else 'at least one of these verdicts changes'}."
         )
+say(does_it_help, export="does-it-help")
 
 # %% [markdown]
 # ## Better than chance?
 #
-# The thesis has no random baseline, so it cannot tell a method that fails from a size that is too small.
-# Random subsets of the same size can.
+# A loss may mean that a method chooses badly, or just that too few columns are left. The thesis cannot tell
+# which, because it has no random baseline. We added one: subsets of the same sizes, drawn blindly. Subtract
+# their gain from each method's, and test what remains. One dataset comes in two labellings, and counts once
+# here.
 
-# %%
-wide = scores.by_dataset()
-against_chance = ""
-with attempt("The comparison with random subsets"):
-    tests = paired.against_random(wide, alpha)
-    figure, [ax] = panels()
-    figures.intervals(ax, tests, wide.sub(wide[CHANCE], axis=0), "points gained over random subsets")
-    show(
-        figure,
-        f"Each dataset (dots), and the mean with its {1 - alpha:.0%} interval.",
-        "Each method's differences from random subsets.",
-    )
-    table(
-        tests.rename(columns=HEADERS),
-        "Each method against random subsets, by Wilcoxon's test with Holm's correction.",
-    )
-    better = tests["verdict"] == "better"
-    against_chance = (
-        f"Shown to beat random subsets: {series(tests.index[better], 'no method')}. Not shown to: "
-        f"{series(tests.index[~better], 'none')}."
-    )
-    say(against_chance)
-    if scores.datasets["stand_in"].any():
-        without = paired.against_random(scores.without_stand_ins().by_dataset(), alpha)
-        say(
-            "Without the stand-ins, the verdict changes for "
-            f"{series(tests.index[tests['verdict'] != without['verdict']], 'no method')}."
-        )
+# %% tags=["lesson"]
+if "random" in gains:
+    leads = gains.drop(columns="random").sub(gains["random"], axis=0)
+    print(fslib.paired_tests(leads, alpha)[["mean", "wins", "losses", "verdict"]].round(1))
 
 # %% [markdown]
-# A **critical-difference diagram** shows all the pairs at once. Methods sit at their mean rank, and a black
-# bar joins those that Wilcoxon's test, with Holm's correction, cannot tell apart. It corrects for many more
-# tests than the table above, so it may join a pair that the table separates.
+# {numref}`fig-against-random` shows the datasets behind those means.
+
+# %%
+against_chance = "This run cannot compare the methods with a random choice."
+with attempt("The comparison with random subsets"):
+    tests = paired.against_random(gains, alpha)
+    show(
+        plots.gains(tests, leads, "points gained over random subsets"),
+        f"Each dataset (dots), and the mean with its {1 - alpha:.0%} interval. {under(scores)}",
+        "Each method's differences from random subsets.",
+        name="against-random",
+    )
+    table(
+        tests,
+        f"Each method against random subsets, in points. {under(scores)}",
+        name="against-random",
+        fold=True,
+    )
+    better = tests["verdict"] == "better"
+    against_chance = when(
+        list(tests.index[~better]) == ["spec"] and better.any(),
+        "Choosing with care pays. Every method that looks at the class labels beat a random choice of as "
+        f"many columns, by {tests['mean'][better].min():.1f} to {tests['mean'][better].max():.1f} points. "
+        "The one method that does not look at them, SPEC, failed to.",
+        f"Shown to beat a random choice: {series(tests.index[better], 'no method')}.",
+    )
+say(against_chance, export="against-chance")
+
+# %% [markdown]
+# {numref}`fig-ranks`, a **critical-difference diagram** {cite:p}`demsar2006`, compares all the pairs at once.
+# Methods sit at their mean rank, and a thick bar joins those that the tests cannot tell apart. It corrects
+# for many more tests than we made above, so it may join a pair that they separate.
 
 # %%
 with attempt("The diagram"):
-    contenders = wide.assign(none=0.0)
+    contenders = gains.assign(none=0.0)
     w, p = paired.friedman(contenders)
-    ranks = paired.mean_ranks(contenders)
     show(
-        figures.critical_difference(ranks, paired.pairwise(contenders, alpha)),
-        f"Mean ranks over {count(len(wide), 'dataset')}; further left is better. Friedman's test gives W = "
-        f"{w:.2f}, {p_text(p)}.",
+        figures.critical_difference(paired.mean_ranks(contenders), paired.pairwise(contenders, alpha)),
+        f"Mean ranks over {count(len(gains), 'dataset')}; further left is better. Friedman's test, of "
+        f"whether the ranks differ at all, gives {p_text(p)}. {under(scores)}",
         "Methods along an axis of mean rank, with bars joining those that do not differ.",
+        name="ranks",
+    )
+    ranks = paired.mean_ranks(contenders)
+    say(
+        when(
+            ranks.index[0] == "none",
+            "Keeping all the columns has the best mean rank of all. Choosing with care limits the damage of "
+            "a cut; on these tables it seldom turns it into a gain.",
+        )
     )
 
 # %% [markdown]
 # ## Harmless?
 #
-# Failing to find a loss does not show that there is none. An **equivalence test** turns the burden around:
-# it assumes a loss as large as the margin, and asks the data to refute that. We call a method *harmless* if
-# they do, and *equivalent* if they also rule out a gain of that size. Being a rank test, it speaks of the
-# typical dataset, and not of the worst.
+# Failing to find a loss does not show that there is none. An **equivalence test** turns the burden around. It
+# assumes a loss as large as some margin, and asks the data to refute that. If they do, we call the method
+# *harmless*. Being a rank test, it speaks of the typical dataset, and not of the worst.
+# {numref}`table-harmless` has the verdicts.
 
 # %%
 with attempt("The equivalence test"):
-    overall = paired.equivalence(wide, margin, alpha)
-    by_size = {
-        f"e = {e}": paired.equivalence(scores.only(exponent=e).by_dataset(), margin, alpha)["harmless"]
-        for e in scores.exponents
+    sized = {f"e = {e}": scores.only(exponent=e).by_dataset() for e in scores.exponents} | {
+        "all sizes": gains
     }
-    listing = pd.concat(
-        [overall[["harmless", "p_harmless", "equivalent"]], pd.DataFrame(by_size)], axis=1
-    ).rename(columns={"p_harmless": "p"})
-    table(
-        listing,
-        f"Is the loss shown to be under {margin:g}, in points? Over all sizes, and then at each. Each column "
-        "is one family of tests.",
+    harmless = pd.DataFrame(
+        {name: paired.equivalence(each, margin, alpha)["harmless"] for name, each in sized.items()}
     )
-    last = list(by_size.values())[-1]
+    table(
+        harmless,
+        f"Is the loss shown to be under {margin:g} point{'s' * (margin != 1)}, at each size exponent e? "
+        f"{under(scores)}",
+        name="harmless",
+    )
+    gentlest = harmless.pop(f"e = {scores.exponents[-1]}")
     say(
-        f"Over all sizes, harmless: {series(overall.index[overall['harmless']], 'no method')}.",
-        f"At exponent {scores.exponents[-1]}: {series(last.index[last], 'no method')}.",
+        when(
+            gentlest.any() and not harmless.any(axis=None),
+            "Only the gentlest cut is ever shown to be harmless, and only with "
+            f"{series(gentlest.index[gentlest])}. A “no” does not prove harm; it means that harm is not "
+            "ruled out.",
+        )
     )
 
 # %% [markdown]
 # ## Are the picks stable?
 #
-# If you mean to interpret the chosen columns, they should not change with a few rows. **Nogueira's index**
-# ([Nogueira, Sechidis and Brown](bibliography.md)) is 1 when all $M$ folds pick the same, and 0 for random
-# picks. Let $p_j$ be the share of folds that pick column $j$, and $k$ the mean size:
+# If you mean to interpret the chosen columns, they should not change when a few rows do. The index of
+# {cite:t}`nogueira2018` is 1 when all $M$ folds pick the same $k$ of $m$ columns, and 0 for random picks.
+# With $p_j$ the share of folds that pick column $j$:
 #
 # $$\Phi = 1 - \frac{\frac1m \sum_j \frac{M}{M-1}\, p_j (1 - p_j)}{\frac km \left(1 - \frac km\right)}$$
 #
-# Any two training sets here share most of their rows, which flatters every method. Compare the methods with
-# each other, and not with 1.
+# Any two training sets here share most of their rows, which flatters every method. So in
+# {numref}`fig-stability`, compare the methods with each other, and not with 1.
 
 # %%
-exponent = scores.exponents[0]
-stable, gains = stability.stability(scores, exponent), scores.only(exponent=exponent).by_dataset(pooled=False)
-figure, [ax] = panels(height=3.4)
-for method in scores.methods:
-    x, y = stable[method].dropna(), gains[method]
-    if len(x):
-        ax.plot(
-            paired.bootstrap_interval(x, alpha), [y.mean()] * 2, color=look(method)["color"], linewidth=0.8
-        )
-        ax.plot(
-            [x.mean()] * 2, paired.bootstrap_interval(y, alpha), color=look(method)["color"], linewidth=0.8
-        )
-        ax.plot(x.mean(), y.mean(), linestyle="", **look(method, markersize=8))
-ax.set(xlabel="stability (Nogueira's index)", ylabel="points gained over all features")
-figures.shared_legend(figure)
+deepest = scores.exponents[0]
+stable, gained = stability.stability(scores, deepest), scores.only(exponent=deepest).by_dataset(pooled=False)
 show(
-    figure,
-    f"Stability against score at exponent {exponent}: means over datasets, with intervals. Up and to the "
-    "right is better.",
+    plots.steadiness(stable, gained, alpha),
+    "Stability against score at the deepest cut: means over datasets, with intervals. Up and to the right "
+    f"is better. {under(scores)}",
     "A point with error bars for each method.",
+    name="stability",
 )
-
-alike = stability.likeness(scores, exponent)
-figure, [ax] = panels(height=3.6)
-figures.heatmap(ax, alike, "overlap beyond chance", vmin=0, vmax=1)
-show(
-    figure,
-    "Which methods pick alike on the same fold. 0 is the overlap of random subsets, and 1 is the same "
-    "columns.",
-    "A heat map of overlap between methods.",
-)
-overlaps, steadiness = (
-    alike.where(np.triu(np.ones(alike.shape, bool), 1)).stack().dropna(),
-    stable.mean().drop(CHANCE, errors="ignore").dropna(),
-)
+steady = stable.mean().drop(CHANCE, errors="ignore").dropna().sort_values()
 with attempt("A comparison"):
-    need(len(overlaps) and len(steadiness) > 1, "it needs two or more methods that leave some column out")
+    need(len(steady) > 1, "it needs two or more methods that leave some column out")
     say(
-        f"The steadiest method is {label(steadiness.idxmax())} ({steadiness.max():.2f}), and the least "
-        f"steady {label(steadiness.idxmin())}",
-        f"({steadiness.min():.2f}). The most alike are {series(overlaps.idxmax())} ({overlaps.max():.2f}).",
+        f"The steadiest method is {label(steady.index[-1])} ({steady.iloc[-1]:.2f}), and the least steady "
+        f"{label(steady.index[0])} ({steady.iloc[0]:.2f}).",
+        when(
+            gained[steady.index].mean().idxmin() == steady.index[-1],
+            "The steadiest also scores worst. A method can pick the same poor columns every time, so "
+            "stability is no evidence of quality.",
+        ),
     )
+table(
+    stability.likeness(scores, deepest).rename_axis("method"),
+    "Which methods pick alike on the same fold: 0 is the overlap of random subsets, and 1 is the same "
+    f"columns. {under(scores)}",
+    name="overlap",
+    fold=True,
+)
 
 # %% [markdown]
 # ## How much of winning is luck?
 #
-# The thesis's guidelines are built from the winner on each dataset. We repeat the experiment with nothing
-# changed but the seed that deals the rows into folds.
+# The thesis's guidelines are built from the winner on each dataset. Would the same method win again? We
+# repeated the experiment with nothing changed but the {term}`seed`, which deals the rows into folds.
+# {numref}`table-luck` counts the upsets.
 
 # %%
 luck = ""
@@ -408,23 +442,22 @@ with attempt("The comparison of seeds"):
     changed = stability.winner_changes(repeats)
     compared = [name for name in repeats[0].classifiers if name in changed.index.unique("classifier")]
     table(
-        (100 * changed.groupby("classifier").mean()[compared]).to_frame("winner changes (%)"),
-        f"How often two of the {len(seeds)} seeds have no winner in common.",
-        ".0f",
+        changed.groupby("classifier").mean()[compared].to_frame("winner changes"),
+        f"How often two of the {len(seeds)} seeds have no winner in common on a dataset. {under(repeats[0])}",
+        ".0%",
+        name="luck",
     )
-    luck = (
-        f"With {series(compared)}, changing only the seed changes the winning "
-        f"method in {changed.mean():.0%} of cases."
-    )
+    luck = f"Dealing the rows into folds another way changes the winner in {changed.mean():.0%} of cases."
+    luck = when(changed.mean() > 0.25, f"Which method wins on a dataset is partly luck. {luck}", luck)
     say(luck, about_engines(*repeats))
 
 # %% [markdown]
 # ## The two engines
 #
-# The thesis trained its MLPs with scikit-learn, which takes hours. `fslib.MLP` follows the same steps from
-# the same first weights, in compiled code. Only the rounding differs, but training can magnify that. To see
-# whether it matters, we recorded the thesis's experiment on both engines, and once more with another seed.
-# This section always shows those three recordings.
+# One last check is on ourselves. The thesis trained its neural networks, the MLPs, with scikit-learn, which
+# takes hours. Most of our runs use `fslib.MLP`, a quicker *engine* that follows the same steps. Only its
+# rounding differs, but training can magnify that. So we recorded the thesis's experiment on both engines, and
+# once more with another seed.
 
 # %%
 slow, quick, reseeded = (
@@ -432,34 +465,53 @@ slow, quick, reseeded = (
     for name in ("thesis", "engines/compiled", "engines/seed-2")
 )
 engine, seed = stability.rerun_gap(slow, quick), stability.rerun_gap(quick, reseeded)
+say(
+    f"Changing the engine moves a score by {engine['mean distance']:.2f} points on average, and changing the "
+    f"seed by {seed['mean distance']:.2f}.",
+    when(
+        engine["mean distance"] < seed["mean distance"],
+        "So the engine matters less than the seed, which is arbitrary anyway. This book compares scores "
+        "across engines, but never their times.",
+    ),
+)
 table(
     pd.DataFrame({"another engine": engine, "another seed": seed}).rename_axis("measure"),
-    f"What one change does to the MLP's {len(quick.table):,} cross-validated accuracies, one for each "
-    "dataset, method and size. Shifts and distances are in points. A seed deals the folds as well as the "
-    "first weights.",
+    f"What one change does to the MLP's {len(quick.table):,} cross-validated accuracies, in points. A seed "
+    f"deals the folds as well as the first weights. {under(slow)}",
+    name="engines",
+    fold=True,
 )
+
+# %% [markdown] tags=["site"]
+# ## Explore the results
+#
+# [The explorer](explorer.md) has every run behind this chapter, down to the single dataset, and as CSV.
+
+# %% tags=["site", "unseen"]
+opened = dict(zip(steps, path, strict=True))
+runs = {
+    name: opened.get(name) or fslib.load_scores(name)
+    for name in dict.fromkeys(["corrected", "thesis", *recorded_runs()])
+}
+if run not in runs or datasets or methods or classifiers or settings or metric != "protocol":
+    runs = {"audit": scores} | runs
+markup(explorer.explorer(runs), export="explorer")
+markup(explorer.downloads(runs), export="downloads")
 say(
-    f"Changing the engine moves a score by {engine['mean distance']:.2f} points on average, and changing the",
-    f"seed by {seed['mean distance']:.2f}.",
-    "So the engine matters less than the seed, which is arbitrary anyway, and this book compares scores "
-    "across engines. It never compares their times."
-    if engine["mean distance"] < seed["mean distance"]
-    else "",
+    f"The findings on accuracy rest on {count(len(scores.datasets), 'dataset')} and "
+    f"{count(len(scores.classifiers), 'classifier')}, scored by {label(scores.metric)} under the protocol "
+    f"“{scores.run.protocol.name}”.",
+    export="basis",
 )
 
 # %% [markdown]
-# ## Explore the results
-#
-# <!-- export: explorer -->
-#
 # ## Take-away
 #
 # Reproducing a number shows that it was computed as described. To learn what it means, change one thing at a
 # time, and always run the simplest baseline.
 
 # %%
-say(journey, headline, against_chance, luck, export="audit-answer")
-embed_page(explorer_page([scores, *path[:1]]), "Results explorer", 600, export="explorer")
+say(journey, against_chance, luck, export="audit-answer")
 
 # %% [markdown]
 # ## Quiz and exercises
@@ -472,8 +524,8 @@ embed_page(explorer_page([scores, *path[:1]]), "Results explorer", 600, export="
 # 2. Little. The data fit both no loss and a loss beyond the margin.
 
 # %% [markdown] tags=["exercise"]
-# **By hand.** Of four columns, three folds pick {a, b}, {a, b} and {a, c}. What is Nogueira's index, to two
-# decimals?
+# **By hand.** Of four columns, three folds pick {a, b}, {a, b} and {a, c}. What is the stability index
+# $\Phi$, to two decimals?
 
 # %% tags=["solution"]
 # b and c each have a variance of 3/2 * 2/3 * 1/3, which is 1/3; a and d have none.
@@ -481,18 +533,19 @@ index = 1 - (2 / 3 / 4) / (1 / 2 * 1 / 2)
 print(f"{index:.3f}")
 
 # %% tags=["check"]
-check(index, stability.nogueira(["ab", "ab", "ac"], 4))
+mark("audit 1", index)
 
 # %% [markdown] tags=["exercise"]
-# **In code.** Fit `fslib.Gini(variant="skfeature")` to `load_digits(return_X_y=True)`. How many different
-# scores do its 64 columns get?
+# **In code.** Fit `fslib.Gini(variant="skfeature")` to the `X` and `y` of `fslib.load_table("digits")`. How
+# many different scores do its 64 columns get?
 
 # %% tags=["solution"]
-distinct = len(set(fslib.Gini(variant="skfeature").fit(*load_digits(return_X_y=True)).scores_))
+digits = fslib.load_table("digits")
+distinct = len(set(fslib.Gini(variant="skfeature").fit(digits.X, digits.y).scores_))
 print(distinct, "so the ranking is just the order of the columns" if distinct == 1 else "")
 
 # %% tags=["check"]
-check(distinct, np.unique(np.minimum(fslib.Gini().fit(*load_digits(return_X_y=True)).scores_, 0.5)).size)
+mark("audit 2", distinct)
 
 # %% [markdown] tags=["exercise"]
 # **Change a parameter.** Raise `margin` a point at a time. Which methods become harmless first? Why must a
@@ -501,10 +554,8 @@ check(distinct, np.unique(np.minimum(fslib.Gini().fit(*load_digits(return_X_y=Tr
 # %% tags=["solution"]
 with attempt("That test"):
     for wider in range(1, 101):
-        harmless = paired.equivalence(wide, wider, alpha).query("harmless").index
-        if len(harmless):
+        passed = paired.equivalence(gains, wider, alpha).query("harmless").index
+        if len(passed):
             break
-    say(
-        f"Harmless at a margin of {wider}: {series(harmless, 'no method')}. A margin chosen afterwards can",
-        "be stretched until a favourite passes.",
-    )
+    print(f"Harmless over all sizes at a margin of {wider}: {series(passed, 'no method')}.")
+print("A margin chosen afterwards can be stretched until a favourite passes.")

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # The scorecard
 #
-# **Which of the two papers' claims reproduce, and which survive correction?**
+# **Do the two published studies come out the same when someone else runs them?**
 #
 # <!-- export: scorecard-answer -->
 #
@@ -22,115 +22,165 @@ corrected_run: RunName = "corrected"  # The run behind the column "after correct
 clustering_run: RunName = "clustering"  # The run for the second paper
 
 # %%
-
-from fslib.analysis import claims, metrics, runtime, thesis_tests
-from fslib.analysis.figures import look, panels, shared_legend
+from fslib.analysis import claims, runtime, thesis_tests
 from fslib.analysis.names import count, label, series
-from fslib.chapter.display import attempt, bullets, check, say, show, table
-from fslib.chapter.runs import describe, of_classes, open_scores
+from fslib.chapter.display import attempt, bullets, say, show, table, when
+from fslib.chapter.marking import mark
+from fslib.chapter.plots import results as plots
+from fslib.chapter.runs import describe, of_classes, under
 from fslib.data.known import known, suites
 from fslib.data.published import published
 from fslib.models.registry import THESIS_MODELS
 
-scores = of_classes(open_scores(run, datasets, methods, classifiers, settings))
-corrected = of_classes(open_scores(corrected_run))
-recorded, machine = runtime.recorded_timings()
-say(describe(scores), export="basis")
-
 # %% [markdown]
-# ## The thesis's claims
+# A study can be checked at two levels. Do its *numbers* come out again? And do the *claims* that it draws
+# from them hold? We take the thesis {cite:p}`njoku2021` at both levels, and then the second paper that this
+# book repeats {cite:p}`vandana`.
 #
-# Each claim of [the thesis](bibliography.md) gets one or more conditions, and the table counts those that it
-# meets. A claim is **reproduced** if all hold, **partly** if at least a third do, and **not reproduced**
-# otherwise. We chose that third, like the thresholds inside the conditions, after the results were known.
-# So trust the count more than the word.
-#
-# A claim is **not testable** if the run lacks what it needs, or if conditions that stay open could change
-# the verdict. Claims about selection time are judged on skfeature's recorded times, since that is what the
-# thesis ran. Its slow fits were stopped at a cap, and two methods that both hit it cannot be put in order.
-#
-# The last column applies the same rule to [the corrected protocol](audit.ipynb), with fslib's times. It
-# keeps the thesis's own tests; the audit has stricter ones. Read the slopes of time with care in both
-# columns: a fixed cost on small tables flattens them, and so does leaving out the fits that hit the cap.
-
-# %%
-card = claims.scorecard(scores, recorded.query("library == 'skfeature'"), alpha)
-after = claims.scorecard(corrected, runtime.run_timings(corrected, corrected.exponents[0]), alpha)
-SURVIVES = {
-    "reproduced": "holds",
-    "partly": "partly holds",
-    "not reproduced": "does not hold",
-    "not testable": "not testable",
-}
-survival = after["verdict"].map(SURVIVES)
-table(
-    card.drop(columns="rule")
-    .rename(columns={"met": "conditions met"})
-    .assign(**{"after correction": survival + " (" + after["met"] + "): " + after["ours"]}),
-    f"The thesis, claim by claim. The last column rests on {count(len(corrected.datasets), 'dataset')}, with "
-    f"{series(corrected.classifiers)}.",
-)
-table(card[["rule"]], "The conditions behind each verdict.")
-
-# %% [markdown]
 # ## Bar by bar
 #
-# Verdicts are coarse. The author's repository also has charts of the mean change for each classifier, task,
-# method and size. They accompany a follow-up paper, and may differ from the thesis's own. Their bars were
-# read by pixel, to about a tenth of a point.
+# The author's repository has bar charts of the mean {term}`change` for each method and size, in most pairs of
+# classifier and task. They accompany a follow-up paper {cite:p}`njoku2022`, and may differ a little from the
+# thesis's own. Their heights were read by pixel, to about a tenth of a point. We compute the same means from
+# our {term}`run`, and put the two side by side.
+
+# %% tags=["lesson"]
+import fslib
+
+scores = fslib.load_scores(run, datasets, methods, classifiers, settings)
+keys = ["classifier", "task", "method", "exponent"]
+ours = scores.table.groupby(keys)["change"].mean()
+theirs = fslib.load_published("accuracy-change").set_index(keys)["accuracy_change_percent"]
+(ours - theirs).abs().describe().round(2).to_frame("gap").T
+
+# %% [markdown]
+# {numref}`fig-bars` has a mark for every bar.
 
 # %%
+scores, corrected = of_classes(scores), of_classes(fslib.load_scores(corrected_run))
 closeness = ""
 with attempt("The comparison with the published bars"):
     bars = thesis_tests.beside_published_bars(scores)
-    figure, [ax] = panels(height=4.4)
-    ax.axline((0, 0), slope=1, color="black", linewidth=0.8)
-    for method, rows in bars.groupby("method", sort=False):
-        ax.plot(rows["published"], rows["ours"], linestyle="", alpha=0.85, **look(method))
-    ax.set(xlabel="published mean change (%)", ylabel="our mean change (%)")
-    shared_legend(figure)
     show(
-        figure,
-        "One mark for each bar. On the line, we and the author agree exactly.",
+        plots.beside_published(bars),
+        f"On the line, we and the author agree exactly. {under(scores)}",
         "A scatter plot of our mean changes against the published ones.",
+        name="bars",
     )
-    gap = (bars["ours"] - bars["published"]).abs()
-    n_published = len(published("accuracy-change"))
-    covered = "all" if len(bars) == n_published else f"{len(bars)} of the"
+    gap, r = (bars["ours"] - bars["published"]).abs(), bars["ours"].corr(bars["published"])
     closeness = (
-        f"Across {covered} {n_published} published bars, our values correlate with the author's at "
-        f"r = {bars['ours'].corr(bars['published']):.3f}, and differ by {gap.mean():.2f} points on average."
+        f"The author charts {len(bars)} mean changes in accuracy, from {bars['published'].min():+.0f}% to "
+        f"{bars['published'].max():+.0f}%. Ours differ from them by {gap.mean():.1f} on average, with a "
+        f"correlation of {r:.2f}."
+    )
+    closeness = when(
+        r > 0.95 and gap.mean() < 1.5, f"The thesis's numbers come out again. {closeness}", closeness
     )
     by_method = gap.groupby(bars["method"]).mean()
     same_data = set(scores.datasets.index) in (set(suites()["study"]), set(suites()["published"]))
     say(
         closeness,
-        f"The closest method is {label(by_method.idxmin())} ({by_method.min():.2f}), and the furthest "
-        f"{label(by_method.idxmax())} ({by_method.max():.2f}).",
+        f"The closest method is {label(by_method.idxmin())} ({by_method.min():.1f}), and the furthest "
+        f"{label(by_method.idxmax())} ({by_method.max():.1f}).",
         "" if same_data else "This run is not on the study's datasets, so it has no reason to agree.",
     )
+say(describe(scores))
+
+# %% [markdown]
+# ## The thesis's claims
+#
+# Close numbers need not give the same conclusions. To judge a claim, we turn it into conditions that can
+# fail. Take "LDA trains over 50% faster at the deepest cut". It has one condition, that this number is above
+# 50:
+
+# %% tags=["lesson"]
+deepest = scores.table.query("classifier == 'lda' and exponent == 0.5")
+print(f"{deepest['fit_saving'].mean():.0f}% saved" if len(deepest) else "not in this run")
+
+# %% [markdown]
+# {numref}`table-claims` does that for every claim. A claim is **reproduced** if all its conditions hold,
+# **partly** if at least a third do, and otherwise **not reproduced**. We chose that third, like the
+# thresholds inside the conditions, after the results were known. So trust the count more than the word. A
+# claim is **not testable** if the run lacks what it needs, or if conditions that stay *open*, because our
+# data cannot settle them, could change the verdict. The claims marked {term}`ANOVA` are about what the change
+# depends on.
+#
+# The last column applies the same rules to the mended experiment of [the audit](audit.ipynb). The verdict
+# says whether the thesis can be repeated, and the last column whether the claim survives. Both keep the
+# thesis's own tests. The audit's are stricter, and leave the gap between the tasks in doubt.
+
+# %%
+recorded, machine = runtime.recorded_timings()
+skfeature = recorded.query("library == 'skfeature'")
+card = claims.scorecard(scores, skfeature, alpha)
+after = claims.scorecard(corrected, runtime.run_timings(corrected, corrected.exponents[0]), alpha)
+survival = after["verdict"].replace(
+    {"reproduced": "holds", "partly": "partly holds", "not reproduced": "fails"}
+)
+table(
+    card[["met", "verdict"]]
+    .rename(columns={"met": "conditions met"})
+    .assign(**{"after correction": survival}),
+    f"The thesis, claim by claim. {under(scores)} The last column is under “{corrected.run.protocol.name}”.",
+    name="claims",
+    data=claims.counted(card).join(claims.counted(after).add_suffix(" after correction")),
+)
+tally = card["verdict"].value_counts()
+n_held, failed = tally.get("reproduced", 0), card.index[card["verdict"] == "not reproduced"]
+n_anova = failed.str.startswith("ANOVA").sum()
+standing = (
+    f"Of its {len(card)} claims, {n_held} come out again in full, {len(failed)} do not, and "
+    f"{len(card) - n_held - len(failed)} do so in part or cannot be tested. Once the flaws in its setup are "
+    f"mended, {(survival == 'holds').sum()} of the {len(card)} hold."
+)
+say(
+    standing,
+    when(
+        n_anova >= len(failed) / 2 > 0,
+        f"{n_anova} of the claims that do not come out again rest on the ANOVA, about whether the method or "
+        "the classifier matters more.",
+    ),
+    when(
+        (card.loc[["Multiclass tasks lose"], "verdict"] == "reproduced").all()
+        and survival["Multiclass tasks lose"] == "holds",
+        "The claim that matters most in practice, that multiclass tasks lose, holds both ways.",
+    ),
+)
+table(
+    card[["published", "ours", "rule"]].assign(**{"after correction": after["ours"]}),
+    "The evidence and the conditions behind each verdict. Selection times are skfeature's, whose slow fits "
+    "were stopped and so cannot be put in order; after correction they are fslib's. A fixed cost on small "
+    "tables flattens the slopes of both.",
+    name="claims-evidence",
+    fold=True,
+)
 
 # %% [markdown]
 # ## The second paper's claims
 #
-# [Vandana and Chikkamannur](bibliography.md) print precision $P$, recall $R$ and F-measure for their
-# [clustering method](clustering.ipynb). For one class, $F$ is the harmonic mean of $P$ and $R$, which is
-# never above their plain mean. Averaging over classes, with any weights, keeps that bound:
-# $F \le (P + R) / 2$.
+# {cite:t}`vandana` print the precision $P$, the recall $R$ and the F-measure of their method, three
+# [scores of a classifier](clustering.ipynb#four-measures-worked-through) from 0 to 1. These can be checked
+# without running anything. $F$ is the harmonic mean of $P$ and $R$, which is never above their plain mean,
+# and averaging over classes keeps that bound. So a row with $F > (P + R) / 2$ cannot be right:
+
+# %% tags=["lesson"]
+printed = fslib.load_published("clustering")
+printed["bound"] = (printed["precision"] + printed["recall"]) / 2
+impossible = printed[printed["f_measure"] > printed["bound"] + 0.001]  # allow for rounding
+impossible[["dataset", "classifier", "precision", "recall", "f_measure", "bound"]]  # datasets by OpenML id
+
+# %% [markdown]
+# {numref}`table-second-claims` judges the paper's claims as we did the thesis's. The paper gives neither its
+# subset sizes nor its exact rule, so a miss here may come from our reading of it.
 
 # %%
-printed = metrics.with_f_ceiling(published("clustering"))
-printed["dataset"] = printed["dataset"].map(lambda key: known()["name"].get(key, key))
-bound = printed[["dataset", "classifier", "precision", "recall", "f_measure", "ceiling", "impossible"]]
+second_run = of_classes(fslib.load_scores(clustering_run))
+second = claims.clustering_scorecard(second_run)
 table(
-    bound.rename(columns={"f_measure": "F-measure", "ceiling": "(P + R) / 2"}),
-    "The published Table 2, against that bound.",
-    ".3f",
-)
-second = claims.clustering_scorecard(of_classes(open_scores(clustering_run)))
-table(
-    second.rename(columns={"met": "conditions met"}),
-    "The second paper, claim by claim. It gives no subset sizes, so we use the smallest in our run.",
+    second[["ours", "met", "verdict", "rule"]].rename(columns={"met": "conditions met"}),
+    f"The second paper, claim by claim, at the smallest size in our run. {under(second_run)}",
+    name="second-claims",
+    data=claims.counted(second),
 )
 
 # %% [markdown]
@@ -139,39 +189,42 @@ table(
 # We list these so that nobody builds on them. None changes the thesis's argument.
 
 # %%
-theirs, z, anova = published("datasets").set_index("openml_id"), published("z-test"), published("anova")
-both = theirs.join(corrected.datasets["class_balance"].rename("class_balance_ours"), how="inner")
+listed, z, anova = published("datasets").set_index("openml_id"), published("z-test"), published("anova")
+both = listed.join(corrected.datasets["class_balance"].rename("class_balance_ours"), how="inner")
 off = both[(both["class_balance"] - both["class_balance_ours"]).abs() > 0.002]
 interactions = anova[anova["effect"] == "interaction"]
 bullets(
     [
         *(
-            f"Table 4.7 prints a class balance of {row.class_balance} for {row.name}. The data give "
+            f"Its Table 4.7 prints a class balance of {row.class_balance} for {row.name}. The data give "
             f"{row.class_balance_ours:.4f}."
             for row in off.itertuples()
         ),
-        f"The printed means, deviations and counts give Z = {thesis_tests.z_of(z):.2f}, and {z['z'][0]} is "
-        "printed.",
+        f"For the Z-test, the printed means, deviations and counts give Z = {thesis_tests.z_of(z):.2f}, and "
+        f"{z['z'][0]} is printed.",
         f"The ANOVAs name {len(THESIS_MODELS)} classifiers, but their effect has "
-        f"{anova.groupby('effect')['df'].first()['classifier']} degrees of freedom, as three would. "
-        f"A full design has {16 * 8 * 3 - 8 * 3} residual degrees with three, and {16 * 8 * 4 - 8 * 4} "
-        f"with four; {series(anova['residual_df'].unique())} are printed.",
-        f"The interaction's F is printed as {series(interactions['F'].unique())} for both tasks.",
+        f"{anova.groupby('effect')['df'].first()['classifier']} degrees of freedom, as three would. A full "
+        f"design has {16 * 8 * 3 - 8 * 3} residual degrees with three, and {16 * 8 * 4 - 8 * 4} with four; "
+        f"{series(anova['residual_df'].unique())} are printed.",
+        f"In the ANOVAs, the interaction's F is printed as {series(interactions['F'].unique())} for both "
+        "tasks.",
     ]
 )
 
 # %% [markdown]
-# - The entropies in equations 3.1 and 3.2 lack their minus sign, and RFS's objective (3.9) its $\gamma$.
-# - ReliefF's miss weight (3.10) divides by $1 - p(c)$ of the other class. Kononenko's uses the row's own
-#   class.
-# - Table 4.4 repeats ranges of features under instances. Table 4.7's feature counts include the target.
-# - Table 5.1 leaves the number of rows out of Gini, JMI, CMIM and mRMR.
+# - The entropies in its equations 3.1 and 3.2 lack their minus sign, and RFS's objective (3.9) its $\gamma$.
+# - ReliefF's miss weight (3.10) divides by $1 - p(c)$ of the other class. {cite:t}`kononenko1994` uses the
+#   row's own class.
+# - Its Table 4.4 repeats ranges of features under instances. Table 4.7's feature counts include the target.
+# - Its Table 5.1 leaves the number of rows out of Gini, JMI, CMIM and mRMR.
 # - CFS is said to return a ranking. As run, it returns a subset that is often smaller than the size asked
 #   for.
-# - In the second paper's Table 1, Ionosphere is 351 by 34, not 355 by 342, and Optdigits has 64 features,
-#   not 6410.
+# - In the second paper's Table 1, Ionosphere is 351 by 34, not 355 by 342, and Optdigits has 64 features, not
+#   6410.
 #
 # ## How our setup differs
+#
+# No repetition is exact. Any of these could explain a small gap.
 
 # %%
 differences = [
@@ -186,22 +239,12 @@ if any(record.origin == "mirror" for record in scores.run.manifest.datasets.valu
         "The data came from a mirror. In the recorded runs, some files have fewer decimals than OpenML's, "
         "and isolet was rebuilt from its source, so its row order may differ."
     )
-differences.append(
-    "We used scikit-learn "
-    f"{series(dict.fromkeys(each['scikit-learn'] for each in scores.run.manifest.versions))}; the thesis "
-    "is from 2021."
-)
-differences.append(
+versions = dict.fromkeys(each["scikit-learn"] for each in scores.run.manifest.versions)
+differences += [
+    f"We used scikit-learn {series(versions)}; the thesis is from 2021.",
     "skfeature was timed in its skfeature-chappers edition, on one fold, and stopped after "
-    f"{machine['cap']:g} s."
-)
-with attempt("A count of CFS's subsets"):
-    cfs = scores.only(method="cfs").table
-    asked = (cfs["dataset"].map(scores.datasets["n_features"]) ** cfs["exponent"]).round()
-    say(
-        f"In this run CFS keeps fewer columns than asked in {(cfs['n_selected'] < asked).mean():.0%} of "
-        "cases."
-    )
+    f"{machine['cap']:g} s.",
+]
 bullets(differences)
 
 # %% [markdown]
@@ -210,8 +253,8 @@ bullets(differences)
 #   decides all.
 # - A constant column comes last in JMI, CMIM and mRMR.
 # - We score plain accuracy, as the text defines it. The author's scripts call balanced accuracy with its
-#   arguments swapped.
-# - We average the five sizes to get one point. The text does not say how it did.
+#   arguments swapped, which is another measure; we cannot tell which one the charts show.
+# - We average the five sizes to get one value. The text does not say how it did.
 # - CFS runs on every dataset. In the thesis it did not finish on one.
 # - Times are CPU seconds on one thread, not wall time. Classifiers get columns in table order.
 #
@@ -220,18 +263,12 @@ bullets(differences)
 # "Did it reproduce?" has two answers: whether the numbers come out again, and whether the conclusions drawn
 # from them hold. Report both.
 
-
 # %%
-def tally(verdicts):
-    return series(f"{number} {verdict}" for verdict, number in verdicts.value_counts().items())
-
-
 say(
     closeness,
-    f"The thesis's {len(card)} claims: {tally(card['verdict'])}.",
-    f"After correction, {(survival == 'holds').sum()} hold in full.",
-    f"In the second paper, {count(printed['impossible'].sum(), 'row')} of {len(printed)} in the results "
-    "table cannot be right as printed.",
+    standing,
+    f"The second paper's table of results has {count(len(impossible), 'row')} of {len(printed)} that cannot "
+    "be right as printed.",
     export="scorecard-answer",
 )
 
@@ -253,41 +290,22 @@ f_measure = 2 * 0.211 * 0.973 / (0.211 + 0.973)
 print(f"{f_measure:.3f}")
 
 # %% tags=["check"]
-from statistics import harmonic_mean
-
-check(f_measure, harmonic_mean([0.211, 0.973]))
+mark("scorecard 1", f_measure)
 
 # %% [markdown] tags=["exercise"]
-# **In code.** `published("accuracy-change")` holds the author's bars. Which method has the best mean on
-# multiclass tasks there? Does that match the thesis's text?
+# **In code.** In the author's bars, `theirs`, which method has the best mean on multiclass tasks?
 
 # %% tags=["solution"]
-multiclass = (
-    published("accuracy-change")
-    .query("task == 'multiclass'")
-    .groupby("method")["accuracy_change_percent"]
-    .mean()
-)
+multiclass = theirs.xs("multiclass", level="task").groupby("method").mean()
 best_published = multiclass.idxmax()
-say(f"The charts' best three are {series(multiclass.nlargest(3).index)}. The text names CFS and CMIM.")
+print(multiclass.nlargest(3).round(1).to_dict(), "The thesis's text names CFS and CMIM.")
 
 # %% tags=["check"]
-check(
-    best_published,
-    published("accuracy-change")
-    .pivot_table("accuracy_change_percent", "method", "task")["multiclass"]
-    .idxmax(),
-)
+mark("scorecard 2", best_published)
 
 # %% [markdown] tags=["exercise"]
 # **Change a parameter.** Set `alpha` to 0.001. Which verdicts change?
 
 # %% tags=["solution"]
-strict = claims.scorecard(scores, recorded.query("library == 'skfeature'"), 0.001)
-say(
-    "; ".join(
-        f"{claim}: now {verdict}"
-        for claim, verdict in strict["verdict"][strict["verdict"] != card["verdict"]].items()
-    )
-    or "None does."
-)
+strict = claims.scorecard(scores, skfeature, 0.001)["verdict"]
+print(strict[strict != card["verdict"]].to_dict() or "None does.")

@@ -6,7 +6,8 @@
 # <!-- export: clustering-answer -->
 #
 # *Aims:* follow the method step by step, read a confusion matrix, and compare methods at equal size.
-# *Prerequisites:* mutual information and mRMR, from [the theory chapter](theory.ipynb). *Time:* 45 minutes.
+# *Prerequisites:* {term}`mutual information` and mRMR, from [the theory chapter](theory.ipynb). *Time:* 45
+# minutes.
 
 # %% tags=["parameters"]
 from fslib.chapter.options import Classifier, Dataset, Datasets, Probability, RunName
@@ -19,227 +20,236 @@ example: Dataset = "wine"  # The dataset on which the method is shown
 alpha: Probability = 0.05  # The significance level
 
 # %%
-import numpy as np
-import pandas as pd
-
 import fslib
 from fslib.analysis import metrics, paired
-from fslib.analysis.figures import heatmap, look, panels, shared_legend
-from fslib.analysis.names import count, label, literal, series
+from fslib.analysis.names import count, label, series
 from fslib.analysis.scores import pooled_confusion
 from fslib.chapter import examples
-from fslib.chapter.display import attempt, check, say, show, table
-from fslib.chapter.runs import dataset_names, describe, of_classes, open_scores
+from fslib.chapter.display import attempt, say, show, table, when
+from fslib.chapter.marking import mark
+from fslib.chapter.plots import clustering as plots
+from fslib.chapter.runs import dataset_names, describe, of_classes, under
 from fslib.data.published import published
 
-changes = {"exponents": exponents} if exponents else {}
-scores = of_classes(open_scores(run, datasets, classifiers=classifiers, settings=changes))
-
 # %% [markdown]
+# This book's second paper, by {cite:t}`vandana`, proposes a new method and reports good scores for it. We
+# build the method, compare our scores with the printed ones, and then add what the paper lacks: something to
+# compare it with.
+#
 # ## The method
 #
-# [The paper](bibliography.md) treats each feature as a cluster of one, and merges them one at a time into a
-# selected cluster $S$. A good cluster is close to the class $C$, and its members are far from each other.
-# Two quantities measure that. **Relevance** is $I(f;C)$. **Redundancy** is the share of a member $s$'s
-# information that a candidate $f$ also has, $I(s;f) / H(s)$.
+# The idea is to grow one cluster $S$ of columns that are close to the class $C$, and far from each other. Two
+# quantities measure that. A candidate $f$'s **relevance** is its mutual information with the class, $I(f;C)$.
+# Its **redundancy** with a member $s$ is the share of that member's information that it has too,
+# $I(s;f) / H(s)$, where $H$ is {term}`entropy`.
 
 # %%
 X, y = examples.search_table(fslib.load_table(example), 14, seed=0)
+say(f"Here X holds {X.shape[1]} columns of {example}, and y their classes.")
+
+# %% tags=["lesson"]
+import pandas as pd
+
+import fslib
+
 codes = pd.DataFrame(fslib.discretize(X), columns=X.columns)
 relevance = codes.apply(fslib.mutual_information, y=y)
+relevance.nlargest(3).round(2).to_frame("bits about the class")
+
+# %% [markdown]
+# Taking the most relevant columns may take the same information several times. In {numref}`fig-redundancy`,
+# the stronger a square off the diagonal, the more that pair overlaps.
+
+# %%
 redundancy = pd.DataFrame(
     {s: codes.apply(fslib.mutual_information, y=codes[s]) / (fslib.entropy(codes[s]) or 1) for s in codes}
 ).T
-figure, (left, right) = panels(1, 2, 4.6, width_ratios=[1, 9])
-heatmap(left, relevance.to_frame("I(f; C)"), "bits", cbar=False, cmap="Greens", vmin=0)
-heatmap(right, redundancy, "I(s; f) / H(s)", None, vmin=0, vmax=1, yticklabels=False)
-right.set_xlabel("candidate f")
 show(
-    figure,
-    f"For {example}: each feature's relevance in bits (left), and the redundancy of each candidate with "
-    "each member (right, a row for each member).",
+    plots.relevance_and_redundancy(relevance, redundancy),
+    f"For {example}: each column's relevance in bits (left), and the redundancy of each candidate with each "
+    "member (right, a row for each member).",
     "A column of relevance values beside a square heat map of redundancy.",
+    name="redundancy",
 )
 
 # %% [markdown]
-# The paper defines the sums $S_b = \sum_{s \in S} I(s;C)$ and $S(f)$, the total redundancy of $f$ with $S$.
-# A third, $S_w$, accumulates the $S(f)$ of each merge. It does not print the rule that combines them.
-# **What follows is our reading.** Start from the most relevant feature, and then merge the $f$ that
-# maximises
+# The paper adds, or *merges*, one column at a time, and defines three sums. $S_b$ is the members' total
+# relevance. $S(f)$ is a candidate's total redundancy with the members. $S_w$ is the redundancy already inside
+# the cluster: the sum of each member's $S(f)$ when it was added. It does not print the rule that combines
+# them, so **what follows is our reading**. Start from the most relevant column, and then add the $f$ with the
+# most relevance for its redundancy, where $|S|$ is the number of members:
 #
 # $$J(f) = \frac{S_b + I(f;C)}{|S| + S_w + S(f)}$$
 #
-# The paper gives no stopping rule either. Asked for no particular size, fslib stops before $J$ falls to
-# half of its value at the second pick.
+# The paper gives no stopping rule either. Ours stops before $J$ falls to half of its value at the second
+# pick. mRMR weighs the same two things by subtracting, so compare their picks:
+
+# %% tags=["lesson"]
+clustered = fslib.FeatureClustering().fit(X, y).order_
+print("clustering:", *X.columns[clustered], sep="\n  ")
+print("mRMR:", *X.columns[fslib.MRMR(len(clustered)).fit(X, y).order_], sep="\n  ")
 
 # %%
 fitted = fslib.FeatureClustering(X.shape[1]).fit(X, y)
-order, kept = list(X.columns[fitted.order_]), len(fslib.FeatureClustering().fit(X, y).order_)
+order = list(X.columns[fitted.order_])
+say(
+    when(
+        set(order[: len(clustered)]) == set(relevance.nlargest(len(clustered)).index),
+        "Here the method ends up with simply the most relevant columns. Dividing by redundancy is a mild "
+        "penalty, where mRMR's subtraction reaches further down for columns that overlap less.",
+    )
+)
 merges = pd.DataFrame(
     {"I(f; C)": relevance[order], "S(f)": [redundancy.loc[order[:at], f].sum() for at, f in enumerate(order)]}
 )
-merges = merges.assign(
-    **{
-        "Sb before": merges["I(f; C)"].cumsum().shift(fill_value=0),
-        "Sw before": merges["S(f)"].cumsum().shift(fill_value=0),
-    }
-)
-merges = merges.assign(J=fitted.scores_[fitted.order_], kept=np.arange(len(order)) < kept)
+merges[["Sb before", "Sw before"]] = merges.cumsum().shift(fill_value=0).to_numpy()
 table(
-    merges.rename_axis("merged"),
+    merges.assign(
+        J=fitted.scores_[fitted.order_], kept=[at < len(clustered) for at in range(len(order))]
+    ).rename_axis("merged"),
     "Every merge, in order. From the second row on, you can check J against the formula.",
     ".3f",
-)
-say(
-    f"The rule keeps {kept} of {X.shape[1]} features. mRMR's first {kept} share "
-    f"{len(set(order[:kept]) & set(X.columns[fslib.MRMR(kept).fit(X, y).order_]))} of them."
+    name="merges",
+    fold=True,
 )
 
 # %% [markdown]
 # ## Four measures, worked through
 #
-# A **confusion matrix** counts the test rows by true and predicted class. For one class, **precision** is
-# the share of rows predicted to be in it that are, and **recall** is the share of its rows that were found.
-# The **F-measure** is their harmonic mean. **ROC area** uses the classifier's confidence: it is the chance
-# that a row of the class is scored above a row outside it. We average each over the classes.
+# The paper scores a classifier by four measures, and three come from its **confusion matrix**, which counts
+# the test rows by true and predicted class. For one class, **precision** is the share of rows predicted to be
+# in it that are. **Recall** is the share of its rows that were found. The **F-measure** is their harmonic
+# mean. The fourth, **ROC area**, is the chance that a row of the class is scored above a row outside it. We
+# average each over the classes.
 #
-# The paper gives neither its subset sizes nor its validation scheme, so we use our own.
+# We ran the method on the paper's datasets, with its two classifiers: naive Bayes (NB) and a decision tree.
+# It gives neither its subset sizes nor how it tested, so those are our own. In place of the stopping rule we
+# use fixed {term}`sizes <size exponent>`, by default from the square root of the columns up.
+# {numref}`fig-confusions` has the matrices.
+
+# %% tags=["lesson"]
+sizes = {"exponents": exponents} if exponents else {}
+scores = fslib.load_scores(run, datasets, classifiers=classifiers, settings=sizes)
 
 # %%
+scores = of_classes(scores)
 say(describe(scores))
-names, exponent = dataset_names(scores), scores.exponents[0]
+names, deepest = dataset_names(scores), scores.exponents[0]
 method = "clustering" if "clustering" in scores.methods else scores.methods[0]
 if method != "clustering":
     say(f"This run does not include feature clustering, so what follows is about {label(method)}.")
-folds = scores.run.results.query("method == @method and exponent == @exponent")
-shown = scores.datasets.index[:6]
-figure, axes = panels(len(scores.classifiers), len(shown), 1.9)
-for row, classifier in zip(axes.reshape(-1, len(shown)), scores.classifiers, strict=True):
-    for ax, key in zip(row, shown, strict=True):
-        counts = pooled_confusion(folds.query("dataset == @key and classifier == @classifier"))
-        numbers = {"annot": counts, "fmt": "d"} if len(counts) <= 4 else {"annot": False}
-        heatmap(
-            ax,
-            pd.DataFrame(counts / counts.sum(axis=1, keepdims=True)),
-            "",
-            cbar=False,
-            vmin=0,
-            vmax=1,
-            square=True,
-            **numbers,
-        )
-        ax.set_title(literal(f"{names[key][:18]}\n{label(classifier)}"), size=8)
-figure.supxlabel("predicted class", fontsize="medium")
-figure.supylabel("true class", fontsize="medium")
+folds = scores.run.results.query("method == @method and exponent == @deepest")
 show(
-    figure,
-    f"Confusion matrices for {label(method)} at exponent {exponent}, pooled over folds. Shade is the share "
-    "of the true class; a good matrix is dark only on its diagonal.",
+    plots.confusions(scores, folds),
+    f"Confusion matrices for {label(method)} at the smallest size. Shade is the share of the true class; a "
+    f"good matrix is shaded only on its diagonal. {under(scores)}",
     "A grid of confusion matrices by dataset and classifier.",
+    name="confusions",
 )
-counts = pooled_confusion(
-    folds[(folds["dataset"] == shown[0]) & (folds["classifier"] == scores.classifiers[0])]
-)
+small = scores.datasets["n_classes"].head(6).idxmin()
+counts = pooled_confusion(folds[(folds["dataset"] == small) & (folds["classifier"] == scores.classifiers[0])])
 hits, predicted, actual = counts[0, 0], counts[:, 0].sum(), counts[0].sum()
 say(
-    f"Take class 0 of the first matrix. It has {actual} rows, {predicted} were predicted to be in it, and "
-    f"{hits} are both.",
-    f"Precision is {hits}/{predicted} = {hits / max(predicted, 1):.2f}, recall is {hits}/{actual} = "
-    f"{hits / actual:.2f},",
-    f"and F is 2 × {hits}/({predicted} + {actual}) = {2 * hits / (predicted + actual):.2f}.",
+    f"Take class 0 of {names[small]}, with {label(scores.classifiers[0])}. It has {actual} rows, {predicted} "
+    f"were predicted to be in it, and {hits} are both.",
+    f"So precision is {hits}/{predicted} = {hits / max(predicted, 1):.2f}, recall is {hits}/{actual} = "
+    f"{hits / actual:.2f}, and F is 2 × {hits}/({predicted} + {actual}) = "
+    f"{2 * hits / (predicted + actual):.2f}.",
 )
 
 # %% [markdown]
 # ## Beside the paper's Table 2
+#
+# {numref}`table-beside-the-paper` sets those four measures beside the printed ones.
 
 # %%
-everything = metrics.measures(scores)
-printed = metrics.with_f_ceiling(published("clustering")).set_index(["dataset", "classifier"])
-ours = everything.query("method == @method and exponent == @exponent").set_index(["dataset", "classifier"])
+keys = ["dataset", "classifier"]
+printed = metrics.with_f_ceiling(published("clustering")).set_index(keys)
+ours = (
+    metrics.measures(scores)
+    .query("method == @method and exponent == @deepest")
+    .set_index(keys)[metrics.MEASURES]
+)
 theirs = (printed if method == "clustering" else printed.iloc[:0]).reindex(ours.index)
-beside = pd.DataFrame({"kept": ours["n_selected"].round().astype(int)})
-for name, title in zip(metrics.MEASURES, ["precision", "recall", "F-measure", "ROC area"], strict=True):
-    beside[title] = [
-        f"{a:.3f}" + ("" if np.isnan(b) else f" ({b:.3f})")
-        for a, b in zip(ours[name], theirs[name], strict=True)
-    ]
-beside["published row"] = theirs["impossible"].map({True: "impossible", False: "consistent"})
+beside = ours.join(theirs[[*metrics.MEASURES, "impossible"]].add_prefix("published "))
+cells = ours.map("{:.2f}".format) + theirs[metrics.MEASURES].map(
+    lambda value: f" ({value:.2f})" if value >= 0 else ""
+)
 table(
-    beside.rename(index=names, level="dataset"),
-    "Ours, with the published value in brackets. An impossible row has an F above the mean of its "
-    "precision and recall.",
+    cells.set_axis(["precision", "recall", "F-measure", "ROC area"], axis=1).rename(
+        index=names, level="dataset"
+    ),
+    f"Ours at the smallest size, with the published value in brackets. {under(scores)}",
+    name="beside-the-paper",
+    data=beside.rename(index=names, level="dataset"),
 )
-gaps = (ours[metrics.MEASURES] - theirs[metrics.MEASURES]).abs().stack().dropna()
+gaps = (ours - theirs[metrics.MEASURES]).abs().stack().dropna()
 nearness = (
-    f"Our values are {gaps.mean():.2f} from the published ones on average, and {(gaps <= 0.05).sum()} of "
-    f"{len(gaps)} are within 0.05."
-    if len(gaps)
-    else ""
+    f"Of our {len(gaps)} scores, {(gaps <= 0.05).sum()} are within 0.05 of the paper's." if len(gaps) else ""
 )
+nearness = when((gaps > 0.05).mean() > 0.5, f"We could not repeat its figures. {nearness}", nearness)
 say(nearness or "Nothing in this run has a published counterpart.")
 
 # %% [markdown]
-# With the rule, the sizes and the validation all our own, a gap here need not be an error of the paper's.
-# [The scorecard](scorecard.ipynb) shows the arithmetic behind "impossible".
+# With the rule, the sizes and the testing all our own, a gap here need not be an error of the paper's. But
+# some of its rows contradict themselves, as [the scorecard](scorecard.ipynb#the-second-papers-claims) shows.
 #
 # ## The missing comparison
 #
-# The paper reports its method alone. To learn whether it is any good, we need rivals at the same size, random
-# subsets, and no selection.
+# A score alone says how easy the dataset is. To learn whether the method is any good, we need rivals at the
+# same size, random subsets, and no selection. The rivals are CMIM, mRMR, and the Laplacian score, which does
+# not look at the labels. These are the {term}`points` that each gains over all columns, as a mean over sizes
+# and classifiers:
+
+# %% tags=["lesson"]
+gains = scores.by_dataset().rename(index=scores.datasets["name"])
+gains.round(1)
+
+# %% [markdown]
+# {numref}`fig-rivals` shows the same results size by size.
 
 # %%
-figure, axes = panels(len(scores.classifiers), len(shown), 2.3, sharex=True, sharey="col")
-for row, classifier in zip(axes.reshape(-1, len(shown)), scores.classifiers, strict=True):
-    for ax, key in zip(row, shown, strict=True):
-        rows = scores.only(dataset=key, classifier=classifier).table
-        for name in scores.methods:
-            ax.plot(100 * rows[rows["method"] == name].set_index("exponent")["score"], **look(name))
-        ax.axhline(
-            100 * rows["baseline"].iloc[0], color="black", linestyle="--", linewidth=1, label=label("none")
-        )
-        ax.set_title(literal(f"{names[key][:18]}\n{label(classifier)}"), size=8)
-figure.supxlabel("size exponent e, for $m^e$ of $m$ features", fontsize="medium")
-figure.supylabel(f"{label(scores.metric)} (%)", fontsize="medium")
-shared_legend(figure)
 show(
-    figure,
-    "Every method at equal size. Each dataset has its own scale.",
+    plots.rivals(scores),
+    f"Every method at equal size. Each dataset has its own scale. {under(scores)}",
     "Score against subset size for each method, dataset and classifier.",
+    name="rivals",
 )
-wide = scores.by_dataset().assign(none=0.0)
-ranks = paired.mean_ranks(wide)
-table(
-    wide.drop(columns="none").rename(index=names),
-    "Points gained over all features, as a mean over sizes and classifiers.",
-    "+.1f",
+means, over_random = gains.mean(), gains[method] - gains.get("random", 0)
+lead = {name: means[method] - means.get(name, float("nan")) for name in ("random", "mrmr", "cmim")}
+standing = when(
+    method == "clustering" and lead["random"] > 3 and -1.5 < lead["mrmr"] <= 0 and -1.5 < lead["cmim"] <= 0,
+    "In our reading, the method works, but it is no advance. It beats a random choice of columns on "
+    f"{(over_random > 0).sum()} of {count(len(gains), 'dataset')}, by a median of {over_random.median():.1f} "
+    "points, and on average does a little worse than the older methods mRMR and CMIM.",
+    f"Over {count(len(gains), 'dataset')}, the order by mean gain is "
+    f"{series(means.sort_values(ascending=False).index)}.",
 )
-standing = f"Over {count(len(wide), 'dataset')}, the order by mean rank is {series(ranks.index)}."
-with attempt("A test"):
-    tests = paired.against_zero(wide.drop(columns=method).rsub(wide[method], axis=0), alpha)
-    table(
-        tests.rename(columns={"mean": "mean (points)", "low": "from", "high": "to"}),
-        f"The lead of {label(method)} over each rival.",
-    )
-    standing += (
-        f" By a paired test, {label(method)} differs from "
-        f"{series(tests.index[tests['verdict'] != 'not different'], 'none of the others')}."
-    )
-    if 2 / 2 ** len(wide) >= alpha:
-        standing += f" With so few datasets, even a clean sweep could not reach significance at {alpha}."
+if 2 / 2 ** len(gains) >= alpha:
+    standing += " So few datasets cannot prove any of that: even winning on all of them could be luck."
 say(standing)
+with attempt("A test"):
+    rivals = scores.by_dataset().assign(none=0.0)
+    tests = paired.against_zero(rivals.drop(columns=method).rsub(rivals[method], axis=0), alpha)
+    table(
+        tests,
+        f"The lead of {label(method)} over each rival, in points. {under(scores)}",
+        name="clustering-lead",
+        fold=True,
+    )
 
 # %% [markdown]
 # ## Getting the data
 #
-# `fslib fetch --datasets clustering --data-dir DIR` gets ionosphere, optdigits and sonar from OpenML, and
-# joins OpenML's six `mfeat` tables into multiple-features. OpenML has no copy of colon that we know to be
-# the same. It is the gene expression data of [Alon and others](bibliography.md), which the R package
-# `datamicroarray` carries as `alon`. Save it in that folder as `colon.csv.gz`, with a header and the class
-# last.
+# To run this experiment yourself, `fslib fetch --datasets clustering --data-dir DIR` gets four of the
+# datasets from OpenML. It has no copy of colon that we know to be the same. That is the gene expression data
+# of {cite:t}`alon1999`, which the R package `datamicroarray` carries as `alon`. Save it in that folder as
+# `colon.csv.gz`, with a header and the class last.
 #
 # ## Take-away
 #
-# A score without a baseline says how easy the dataset is, and nothing about the method.
+# When a paper reports a new method alone, ask what a random subset and the nearest older method would have
+# scored.
 
 # %%
 say(standing, nearness, export="clustering-answer")
@@ -264,19 +274,23 @@ mean_f = (sick + healthy) / 2
 print(f"{mean_f:.3f}")
 
 # %% tags=["check"]
-check(mean_f, metrics.from_confusion(np.array([[30, 10], [20, 40]]))["f_measure"])
+mark("clustering 1", mean_f)
 
 # %% [markdown] tags=["exercise"]
-# **In code.** Use `relevance` and `redundancy` to compute $J$ for every candidate after the first pick.
-# What is the largest?
+# **In code.** Bin the columns of `fslib.load_table("wine")`, take the most relevant, and compute $J$ for
+# every other. What is the largest?
 
 # %% tags=["solution"]
-first = order[0]
-largest = ((relevance[first] + relevance) / (1 + redundancy.loc[first])).drop(first).max()
+wine = fslib.load_table("wine")
+binned = pd.DataFrame(fslib.discretize(wine.X))
+about_class = binned.apply(fslib.mutual_information, y=wine.y)
+first = about_class.idxmax()
+shared = binned.apply(fslib.mutual_information, y=binned[first]) / fslib.entropy(binned[first])
+largest = ((about_class[first] + about_class) / (1 + shared)).drop(first).max()
 print(f"{largest:.3f}")
 
 # %% tags=["check"]
-check(largest, fitted.scores_[fitted.order_[1]])
+mark("clustering 2", largest)
 
 # %% [markdown] tags=["exercise"]
 # **Change a parameter.** Set `example` to `breast-cancer`, where radius, perimeter and area measure nearly
@@ -284,7 +298,5 @@ check(largest, fitted.scores_[fitted.order_[1]])
 
 # %% tags=["solution"]
 X_cancer, y_cancer = examples.search_table(fslib.load_table("breast-cancer"), 14, seed=0)
-say(
-    "They form dark squares off the diagonal. The order is "
-    f"{series(X_cancer.columns[fslib.FeatureClustering(6).fit(X_cancer, y_cancer).order_])}."
-)
+print("They form strong squares off the diagonal. The order is:")
+print(*X_cancer.columns[fslib.FeatureClustering(6).fit(X_cancer, y_cancer).order_], sep=", ")

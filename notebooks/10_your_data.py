@@ -5,8 +5,8 @@
 #
 # <!-- export: your-data-answer -->
 #
-# *Aims:* get advice for one table, and know how far to trust it. *Prerequisites:* cross-validation. *Time:*
-# 20 minutes. For a page of advice on your own file, run `fslib report FILE --target COLUMN --out DIR`.
+# *Aims:* get advice for one table, and know how far to trust it. *Prerequisites:* {term}`cross-validation`.
+# *Time:* 20 minutes.
 
 # %% tags=["parameters"]
 from fslib.chapter.options import (
@@ -41,25 +41,37 @@ decimal: DecimalMark = ""  # A text file's decimal mark; empty finds it
 run: RunName = "corrected"  # The run in which to look for similar datasets
 
 # %%
-import numpy as np
-import pandas as pd
-
-import fslib
 from fslib.advice import METHODS, report
-from fslib.advice.recommend import advise, one_standard_error
+from fslib.advice.recommend import advise
 from fslib.analysis import guidelines
 from fslib.analysis.figures import panels, shared_legend
 from fslib.analysis.names import count, series
 from fslib.analysis.scores import need
-from fslib.chapter.display import attempt, bullets, check, code, download, say, show, table
-from fslib.chapter.runs import dataset_names, open_scores
+from fslib.chapter.display import attempt, bullets, code, download, say, show, table, when
+from fslib.chapter.marking import mark
+from fslib.chapter.runs import dataset_names, under
 from fslib.report import curves, words
+
+# %% [markdown]
+# [A table's shape cannot tell](guidelines.ipynb) which method will win on it. But with the table in hand
+# there is no need to guess: try several methods and sizes, and measure. `fslib.recommend` does that, and this
+# chapter explains its answer. For one page of advice on a file of your own, run
+# `fslib report FILE --target COLUMN --out DIR`.
+#
+# ## What was read
+#
+# Wrong advice most often starts with a misread table. So look first at what fslib found in it.
+
+# %% tags=["lesson"]
+import fslib
 
 reading = {"task": task, "drop": drop, "categories": categories, "group": group}
 reading |= {"sep": sep, "encoding": encoding, "decimal": decimal, "transpose": transpose}
-yours = fslib.load_table(
-    data, target=target or None, **{name: value for name, value in reading.items() if value}
-)
+given = {name: value for name, value in reading.items() if value}
+yours = fslib.load_table(data, target=target or None, **given)
+yours.X.shape
+
+# %%
 advice = advise(
     yours,
     classifier,
@@ -69,50 +81,81 @@ advice = advise(
     metric=None if metric == "protocol" else metric,
     max_features=max_features or None,
 )
-
-# %% [markdown]
-# ## What was read
-
-# %%
 say(words.what_was_read(yours))
 bullets([*(f"Warning: {warning}" for warning in advice.warnings), *words.assumptions(yours, advice)])
 
 # %% [markdown]
 # ## Score against size
 #
-# Each method is tried at a ladder of sizes, with five-fold cross-validation, repeated if the table is small.
-# The best point of so many is partly luck. So we take the **smallest subset within one standard error of the
-# best**, which may be all of them. Where the curve is so flat that a slightly wider or narrower band would
-# give quite another size, we take a size between those.
+# Below, `advice` is what `fslib.recommend(X, y)` returns for this table. By default the model is `linear`, a
+# logistic regression. The methods are CFS, JMI and ReliefF, and `anova`, which ranks each column alone by how
+# far apart it puts the classes' means. Each is tried at a ladder of sizes, by five-fold cross-validation,
+# which is repeated on a small table. These are the best points that it saw:
+
+# %% tags=["lesson"]
+advice.curves.nlargest(3, "score").round(3)
+
+# %% [markdown]
+# Their *error*, the standard error, says how much a score varies from fold to fold. Points that differ by
+# less than that cannot be told apart, and the best of so many is partly luck. So we take the **smallest
+# subset within one standard error of the best**, which may be all the columns. {numref}`fig-curves` shows
+# that band. On flat curves a hair would decide that, so we also try a narrower and a wider band, and settle
+# between their answers.
 
 # %%
 figure, [ax] = panels(height=3.6)
 curves.draw(ax, advice)
 shared_legend(figure)
-show(figure, curves.CAPTION, curves.ALT)
-say(words.how_it_was_scored(advice))
+show(figure, curves.CAPTION, curves.ALT, name="curves")
+
+# %% [markdown]
+# No point on those curves is the score to expect, because the curves guided the choice. The honest score
+# comes from {term}`nested cross-validation`. Its interval is wider than those errors suggest, since it must
+# also allow for another sample of rows. Its folds are other ones too, so the score with every column can
+# differ a little from the figure.
+
+# %% tags=["lesson"]
+low, high = advice.interval
+print(f"{advice.metric}: {advice.score:.3f}, from {low:.3f} to {high:.3f}")
+print(f"with every column: {advice.baseline:.3f}")
+
+# %%
+say(
+    words.how_it_was_scored(advice),
+    when(
+        low <= advice.baseline <= high,
+        "The score with every column lies inside the interval, so these rows cannot tell the smaller table "
+        "from the full one.",
+    ),
+)
 
 # %% [markdown]
 # ## How stable is the choice?
 #
-# Each fold picks its own columns, and the advice is those that are picked most often. One that comes and
-# goes probably has near substitutes.
-#
-# A steady column is not yet a finding. The folds share most of their rows, so a column of noise that is
-# lucky in one is lucky in the others. To see what luck can do, we shuffle the labels.
+# With the method and the size settled, that method picks its columns in each {term}`fold` of each repeat. The
+# advice is the columns that it picks most often. One that comes and goes probably has near substitutes. These
+# are the least steady of the advised columns, with the share of folds that pick them:
+
+# %% tags=["lesson"]
+advice.stability[advice.columns].nsmallest(3).round(2).to_frame("share of folds")
+
+# %% [markdown]
+# A steady column is not yet a finding. The folds share most of their rows, so a column of noise that is lucky
+# in one is lucky in the others. To see what luck can do, we shuffle the labels, and look at how informative
+# the columns seem then. {numref}`table-columns` has the result for each.
 
 # %%
 say(words.what_stands_out(advice))
-table(words.column_table(advice), words.COLUMNS_CAPTION, ".0%")
+table(words.column_table(advice), words.COLUMNS_CAPTION, ".0%", name="columns", fold=True)
 
 # %% [markdown]
 # ## Similar datasets in the study
 #
-# These are the nearest in rows, columns, classes and balance. Take it as context only: [the guidelines
-# chapter](guidelines.ipynb) tests how little or how much a shape can tell.
+# {numref}`table-similar` lists the study's datasets that are nearest to this one in rows, columns, classes
+# and balance. Take it as context only, since winners seldom carry over.
 
 # %%
-study = open_scores(run).without_random()
+study = fslib.load_scores(run).without_random()
 with attempt("That comparison"):
     need(
         yours.classes and not study.is_regression,
@@ -122,23 +165,26 @@ with attempt("That comparison"):
     relevant = study.only(classifier=classifier) if classifier in study.classifiers else study
     gains = relevant.by_dataset(pooled=False).loc[similar.index]
     similar = similar[["n_instances", "n_features", "n_classes"]].set_axis(
-        ["rows", "features", "classes"], axis=1
+        ["rows", "columns", "classes"], axis=1
     )
     similar["best method"] = guidelines.winners(gains).apply(lambda row: series(row.index[row]), axis=1)
     similar["its gain (points)"] = gains.max(axis=1)
     table(
         similar.rename(index=dataset_names(study)),
-        f"What won there with {series(relevant.classifiers)}, as a mean over sizes.",
+        f"What won there with {series(relevant.classifiers)}, as a mean over sizes. {under(study)}",
         "+.1f",
+        name="similar",
+        fold=True,
     )
 
 # %% [markdown]
 # ## Code to paste
 #
-# This pipeline prepares the columns and decides as the scored model did. It takes a DataFrame with your
-# column names, in which numbers are numbers and gaps are `NaN`.
-# Its columns were chosen on all your rows, so cross-validating it on those rows would flatter it. Quote the
-# score at the top.
+# This is the model that was scored. `Preparation` keeps the advised columns, scales them and fills their
+# gaps. `EqualClasses`, where it appears, makes a rare class count as much as a common one. Call
+# `pipeline.fit(X, y)` on a DataFrame with your column names, in which numbers are numbers and gaps are `NaN`.
+# All your rows had a part in choosing its columns, so cross-validating it on those rows would flatter it.
+# Quote the nested score.
 
 # %%
 code(report.pipeline_code(yours, advice, classifier, seed))
@@ -156,6 +202,7 @@ download(
 
 # %%
 say(
+    f"The table here is {yours.name}.",
     words.what_to_keep(yours, advice),
     words.what_to_expect(yours, advice, classifier),
     f"Read the {count(len(advice.warnings), 'warning')} below first." if advice.warnings else "",
@@ -169,8 +216,8 @@ say(
 # 2. Each patient has several rows. What goes wrong without `group`?
 
 # %% [markdown] tags=["solution"]
-# 1. The rule trades a loss within the noise for a smaller table. If accuracy is all you want, compare the
-#    two scores.
+# 1. The rule trades a loss within the noise for a smaller table. If accuracy is all you want, compare the two
+#    scores.
 # 2. A patient's rows land on both sides of a split, and the score rewards recognising the patient.
 
 # %% [markdown] tags=["exercise"]
@@ -182,19 +229,16 @@ chosen_size = 8  # the smallest that reaches 0.90 - 0.015
 print(chosen_size)
 
 # %% tags=["check"]
-check(
-    chosen_size,
-    one_standard_error(
-        pd.DataFrame({"method": "", "size": [2, 4, 8, 16], "score": [0.8, 0.88, 0.89, 0.9], "error": 0.015})
-    )[1],
-)
+mark("your-data 1", chosen_size)
 
 # %% [markdown] tags=["exercise"]
-# **In code.** Call `fslib.recommend(noise, coin, "nb", methods="jmi,gini")` on the noise below. What is its
-# `score`? Compare it with the best of its `curves`.
+# **In code.** Ask for advice on the noise below, with the model `"nb"` and the methods `"jmi,gini"`. What
+# score does it expect on new rows? Compare that with the best of its `curves`.
 
 # %% tags=["lesson"]
-noise, coin = np.random.default_rng(seed).normal(size=(60, 12)), np.arange(60) % 2
+import numpy as np
+
+noise, coin = np.random.default_rng(0).normal(size=(60, 12)), np.arange(60) % 2
 
 # %% tags=["solution"]
 on_noise = fslib.recommend(noise, coin, "nb", methods="jmi,gini")
@@ -202,12 +246,12 @@ noise_score = on_noise.score
 print(f"nested: {noise_score:.2f}; best point: {on_noise.curves['score'].max():.2f}; truth: one half")
 
 # %% tags=["check"]
-check(noise_score, fslib.recommend(noise, coin, "nb", methods="jmi,gini").score)
+mark("your-data 2", noise_score)
 
 # %% [markdown] tags=["exercise"]
 # **Change a parameter.** Change `seed`, and note the advised columns and the score. Which of the two moves
 # more?
 
 # %% [markdown] tags=["solution"]
-# Usually the columns. Many subsets score nearly alike, so a small change in the folds can pick another,
-# while the score tends to stay within its interval. The table of columns warns of this.
+# Usually the columns. Many subsets score nearly alike, so a small change in the folds can pick another, while
+# the score tends to stay within its interval. The table of columns warns of this.

@@ -72,8 +72,10 @@ class Advice:
         Identifiers, giveaways and dependent rows, any of which can make the score too high.
     notices : list of str
         Those, and what was dropped, sampled or assumed.
-    task, metric : str
-        What was predicted, and what the scores are.
+    task : str
+        "classification" or "regression".
+    metric : str
+        What the scores are.
 
     References
     ----------
@@ -125,13 +127,15 @@ def recommend(
 
     Parameters
     ----------
-    X, y
-        A pandas or Polars DataFrame or an array, which may hold categories and missing values; and class
-        labels or numbers. Rows are matched by position, and pandas indexes that disagree are refused.
+    X
+        A pandas or Polars DataFrame, or an array. It may hold categories and missing values.
+    y
+        Class labels or numbers. Rows are matched by position, and pandas indexes that disagree are refused.
     model
         A built-in model's name, ``module:Name`` or a scikit-learn estimator. Nested folds fit it up to 2,000
-        times, so give a slow one fewer ``methods`` or ``max_rows``. ``classifier`` is another
-        name for this argument.
+        times, so give a slow one fewer ``methods`` or ``max_rows``.
+    classifier
+        Another name for ``model``.
     task
         "classification" or "regression". By default y decides, and a notice says so if it could be either.
     metric
@@ -143,9 +147,13 @@ def recommend(
         A label for each row. Rows with the same label are never split between training and test. Nor
         are copies of a row.
     methods
-        As in ``run_study``.
+        The methods to try: built-in names, ``module:Name``, classes or instances.
     max_rows
         A longer table is sampled down to this, with a notice.
+    random_state
+        Seeds the folds, that sample and the shuffles.
+    n_jobs
+        Worker processes; -1 uses every core.
     """
     table, original = table_of(X, y, groups, task)
     model = model if classifier is None else classifier

@@ -280,6 +280,12 @@ def clustering_scorecard(scores: Scores) -> pd.DataFrame:
     return _judged(claims, scores)
 
 
+def counted(card: pd.DataFrame) -> pd.DataFrame:
+    """The verdicts, with each count of conditions in a column of its own."""
+    counts = card["met"].str.extract(r"(?P<met>\d+) of (?P<conditions>\d+)(?:, (?P<open>\d+))?")
+    return counts.astype(float).fillna({"open": 0}).assign(verdict=card["verdict"])
+
+
 def _judged(claims: Sequence[Claim], evidence: Any) -> pd.DataFrame:
     rows = {}
     for claim, printed, rule, test in claims:

@@ -67,7 +67,7 @@ def by_size(scores: Scores, value: str, unit: str, split_tasks: bool = True) -> 
             ax.set_xticks(list(place.values()), scores.exponents if powers else scores.sizes)
         row[0].set_ylabel(unit)
     figure.supxlabel(
-        "size exponent e, for $m^e$ of $m$ features" if powers else "features kept", fontsize="medium"
+        "size exponent e, for $m^e$ of $m$ columns" if powers else "columns kept", fontsize="medium"
     )
     shared_legend(figure)
     return figure

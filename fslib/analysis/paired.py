@@ -10,6 +10,7 @@ from scipy import stats
 
 from fslib.analysis import rank_tests
 from fslib.analysis.scores import Scores, need
+from fslib.errors import InputError
 from fslib.evaluation.methods import CHANCE
 
 _DIGITS = 9  # differences smaller than this are rounding, and tie
@@ -18,6 +19,8 @@ _DIGITS = 9  # differences smaller than this are rounding, and tie
 def bootstrap_interval(values: Any, alpha: float = 0.05) -> tuple[float, float]:
     """An interval for the mean, from resampled datasets. On few that is too narrow, so it is Student's."""
     values = np.sort(np.asarray(values, dtype=float))
+    if len(values) < 2:
+        return np.nan, np.nan
     if np.ptp(values) == 0:
         return float(values[0]), float(values[0])
     if len(values) < rank_tests.FEW:
@@ -36,13 +39,21 @@ def _holm(p_values: Any) -> np.ndarray:
     return pingouin.multicomp(np.asarray(p_values, dtype=float), method="holm")[1]
 
 
-def against_zero(differences: pd.DataFrame, alpha: float = 0.05) -> pd.DataFrame:
-    """Wilcoxon's test of each column, Holm-adjusted as one family.
+def paired_tests(differences: pd.DataFrame, alpha: float = 0.05) -> pd.DataFrame:
+    """Test each column against zero by Wilcoxon's signed ranks, with Holm's correction over the columns.
 
-    Columns: ``mean`` with its interval ``low`` to ``high``, ``median``, ``wins``, ``ties``, ``losses``,
-    the adjusted ``p``, and a ``verdict`` of "better", "worse" or "not different".
+    It returns a row for each: the ``mean`` with its interval ``low`` to ``high``, ``median``, ``wins``,
+    ``ties``, ``losses``, the adjusted ``p``, and a ``verdict`` of "better", "worse" or "not different".
+
+    Parameters
+    ----------
+    differences : DataFrame
+        A row for each dataset and a column for each method, as ``Scores.by_dataset`` gives.
+    alpha : float
+        The significance level, and one less the intervals' coverage.
     """
-    need(len(differences) > 1, "it needs at least two datasets")
+    if differences.isna().any(axis=None):
+        raise InputError("The differences have gaps. Drop the datasets that lack a method, with dropna().")
     rounded = differences.round(_DIGITS)
     low, high = zip(*(bootstrap_interval(differences[name], alpha) for name in differences), strict=True)
     table = pd.DataFrame(
@@ -57,6 +68,11 @@ def against_zero(differences: pd.DataFrame, alpha: float = 0.05) -> pd.DataFrame
     upward = (np.sign(rounded) * rounded.abs().where(rounded != 0).rank()).sum() > 0
     table["verdict"] = np.where(table["p"] >= alpha, "not different", np.where(upward, "better", "worse"))
     return table
+
+
+def against_zero(differences: pd.DataFrame, alpha: float = 0.05) -> pd.DataFrame:
+    need(len(differences) > 1, "it needs at least two datasets")
+    return paired_tests(differences, alpha)
 
 
 def against_random(wide: pd.DataFrame, alpha: float = 0.05) -> pd.DataFrame:

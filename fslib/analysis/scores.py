@@ -40,17 +40,45 @@ def in_order(names: Any, first: Any) -> list[str]:
 class Scores:
     """A complete grid of results, on the datasets of one task.
 
-    ``table`` has a row for each dataset, classifier, method and size, with ``score`` and ``baseline``;
-    their ``difference`` in points and relative ``change`` in percent (thesis equation 4.2); median
-    times with their ``base_`` counterparts; and ``fit_saving`` and ``predict_saving`` (equation 4.1).
-    An MLP has no times where its ``engine`` is not its baseline's.
-    A positive difference is always a gain. For an error in the target's units, it is the relative one.
+    `The statistics chapter <statistics.html#with-the-dataset-as-the-unit>`__ works with one.
+
+    Attributes
+    ----------
+    table : DataFrame
+        A row for each ``dataset``, ``classifier``, ``method`` and ``size``, with the ``score`` and its
+        ``baseline`` on all columns. Their ``difference`` is in points, and positive is always a gain; for an
+        error in the target's units it is relative. ``change`` is in percent of the baseline. Times are
+        medians over folds, with ``base_`` counterparts, and ``fit_saving`` and ``predict_saving`` in percent.
+        An MLP has no times where its ``engine`` is not its baseline's.
+    datasets : DataFrame
+        Each dataset's name, task, meta-features and design cell.
+    methods : list of str
+        The methods that it has.
+    classifiers : list of str
+        The models that it has.
+    run : Run
+        The results of each fold.
+    metric : str
+        What the scores are.
+    notes : list of str
+        What was left out, and why.
+
+    References
+    ----------
+    Njoku, U. F. (2021). *A Study on the Impact of Feature Selection on Data Analysis*.
+
+    Examples
+    --------
+    >>> from fslib import Scores, load_scores
+    >>> scores = load_scores("clustering")
+    >>> isinstance(scores, Scores), scores.only(classifier="nb").by_dataset().shape
+    (True, (5, 5))
     """
 
     run: Run
     metric: str
     table: pd.DataFrame
-    notes: list[str]  # what was left out
+    notes: list[str]
 
     @property
     def datasets(self) -> pd.DataFrame:
@@ -84,6 +112,11 @@ class Scores:
         return sorted({*self.table["engine"].dropna(), *self.table["base_engine"].dropna()})
 
     @property
+    def share_kept(self) -> pd.Series:
+        """For each row of the table, the share of its dataset's columns."""
+        return self.table["n_selected"] / self.table["dataset"].map(self.datasets["n_features"])
+
+    @property
     def is_regression(self) -> bool:
         return METRICS[self.metric].task == REGRESSION
 
@@ -109,7 +142,8 @@ class Scores:
     def by_dataset(self, value: str = "difference", pooled: bool = True) -> pd.DataFrame:
         """Datasets by methods, averaged over sizes and classifiers. Pooled, twin datasets count once.
 
-        So that methods meet at equal sizes, one's own size counts only if it has no other.
+        ``value`` is a column of ``table``. So that methods meet at equal sizes, one's own size counts only if
+        it has no other.
         """
         own = self.table["size"] == OWN
         rows = self.table[~own | own.groupby(self.table["method"]).transform("all")]

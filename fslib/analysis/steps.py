@@ -1,6 +1,7 @@
 """From one protocol to another, a field at a time."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import pandas as pd
 
@@ -64,3 +65,17 @@ def waterfall(path: Sequence[Scores], alpha: float = 0.05) -> pd.DataFrame:
             )
         before, settings = now, fields
     return pd.DataFrame(rows)
+
+
+def method_repairs(path: Sequence[Scores], classifiers: list[str]) -> pd.DataFrame:
+    """By method and task: the mean change ``before`` and ``after`` a step that changes only that method."""
+    found = {}
+    for before, after in pairwise(path):
+        changed = list(after.run.protocol.differences(before.run.protocol))
+        for method in before.methods:
+            if changed == [f"{method}_variant"] and method in after.methods:
+                tables = (each.only(method=method, classifier=classifiers).table for each in (before, after))
+                means = [table.groupby("task")["change"].mean() for table in tables]
+                found[method] = pd.concat(means, axis=1, keys=["before", "after"], join="inner")
+    need(found, "no step repairs Gini or SPEC")
+    return pd.concat(found, names=["method"])

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from html import escape
@@ -20,6 +21,7 @@ from fslib.analysis.scores import Untestable
 from fslib.spreadsheet import to_csv
 
 _FOLDED_ROWS = 40
+_HEADERS = {"low": "interval from", "high": "to"}
 
 
 def _emit(html: str, export: str | None = None) -> None:
@@ -28,17 +30,33 @@ def _emit(html: str, export: str | None = None) -> None:
     display({"text/html": wrapped}, raw=True, metadata={"export": export} if export else {})
 
 
-def _embedded(data: bytes, kind: str) -> str:
+def _unmet(passage: str) -> None:
+    display({"text/plain": ""}, raw=True, metadata={"unmet": passage})
+
+
+def _name_after(caption: str) -> str:
+    return "-".join(re.findall("[a-z0-9]+", caption.lower())[:8])
+
+
+def embedded(data: bytes, kind: str) -> str:
     return f"data:{kind};base64,{base64.b64encode(data).decode()}"
 
 
-def _link(text: str, name: str, content: str, kind: str) -> str:
-    return f'<a href="{_embedded(content.encode(), kind)}" download="{escape(name)}">{escape(text)}</a>'
+def link(text: str, name: str, content: str, kind: str) -> str:
+    return f'<a href="{embedded(content.encode(), kind)}" download="{escape(name)}">{escape(text)}</a>'
 
 
 def say(*sentences: str, export: str | None = None) -> None:
     """A paragraph. With ``export``, the book can also quote it under that key."""
-    _emit(f"<p>{escape(' '.join(filter(None, sentences)))}</p>", export)
+    if (text := " ".join(filter(None, sentences))) or export:
+        _emit(f"<p>{escape(text)}</p>", export)
+
+
+def when(holds: Any, finding: str, otherwise: str = "") -> str:
+    """A finding in the author's words, if its condition holds. At the defaults, the build insists on that."""
+    if not holds:
+        _unmet(finding)
+    return finding if holds else otherwise
 
 
 def bullets(items: list[str]) -> None:
@@ -50,17 +68,16 @@ def code(source: str) -> None:
 
 
 def download(text: str, name: str, content: str, kind: str = "text/csv") -> None:
-    _emit(f"<p>{_link(text, name, content, kind)}</p>")
+    _emit(f"<p>{link(text, name, content, kind)}</p>")
 
 
-def show(figure: Figure, caption: str, alt: str, export: str | None = None) -> None:
-    """A figure. The caption says what to see, and the alt text what is drawn."""
+def show(figure: Figure, caption: str, alt: str, export: str | None = None, name: str = "") -> None:
+    """A figure, called fig-NAME in the text. The caption says what to see, and ``alt`` what is drawn."""
     png = BytesIO()
     figure.savefig(png, format="png", dpi=170)
-    image = (
-        f'<img src="{_embedded(png.getvalue(), "image/png")}" alt="{escape(alt)}" style="max-width: 100%">'
-    )
-    _emit(f"<figure>{image}<figcaption>{escape(caption)}</figcaption></figure>", export)
+    image = f'<img src="{embedded(png.getvalue(), "image/png")}" alt="{escape(alt)}" style="max-width: 100%">'
+    name = name or _name_after(caption)
+    _emit(f'<figure id="fig-{name}">{image}<figcaption>{escape(caption)}</figcaption></figure>', export)
 
 
 def _cell(value: Any, pattern: str) -> str:
@@ -75,16 +92,30 @@ def _cell(value: Any, pattern: str) -> str:
     return format(value, pattern) if isinstance(value, Real) else str(value)
 
 
+def _with_index(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.reset_index(drop=frame.index.names == [None])
+
+
 def table(
-    frame: pd.DataFrame, caption: str, digits: str = ".2f", formats: Mapping[str, str] | None = None
+    frame: pd.DataFrame,
+    caption: str,
+    digits: str = ".2f",
+    formats: Mapping[str, str] | None = None,
+    *,
+    name: str = "",
+    fold: bool = False,
+    data: pd.DataFrame | None = None,
 ) -> None:
-    """A table with a link to its CSV. A named index is shown, and a column called p holds p-values."""
-    frame = frame.reset_index(drop=frame.index.names == [None])
+    """A table, which the text calls table-NAME. A named index is shown, and a column called p holds p-values.
+
+    It links to NAME.csv, which holds ``data`` where the cells that are shown join several values.
+    """
+    frame, name = _with_index(frame).rename(columns=_HEADERS), name or _name_after(caption)
     patterns = {"p": "p", **(formats or {})}
     text, rules = {}, []
-    for at, (name, values) in enumerate(frame.items()):
-        named = values.map(label) if name in ("method", "classifier") else values
-        text[at] = [_cell(value, patterns.get(name, digits)) for value in named]
+    for at, (header, values) in enumerate(frame.items()):
+        named = values.map(label) if header in ("method", "classifier") else values
+        text[at] = [_cell(value, patterns.get(header, digits)) for value in named]
         side = "right" if values.dtype.kind in "iuf" else "left"
         rules.append({"selector": f".col{at}", "props": f"text-align: {side}"})
         rules += [{"selector": f"td.col{at}", "props": "white-space: nowrap"}] * (side == "right")
@@ -92,12 +123,11 @@ def table(
     styled.set_table_styles(rules).format_index(lambda at: escape(str(label(frame.columns[at]))), axis=1)
     with pd.option_context("styler.render.max_elements", frame.size + 1):
         grid = f'<div class="scroll" tabindex="0">{styled.to_html()}</div>'
-    if len(frame) > _FOLDED_ROWS:
-        grid = f"<details><summary>Show {len(frame)} rows</summary>{grid}</details>"
-    _emit(
-        f"<figure><figcaption>{escape(caption)} "
-        f"{_link('CSV', 'table.csv', to_csv(frame), 'text/csv')}</figcaption>{grid}</figure>"
-    )
+    stored = to_csv(frame if data is None else _with_index(data))
+    grid += f'<p class="download">{link(f"Download {name}.csv", f"{name}.csv", stored, "text/csv")}</p>'
+    if fold or len(frame) > _FOLDED_ROWS:
+        grid = f"<details><summary>Show the table</summary>{grid}</details>"
+    _emit(f'<figure id="table-{name}"><figcaption>{escape(caption)}</figcaption>{grid}</figure>')
 
 
 def widget(kind: str, data: Any, export: str | None = None) -> None:
@@ -109,8 +139,13 @@ def widget(kind: str, data: Any, export: str | None = None) -> None:
     )
 
 
+def markup(html: str, export: str) -> None:
+    """HTML that fslib made, for a page of the site."""
+    _emit(html, export)
+
+
 def embed_page(html: str, title: str, height: int, export: str) -> None:
-    source = _embedded(html.encode(), "text/html")
+    source = embedded(html.encode(), "text/html")
     _emit(f'<iframe src="{source}" title="{escape(title)}" width="100%" height="{height}"></iframe>', export)
 
 
@@ -120,11 +155,12 @@ def attempt(what: str) -> Iterator[None]:
     try:
         yield
     except Untestable as reason:
-        say(f"{what} cannot be made here: {reason}.")
+        _unmet(excuse := f"{what} cannot be made here: {reason}.")
+        say(excuse)
 
 
 def check(answer: Any, expected: Any, tolerance: float = 0.005) -> None:
-    """Tell a student whether an answer is right."""
+    """Tell a student whether an answer is right. The first release's notebooks call this."""
     if answer is None:
         say("Not answered yet.")
         return

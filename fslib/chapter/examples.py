@@ -14,7 +14,7 @@ from fslib.evaluation.encoding import encode
 from fslib.evaluation.methods import METHODS
 from fslib.evaluation.splits import sample_rows
 from fslib.models import Setup
-from fslib.selectors import CMIM, JMI, MRMR, conditional_mutual_information, mutual_information
+from fslib.selectors import CFS, CMIM, JMI, MRMR, Gini, conditional_mutual_information, mutual_information
 
 
 def eight_rows() -> tuple[pd.DataFrame, np.ndarray]:
@@ -110,6 +110,16 @@ def small_samples(y: np.ndarray, repeats: int, seed: int) -> Iterator[tuple[np.n
         members = [rng.permutation(np.flatnonzero(y == label)) for label in np.unique(y)]
         train = np.concatenate([rows[: max(len(rows) // 5, 4)] for rows in members])
         yield train, np.setdiff1d(np.arange(len(y)), train)
+
+
+def bin_agreement(table: Table) -> pd.DataFrame:
+    """Numbers of bins by methods: the rank correlation of the columns' places with those at ten bins."""
+    X = encode(table, np.ones(len(table.y), bool), max_levels=10).X[:, :200]
+    agreement = {}
+    for name, kind in {"gini": Gini, "cfs": CFS, "cmim": CMIM, "jmi": JMI, "mrmr": MRMR}.items():
+        fits = {n: kind(X.shape[1], n_bins=n).fit(X, table.y) for n in (2, 3, 5, 10, 20, 40, 80)}
+        agreement[name] = pd.DataFrame({n: fit.order_.argsort() for n, fit in fits.items()}).corr()[10]
+    return pd.DataFrame(agreement)
 
 
 def anchor_agreement(table: Table, draws: int = 10) -> pd.DataFrame:

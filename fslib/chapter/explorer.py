@@ -1,6 +1,10 @@
-"""The results explorer: one Vega-Lite chart, bundled so that it needs no network."""
+"""The results explorer: every score of some runs, a Vega-Lite chart, and the script that joins them."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
+from html import escape
+from pathlib import Path
+from typing import Any
 
 import altair as alt
 import pandas as pd
@@ -8,59 +12,80 @@ import vl_convert
 
 from fslib.analysis.names import colour, label
 from fslib.analysis.scores import Scores
+from fslib.chapter.display import embedded, link
 from fslib.chapter.runs import dataset_names
+from fslib.spreadsheet import to_csv
 
-_CHOICES = ("protocol", "task", "classifier", "dataset")
+_STORED = ["task", "classifier", "method", "size", "n_selected", "score", "baseline", "difference", "change"]
+
+
+def tidy(scores: Scores) -> pd.DataFrame:
+    """A row for each dataset, classifier, method and size."""
+    rows = scores.table
+    about = {"protocol": scores.run.protocol.name, "metric": scores.metric, "dataset": rows["dataset"]}
+    names = rows["dataset"].map(scores.datasets["name"])
+    return pd.concat([pd.DataFrame(about).assign(name=names), rows[_STORED]], axis=1)
+
+
+def _contents(scores: Scores) -> dict[str, Any]:
+    """Each dataset and classifier's gains, as a grid of methods by sizes."""
+    names, cases = dataset_names(scores), ["task", "dataset", "classifier"]
+    grid = pd.MultiIndex.from_product([scores.methods, scores.sizes])
+    gains = scores.table.pivot(index=cases, columns=["method", "size"], values="difference")
+    return {
+        "about": f"Protocol: {scores.run.protocol.name}. Score: {label(scores.metric)}.",
+        "methods": [label(method) for method in scores.methods],
+        "colours": [colour(method) for method in scores.methods],
+        "sizes": scores.sizes,
+        "labels": {"dataset": names, "classifier": {name: label(name) for name in scores.classifiers}},
+        "cases": json.loads(gains.reindex(columns=grid).to_json(orient="split", double_precision=4)),
+    }
+
+
+def _chart() -> dict[str, Any]:
+    gain = "points gained over all columns"
+    return (
+        alt.Chart(alt.NamedData("gains"), width="container", height=320)
+        .mark_line(point={"size": 110})
+        .encode(
+            alt.X("size:O", title="columns kept", sort=None).axis(labelAngle=0),
+            alt.Y("gain:Q", title=gain),
+            alt.Color("method:N", sort=None)
+            .scale(range={"field": "colour"})
+            .legend(orient="top", columns=3, title=None, labelFontSize=12),
+            tooltip=["method:N", "size:O", alt.Tooltip("gain:Q", title=gain, format="+.2f")],
+        )
+        .configure_axis(labelFontSize=12, titleFontSize=12)
+        .to_dict()
+    )
+
+
+def explorer(runs: Mapping[str, Scores]) -> str:
+    """HTML that needs no network. The first run is the one shown at first."""
+    data = json.dumps({"chart": _chart(), "runs": [[name, _contents(each)] for name, each in runs.items()]})
+    library = vl_convert.javascript_bundle()  # type: ignore[call-arg]
+    scripts = (
+        f"(() => {{{library}\n}})();",  # or its short names would clash with the page's
+        f"const RESULTS = {data};\n{Path(__file__).with_suffix('.js').read_text('utf-8')}",
+    )
+    return '<div class="explorer"></div>' + "".join(
+        f'<script src="{embedded(each.encode(), "text/javascript")}"></script>' for each in scripts
+    )
+
+
+def downloads(runs: Mapping[str, Scores]) -> str:
+    def item(name: str, scores: Scores) -> str:
+        file = f"scores-{name.replace('/', '-')}.csv"
+        download = link(file, file, to_csv(tidy(scores)), "text/csv")
+        return f"<li>{download}: {escape(scores.run.protocol.name)}</li>"
+
+    return f"<ul>{''.join(item(name, scores) for name, scores in runs.items())}</ul>"
 
 
 def explorer_page(runs: Sequence[Scores]) -> str:
-    frames = {
-        each.run.protocol.name: each.table.assign(dataset=each.table["dataset"].map(dataset_names(each)))
-        for each in reversed(runs)
-    }
-    rows = pd.concat(frames, names=["protocol"]).reset_index("protocol")
-    methods = list(dict.fromkeys(method for each in runs for method in each.methods))
-    rows = rows.assign(method=rows["method"].map(label), classifier=rows["classifier"].map(label))
-    rows = rows[[*_CHOICES, "method", "exponent", "difference"]].round(2)
-    options = {name: ["all", *sorted(rows[name].unique())] for name in _CHOICES}
-    options["protocol"] = list(dict.fromkeys(each.run.protocol.name for each in runs))
-    data = rows.assign(**{name: rows[name].map(options[name].index) for name in _CHOICES})
-    menus = [
-        alt.param(name, 0, alt.binding_select(options=list(range(len(shown))), labels=shown, name=f"{name} "))
-        for name, shown in options.items()
-    ]
-    chosen = [
-        "datum.protocol == protocol",
-        *(f"{name} == 0 || datum.{name} == {name}" for name in _CHOICES[1:]),
-    ]
-    gain, title = "mean(difference):Q", "points gained over all features"
-    chart = (
-        alt.Chart(
-            alt.InlineData(data.to_csv(index=False), alt.DataFormat(type="csv")),
-            width="container",
-            height=330,
-        )
-        .mark_line(point=True)
-        .encode(
-            alt.X("exponent:O", title="size exponent").axis(labelAngle=0),
-            alt.Y(gain, title=title),
-            alt.Color("method:N")
-            .scale(domain=list(map(label, methods)), range=list(map(colour, methods)))
-            .legend(orient="top", columns=3, title=None, labelFontSize=12),
-            tooltip=["method:N", "exponent:O", alt.Tooltip(gain, title=title, format="+.2f")],
-        )
-        .add_params(*menus)
-        .transform_filter(" && ".join(f"({test})" for test in chosen))
-        .configure_axis(labelFontSize=12, titleFontSize=12)
-    )
-    library = vl_convert.javascript_bundle()  # type: ignore[call-arg]
-    spec = chart.to_json(indent=None).replace("<", "\\u003c")
+    """A page of its own, as the first release's notebooks show it."""
     return (
         '<!DOCTYPE html><html lang="en"><meta charset="utf-8"><title>Results explorer</title>'
-        "<style>body{font:15px sans-serif;background:white;margin:8px} .vega-bind{margin:6px 0}"
-        ".vega-bind-name{display:inline-block;width:6em} select{max-width:60%}</style>"
-        '<main><div id="menus"></div><div id="chart" '
-        f'style="width:100%"></div></main><script>{library}</script>'
-        f'<script>vegaEmbed("#chart", {spec}, '
-        f'{{actions: false, renderer: "svg", bind: "#menus"}})</script></html>'
+        "<style>body{font:15px sans-serif;background:white} .chart{width:100%}</style>"
+        f"{explorer({each.run.protocol.name: each for each in runs})}</html>"
     )

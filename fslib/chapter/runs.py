@@ -10,23 +10,43 @@ from fslib.analysis.scores import Scores, scores_of
 from fslib.chapter.inputs import LIVE_RUNS
 from fslib.chapter.live import run_for
 from fslib.errors import NotApplicable
+from fslib.evaluation.methods import CHANCE
 from fslib.evaluation.metrics import METRICS
 
 
-def open_scores(
-    run: str,
+def load_scores(
+    run: str = "corrected",
     datasets: Sequence[str] = (),
     methods: Sequence[str] = (),
     classifiers: Sequence[str] = (),
     settings: Sequence[str] | Mapping[str, Any] = (),
     metric: str = "protocol",
 ) -> Scores:
-    """An empty list means all that the run has. What it lacks is run, by default under ``_build/runs``."""
+    """A run's cross-validated scores, ready for pandas. What the run lacks is computed, in ``_build/runs``.
+
+    Parameters
+    ----------
+    run : str
+        A recorded run's name, or a folder. Several, with commas between, are joined.
+    datasets : list of str
+        Only these OpenML ids, embedded names, paths or suites. Empty means all that the run has.
+    methods : list of str
+        Only these methods. Empty means all.
+    classifiers : list of str
+        Only these models. Empty means all.
+    settings : dict or list of str
+        Changes to the protocol, such as ``{"bins": 5}``. These repeat the experiment.
+    metric : str
+        The score. By default the protocol's own.
+    """
     root, progress = Path(os.environ.get(LIVE_RUNS, "_build/runs")), LIVE_RUNS not in os.environ
     found = run_for(
         run, datasets, methods, classifiers, settings, metric=metric, root=root, progress=progress
     )
     return scores_of(found, None if metric == "protocol" else metric)
+
+
+open_scores = load_scores  # as the first release's notebooks call it
 
 
 def at_powers(scores: Scores) -> Scores:
@@ -59,6 +79,22 @@ def about_engines(*joined: Scores) -> str:
     )
 
 
+def under(scores: Scores) -> str:
+    """For the end of a caption."""
+    return f"Protocol: {scores.run.protocol.name}."
+
+
+def which_to_believe(scores: Scores) -> str:
+    if scores.run.protocol.name.startswith("thesis"):
+        return (
+            "That protocol repeats the thesis's recipe, flaws and all. A later chapter, the audit, mends it "
+            "into the protocol “corrected”: where the two disagree, believe that one."
+        )
+    if scores.run.protocol.name == "corrected":
+        return "That protocol mends the flaws in the thesis's, so believe it where the two disagree."
+    return ""
+
+
 def describe(scores: Scores) -> str:
     """What the results on a page rest on."""
     datasets, manifest = scores.datasets, scores.run.manifest
@@ -68,7 +104,9 @@ def describe(scores: Scores) -> str:
     sentences = [
         f"These results use the protocol “{scores.run.protocol.name}”, scored by {label(scores.metric)} over "
         f"{manifest.protocol.folds} folds: {count(len(datasets), 'dataset')} ({tasks}), "
-        f"{count(len(scores.methods), 'method')}, and {series(scores.classifiers)}."
+        f"{count(len(scores.methods), 'method')}, and {series(scores.classifiers)}.",
+        "One of the methods picks columns at random." * (CHANCE in scores.methods),
+        which_to_believe(scores),
     ]
     if scores.is_regression:
         sentences.append(
@@ -79,8 +117,8 @@ def describe(scores: Scores) -> str:
         sentences.append(f"A gain is a fall in {metric.label}, and a point is {point}.")
     if datasets["stand_in"].any():
         sentences.append(
-            "They include stand-ins for datasets of the thesis: "
-            f"{series(datasets['name'][datasets['stand_in']])}."
+            f"The datasets {series(datasets['name'][datasets['stand_in']])} stand in for ones of the "
+            "thesis's that we had no copy of."
         )
     if engines := about_engines(scores):
         sentences.append(engines)
@@ -88,7 +126,7 @@ def describe(scores: Scores) -> str:
         sentences.append(
             f"Timings come from different hardware, and are not comparable: {'; '.join(manifest.hardware)}."
         )
-    return " ".join([*sentences, *scores.notes])
+    return " ".join(filter(None, [*sentences, *scores.notes]))
 
 
 def dataset_names(scores: Scores) -> dict[str, str]:

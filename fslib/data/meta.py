@@ -39,7 +39,10 @@ def feature_correlation(X: np.ndarray, y: np.ndarray) -> float:
 
 
 def design_cell(n_classes: int, n_features: int, n_instances: int, balance: float) -> str:
-    """Four digits: multiclass, many features, many instances, balanced."""
+    """The thesis's kind of dataset, as four digits: multiclass, many features, many instances, balanced.
+
+    ``n_features`` leaves out the target, and ``balance`` is the ``class_balance``.
+    """
     many = n_features + 1 > EDGES["columns"], n_instances > EDGES["instances"]
     return "".join(str(int(flag)) for flag in (n_classes > 2, *many, balance > EDGES["class_balance"]))
 

@@ -20,6 +20,7 @@ class EqualClasses(ClassifierMixin, BaseEstimator):
     Parameters
     ----------
     estimator : classifier
+        The model to fit.
     prefer_weights : bool
         Use class weights wherever the model takes them.
     own_rule : bool or None

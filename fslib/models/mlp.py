@@ -54,8 +54,10 @@ class MLP(ClassifierMixin, BaseEstimator):
 
     Attributes
     ----------
-    coefs_, intercepts_ : list of ndarray
-        The weights and biases of the hidden layer, and of the output layer.
+    coefs_ : list of ndarray
+        The weights of the hidden layer, and of the output layer.
+    intercepts_ : list of ndarray
+        Their biases.
     loss_curve_ : list of float
         The mean log loss in each epoch. ``loss_`` is the last, and ``n_iter_`` is their number.
 

@@ -66,6 +66,10 @@ class Chapter:
     def name(self) -> str:
         return page_name(self.path.stem)
 
+    @property
+    def numbered_name(self) -> str:
+        return self.path.stem.replace("_", "-")
+
     def notebook(self) -> "NotebookNode":
         import jupytext  # these are slow to import
         from nbformat import NotebookNode

@@ -1,10 +1,11 @@
 """Notebooks for a class, from the chapters' sources."""
 
-import hashlib
 import re
-from collections.abc import Collection
+from collections.abc import Mapping
+from io import BytesIO
 from pathlib import Path
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import nbformat
 from nbformat import NotebookNode
@@ -13,30 +14,35 @@ from nbformat.v4 import new_code_cell
 from fslib.atomic import write_atomically
 from fslib.errors import InputError
 from fslib.publish.chapters import Chapter, tags
-from fslib.publish.pages import unlink
+from fslib.publish.references import for_jupyter
+
+_SEEN = {"parameters", "lesson", "solution", "check"}
 
 
 def notebook_text(
-    chapter: Chapter, siblings: Collection[str], solutions: bool, values: dict[str, Any]
+    chapter: Chapter, siblings: Mapping[str, str], solutions: bool, values: dict[str, Any]
 ) -> str:
-    """The chapter for plain Jupyter. Without solutions, each check follows a cell to fill in."""
+    """The chapter for plain Jupyter. ``siblings`` has the file names of the chapters that it may link to."""
     notebook, exercises = chapter.notebook(), 0
+    left_out = {"site"} if solutions else {"site", "solution"}
     cells: list[NotebookNode] = []
-    for cell in notebook.cells:
-        if "solution" in tags(cell) and not solutions:
-            continue
+    for cell in (cell for cell in notebook.cells if not left_out & set(tags(cell))):
         if "check" in tags(cell) and not solutions:
-            answers = re.findall(r"check\(\s*(\w+)", cell.source)
+            answers = re.findall(r'mark\(".*", (\w+)\)', cell.source)
             cells.append(new_code_cell("\n".join(f"{name} = None  # your answer" for name in answers)))
         if cell.cell_type == "markdown":
-            cell.source = re.sub(
-                r"<!-- export: .*? -->",
-                "*Run the notebook: its last section has this.*",
-                unlink(cell.source, siblings),
-            )
+            text = re.sub(r"<!-- export: .*? -->\n*", "", cell.source)
+            cell.source = for_jupyter(text, siblings, chapter.path.parents[1] / "book/references.bib")
+        elif not _SEEN & set(tags(cell)):
+            cell.metadata["jupyter"] = {"source_hidden": True}
+            cell.source = f"# Run this cell. It prepares, draws or words a result.\n{cell.source}"
         if "exercise" in tags(cell):
             exercises += 1
             cell.source = f"### Exercise {exercises}\n\n{cell.source}"
+        if "solution" in tags(cell):
+            cell.source = (
+                "**Solution**\n\n" if cell.cell_type == "markdown" else "# Solution\n"
+            ) + cell.source
         cells.append(cell)
         if "parameters" in tags(cell) and values:
             cells.append(new_code_cell("\n".join(f"{name} = {value!r}" for name, value in values.items())))
@@ -46,19 +52,26 @@ def notebook_text(
     return nbformat.writes(notebook)
 
 
-def _is_released(text: bytes) -> bool:
-    return hashlib.sha256(text).hexdigest() in Path(__file__).with_name("released-notebooks.txt").read_text()
+def _course(chapters: list[Chapter], solutions: bool) -> dict[str, bytes]:
+    names = {chapter.name: chapter.numbered_name for chapter in chapters}
+    return {f"{names[c.name]}.ipynb": notebook_text(c, names, solutions, {}).encode() for c in chapters}
 
 
 def write_notebooks(chapters: list[Chapter], out: Path, solutions: bool) -> None:
-    names = [chapter.name for chapter in chapters]
-    texts = {out / f"{c.name}.ipynb": notebook_text(c, names, solutions, {}).encode() for c in chapters}
-    present = {path: path.read_bytes() for path in texts if path.exists()}
-    if edited := [
-        path.name for path, text in present.items() if text != texts[path] and not _is_released(text)
-    ]:
+    texts = {out / name: text for name, text in _course(chapters, solutions).items()}
+    if edited := [path.name for path, text in texts.items() if path.exists() and path.read_bytes() != text]:
         raise InputError(
             f"{out} holds other versions of {', '.join(edited)}. Move them, or use another --out."
         )
     for path, text in texts.items():
         write_atomically(path, text)
+
+
+def zipped(chapters: list[Chapter]) -> bytes:
+    """The students' notebooks as one download."""
+    with ZipFile(packed := BytesIO(), "w") as archive:
+        for name, text in _course(chapters, solutions=False).items():
+            entry = ZipInfo(f"fslib-notebooks/{name}")  # with no date, so that it is the same each time
+            entry.external_attr = 0o644 << 16
+            archive.writestr(entry, text, ZIP_DEFLATED)
+    return packed.getvalue()

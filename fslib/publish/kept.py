@@ -30,7 +30,7 @@ class Edition:
         return {name: each.default for name, each in self.chapter.parameters.items()} | self.values
 
     def download(self) -> str:
-        return notebook_text(self.chapter, (), self.solutions, self.values)
+        return notebook_text(self.chapter, {}, self.solutions, self.values)
 
 
 def _download(site: Path, chapter: Chapter) -> Path:

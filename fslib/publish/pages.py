@@ -1,16 +1,17 @@
 """An executed notebook -> a page.
 
 Cell tags: ``lesson`` shows its code, ``exercise`` is boxed, ``solution`` is folded away, and ``check``
-must say "Correct.", and is not shown. Other code is folded if it draws something, and hidden if it writes
-prose. An output with ``export`` metadata also fills each ``<!-- export: key -->`` in the book.
+must say "Correct.", and is not shown. Other cells show only their output, and ``unseen`` ones not even that.
+An output with ``export`` metadata also fills each ``<!-- export: key -->`` in the book.
 """
 
 import base64
 import hashlib
+import json
 import mimetypes
 import re
 from collections.abc import Collection
-from html import escape
+from html import escape, unescape
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -20,9 +21,10 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 
 from fslib.errors import WorkError
 from fslib.publish.chapters import Chapter, tags
+from fslib.publish.references import document, site_links, unnumbered
 
 _EXPORT = re.compile(r"<!-- export: ([\w-]+) -->")
-_LINK = re.compile(r"\[([^\]]+)\]\(([\w-]+)\.(?:ipynb|md)(?:#[\w-]*)?\)")
+_FIGURE = re.compile(r'<figure id="([\w-]+)">(.*)<figcaption>(.*)</figcaption>(.*)</figure>(.*)', re.DOTALL)
 _EMBEDDED = re.compile(
     r'(?<=src=")data:([\w/]+);base64,([\w+/=]+)|(?<=href=")data:([\w/]+);base64,([\w+/=]+)'
 )
@@ -33,23 +35,19 @@ def _raw(html: str) -> str:
     return "```{raw} html\n" + " ".join(html.splitlines()) + "\n```"
 
 
-def document(name: str) -> str:
-    """A page's file name on the site. Sphinx has a search.html of its own."""
-    return "search-chapter" if name == "search" else name
-
-
-def site_links(markdown: str, pages: Collection[str]) -> str:
-    return unlink(markdown, pages).replace("](search.ipynb", f"]({document('search')}.ipynb")
-
-
-def unlink(markdown: str, pages: Collection[str]) -> str:
-    """Turn links to any other page into text."""
-    return _LINK.sub(lambda link: link[0] if link[2] in pages else link[1], markdown)
+def _markdown(html: str, quoted: bool = False) -> str:
+    """The same, but Sphinx numbers a figure or table. A quoted one is another figure than its original."""
+    if not (found := _FIGURE.search(html)):
+        return _raw(html)
+    label, before, caption, after, rest = found.groups()
+    content = json.dumps([label + "-quoted" * quoted, unescape(caption), before + after])
+    note = rest.removeprefix("</div>")
+    return f"```{{numbered}}\n{content}\n```" + (f"\n\n{_raw(note)}" if note else "")
 
 
 def fill(markdown: str, exports: dict[str, str]) -> str:
     absent = "<p><em>This comes from a chapter that was not built.</em></p>"
-    return _EXPORT.sub(lambda place: _raw(exports.get(place[1], absent)), markdown)
+    return _EXPORT.sub(lambda place: _markdown(exports.get(place[1], absent), quoted=True), markdown)
 
 
 def _html_outputs(notebook: NotebookNode) -> list[NotebookNode]:
@@ -89,15 +87,26 @@ def _shown(value: Any) -> str:
     return escape(", ".join(map(str, value)) if isinstance(value, list) else str(value)) or "(not set)"
 
 
+def _changed(chapter: Chapter, values: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value != chapter.parameters[name].default}
+
+
 def changed_note(chapter: Chapter, values: dict[str, Any]) -> str:
     """What another page says when it quotes a chapter that was not built with its defaults."""
-    changed = "; ".join(
-        f"{name} = {_shown(value)}"
-        for name, value in values.items()
-        if value != chapter.parameters[name].default
-    )
+    changed = "; ".join(f"{name} = {_shown(value)}" for name, value in _changed(chapter, values).items())
     link = f'<a href="{document(chapter.name)}.html">{chapter.name}</a>'
     return changed and f'<p class="changed mathjax_ignore">From the chapter {link}, built with {changed}.</p>'
+
+
+def check_findings(notebook: NotebookNode, chapter: Chapter, values: dict[str, Any]) -> None:
+    """At the default parameters, every passage that the author wrote must hold."""
+    outputs = (out for cell in notebook.cells for out in cell.get("outputs", []))
+    unmet = [out.metadata["unmet"] for out in outputs if "unmet" in out.get("metadata", {})]
+    if unmet and not _changed(chapter, values):
+        raise WorkError(
+            f"Chapter {chapter.name}: the results do not bear out these passages, and the site is "
+            "unchanged.\n" + "\n".join(unmet)
+        )
 
 
 def _parameter_table(chapter: Chapter, values: dict[str, Any]) -> str:
@@ -110,16 +119,19 @@ def _parameter_table(chapter: Chapter, values: dict[str, Any]) -> str:
     return (
         f'<details class="parameters"><summary>Parameters of this page: {changed}</summary>'
         f"<table><tr><th>Name</th><th>Value</th><th>Meaning</th></tr>{rows}</table>"
-        f"<p>Change one with <code>fslib build {chapter.name} -p NAME VALUE</code>, or "
-        f'<a href="files/{chapter.name}.ipynb" download>download the notebook</a>.</p></details>'
+        f"<p>The code below uses these names. Change one with <code>fslib build {chapter.name} -p NAME "
+        "VALUE</code>, or "
+        f'<a href="files/{chapter.name}.ipynb" download="{chapter.numbered_name}.ipynb">'
+        f"download the notebook</a>.</p></details>"
     )
 
 
 def _code_cell(cell: NotebookNode, moved: Collection[str]) -> NotebookNode:
-    shown = {"lesson", "solution"} & set(tags(cell))
-    draws = re.search(r"\b(show|table)\(", cell.source)
-    cell.metadata = NotebookNode(tags=[] if shown else ["hide-input" if draws else "remove-input"])
+    cell.metadata = NotebookNode(tags=[] if {"lesson", "solution"} & set(tags(cell)) else ["remove-input"])
     cell.outputs = [out for out in cell.outputs if out.get("metadata", {}).get("export") not in moved]
+    for output in cell.outputs:
+        if _FIGURE.search(html := output.get("data", {}).get("text/html", "")):
+            output.data = NotebookNode({"text/markdown": _markdown(html)})
     return cell
 
 
@@ -144,7 +156,11 @@ def publishable(notebook: NotebookNode, name: str, solutions: bool) -> NotebookN
         if not {"check", "injected-parameters", *([] if solutions else ["solution"])} & set(tags(cell)):
             cell.metadata = NotebookNode(tags=tags(cell))
             if "outputs" in cell:
-                cell.outputs = [out for out in cell.outputs if out.get("name") != "stderr"]
+                cell.outputs = [
+                    out
+                    for out in cell.outputs
+                    if out.get("name") != "stderr" and "unmet" not in out.get("metadata", {})
+                ]
             cells.append(cell)
     return new_notebook(cells=cells, metadata={"kernelspec": notebook.metadata.kernelspec})
 
@@ -156,6 +172,7 @@ def to_page(
     moved = {
         key for cell in notebook.cells if cell.cell_type == "markdown" for key in _EXPORT.findall(cell.source)
     }
+    drawn = [found[1] for out in _html_outputs(notebook) if (found := _FIGURE.search(out.data["text/html"]))]
     cells, exercises = [], 0
     for is_solution, run in groupby(notebook.cells, lambda cell: "solution" in tags(cell)):
         part = []
@@ -163,7 +180,7 @@ def to_page(
             if "parameters" in tags(cell):
                 part.append(new_markdown_cell(_raw(_parameter_table(chapter, values))))
             elif cell.cell_type == "markdown":
-                text = fill(site_links(cell.source, pages), exports)
+                text = fill(unnumbered(site_links(cell.source, pages), drawn), exports)
                 if "exercise" in tags(cell):
                     exercises += 1
                     text = f":::{{admonition}} Exercise {exercises}\n:class: exercise\n{text}\n:::"

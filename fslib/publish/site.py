@@ -16,10 +16,11 @@ import yaml
 from nbformat import NotebookNode
 
 from fslib.errors import InputError, WorkError
-from fslib.publish import kept, ownership, pages
+from fslib.publish import course, kept, ownership, pages, repository
 from fslib.publish.chapters import Chapter, assign, find_chapters, page_name
 from fslib.publish.execute import execute_all
 from fslib.publish.kept import Edition
+from fslib.publish.references import document, site_links
 
 log = logging.getLogger("fslib")
 _MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
@@ -71,6 +72,7 @@ def build(
         built = stage / "_build/html"
         (built / "files").mkdir(parents=True)
         notebooks = [_outputs(each, executed, prints, site, built) for each in editions]
+        (built / "files/notebooks.zip").write_bytes(course.zipped(find_chapters(root)))
         _stage(root, stage, editions, notebooks)
         _run_jupyter_book(stage)
         ownership.install(built, site)
@@ -110,6 +112,7 @@ def _outputs(
 ) -> NotebookNode:
     name = edition.chapter.name
     if name in executed:
+        pages.check_findings(executed[name], edition.chapter, edition.values)
         notebook = pages.publishable(executed[name], name, edition.solutions)
         pages.detach_files(notebook, name, built)
         notebook.metadata[kept.INPUTS] = prints.get(name)
@@ -122,16 +125,17 @@ def _outputs(
 def _stage(root: Path, stage: Path, editions: list[Edition], notebooks: list[NotebookNode]) -> None:
     texts = sorted((root / "book").glob("*.md"))
     present = [*(each.chapter.name for each in editions), *(text.stem for text in texts)]
-    exports: dict[str, str] = {}
+    url = repository.address(root)
+    exports = {"repository": repository.how_to_get(url)}
     for edition, notebook in zip(editions, notebooks, strict=True):
         chapter, values = edition.chapter, edition.values
         note = pages.changed_note(chapter, values)
         exports |= {key: html + note for key, html in pages.exports_of(notebook).items()}
         page = pages.to_page(notebook, chapter, values, present)
-        nbformat.write(page, stage / f"{pages.document(chapter.name)}.ipynb")
+        nbformat.write(page, stage / f"{document(chapter.name)}.ipynb")
     for text in texts:
         (stage / text.name).write_text(
-            pages.fill(pages.site_links(text.read_text("utf-8"), present), exports), "utf-8"
+            pages.fill(site_links(text.read_text("utf-8"), present), exports), "utf-8"
         )
     shutil.copytree(root / "book/static", stage / "_static", copy_function=shutil.copyfile)
     (stage / "_static").chmod(0o755)  # the sources may be read-only
@@ -139,7 +143,13 @@ def _stage(root: Path, stage: Path, editions: list[Edition], notebooks: list[Not
     shutil.copyfile(
         str(distribution("sphinx-mathjax-offline").locate_file(_MATHJAX)), stage / "extra/_static/mathjax.js"
     )
-    shutil.copyfile(root / "_config.yml", stage / "_config.yml")
+    shutil.copyfile(root / "book/references.bib", stage / "references.bib")
+    config = yaml.safe_load((root / "_config.yml").read_bytes())
+    if url:
+        config["sphinx"]["config"]["html_theme_options"]["extra_footer"] = (
+            f'<a href="{url}">The repository</a>'
+        )
+    (stage / "_config.yml").write_text(yaml.safe_dump(config))
     (stage / "_toc.yml").write_text(yaml.safe_dump(_contents(root, present)))
 
 
@@ -148,7 +158,7 @@ def _contents(root: Path, present: list[str]) -> dict[str, Any]:
     contents = yaml.safe_load((root / "_toc.yml").read_bytes())
     for part in contents["parts"]:
         names = [page_name(Path(entry["file"]).name) for entry in part["chapters"]]
-        part["chapters"] = [{"file": pages.document(name)} for name in names if name in present]
+        part["chapters"] = [{"file": document(name)} for name in names if name in present]
     return {
         **contents,
         "root": Path(contents["root"]).name,

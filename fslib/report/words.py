@@ -14,8 +14,11 @@ from fslib.evaluation.metrics import METRICS
 
 SIGNIFICANT = 0.05
 COLUMNS_CAPTION = (
-    "How often the folds pick each column, and how often the same method does with the labels shuffled, "
-    f"{SELECTIONS} times. p is how often shuffled labels make some column look as informative on its own."
+    "“Folds” is how often the folds pick the column. “Shuffled labels” is how often the same method picks "
+    "it in "
+    f"{SELECTIONS} shuffles of the labels. p is how often a shuffle makes some column, taken alone, share as "
+    "much "
+    "information with the target."
 )
 
 

@@ -39,8 +39,10 @@ class SequentialSearch(MetaEstimatorMixin, Selector):
         The size at which the search ends, or that as a fraction of the columns. None keeps half.
     strategy : str
         "forward", "backward", "bidirectional", "floating-forward" or "floating-backward".
-    cv, scoring
-        As in ``cross_val_score``. The rows are split once, so that all subsets meet the same folds.
+    cv : int or splitter
+        The folds, as ``cross_val_score`` takes them. The rows are split once, so all subsets meet the same.
+    scoring : str, callable or None
+        A scikit-learn scorer. None uses the estimator's own ``score``.
     forced : sequence of int or str
         Columns that every subset holds. They count toward the size.
     n_jobs : int or None

@@ -25,6 +25,7 @@ class SPEC(skfeature.Variant, Robust, Ranker):
     n_features_to_select : int, float or None
         How many columns to keep, or what fraction. None keeps half.
     criterion : 1, 2 or 3
+        Which of those scores to use.
     graph : "rbf" or "class"
         "rbf" needs no labels. "class" joins the rows of each class, or of each of ten quantile bins
         of a regression target.

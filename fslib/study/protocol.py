@@ -21,6 +21,50 @@ class Protocol(Recipe):
     """Every choice that changes a run's numbers. The defaults are the ``corrected`` protocol.
 
     `The audit <audit.html#what-each-one-did>`__ shows what each field did to the thesis's results.
+    ``run_study`` takes one as its ``protocol``, or the name of a preset: "corrected", "thesis" or "modern".
+
+    Parameters
+    ----------
+    folds : int
+        The parts of each cross-validation.
+    seed : int
+        Seeds the folds, the methods and the models.
+    bins : int
+        Equal-width bins for each column; at most a third of the rows.
+    gini_variant : "default" or "skfeature"
+        Gini as defined, or with skfeature's ceiling of 0.5.
+    spec_variant : "default" or "skfeature"
+        SPEC as defined, or in skfeature's order and on the test rows too.
+    other_variants : "default" or "skfeature"
+        ReliefF, RFS and CFS as defined, or as skfeature computes them.
+    bins_from : "training" or "all"
+        The rows that bin codes are fitted to.
+    selector_input : "values" or "codes"
+        Whether methods get standardised values, or bin codes.
+    classifier_input : "values" or "codes"
+        Whether models get values or codes. NB is Gaussian on values, and multinomial on codes.
+    class_weights : "none", "balanced" or "decisions"
+        How classes are made to count equally: not at all, by the model's weights, or as ``recommend`` does.
+    preparation : "plain" or "robust"
+        "robust" prepares columns as ``recommend`` does.
+    exponents : tuple of float
+        Sizes, as powers of the number of columns: 0.5 keeps 10 of 100.
+    sizes : tuple of int
+        Sizes, as numbers of columns. Each is used where it is below the table's width.
+    own_size : bool
+        Also record each method that chooses a size at that size.
+    repeats : int
+        How often a small table is split into folds.
+    repeat_under : int
+        A table with fewer rows than this is small.
+    max_rows : int
+        A longer table is sampled down to this. 0 keeps all.
+    leaks : "drop" or "keep"
+        What happens to the known identifier and giveaway columns of the study's datasets.
+    split : "stratified" or "shuffled"
+        Stratified folds keep the classes' shares, and keep known groups of rows together.
+    metric : str
+        The score that analyses use. All are stored.
 
     References
     ----------

@@ -58,27 +58,38 @@ def run_study(
     ----------
     out : path or None
         The run's folder. None keeps nothing on disk.
-    protocol, settings
-        "corrected", "thesis", "modern" or a Protocol; and fields to change, such as ``{"bins": 5}``.
+    protocol
+        "corrected", "thesis", "modern" or a ``Protocol``.
+    settings
+        Its fields to change, such as ``{"bins": 5}``.
     datasets
         OpenML ids, embedded names, paths or suites.
-    methods, models
+    methods
         Built-in names, ``module:Name``, classes or instances; a dict gives them names. By default the
-        protocol's. One that cannot serve a dataset's task is absent there. ``classifiers`` is another name
-        for ``models``.
+        protocol's. One that cannot serve a dataset's task is absent there.
+    models
+        The models that judge each subset, given in the same ways.
+    classifiers
+        Another name for ``models``.
     task
         "classification" or "regression". By default each dataset's target decides.
     engine
         What trains the MLP: "compiled" or "sklearn". By default the one that ``out`` began with, or else
         "compiled".
-    target, reading
-        For files: the column to predict (the last by default), and ``sep``, ``encoding`` or ``decimal``.
-    jobs, scheduler
-        Local worker processes (-1 for one a core), or the address of a Dask scheduler.
+    target
+        For files: the column to predict. By default the last.
+    reading
+        For files: the options of ``load_table``, such as ``{"sep": ";"}``.
+    jobs
+        Local worker processes; -1 uses every core.
+    scheduler
+        The address of a Dask scheduler, to use its workers instead.
     data_dir
         A mirror folder to look in before OpenML.
     beside
         Other runs. What they hold is not computed again, and the result is joined with them.
+    progress
+        Show a progress bar.
     forecast
         Before the work, say what it is and about how long it takes.
     strict

@@ -69,6 +69,18 @@ def _drift(run: Run, row: Any, fresh: dict[str, Any], metrics: list[str]) -> flo
     return float(np.nanmax(np.abs([getattr(row, name) - fresh[name] for name in metrics])))
 
 
+def _absent_plugins(run: Run) -> dict[str, str]:
+    """Those that cannot be loaded here, with the reason."""
+    absent = {}
+    for column, resolve in ("method", resolve_methods), ("classifier", resolve_models):
+        for name in (name for name in run.results[column].unique() if ":" in name):
+            try:
+                resolve([name])
+            except InputError as error:
+                absent[name] = str(error)
+    return absent
+
+
 def verify(run: Run, data_dir: str | Path | None = None, sample: int = 40, seed: int = 0) -> Verdict:
     """Check every score against its stored counts, and recompute a sample from the data."""
     rows = run.results[run.results["status"] == OK]
@@ -86,9 +98,12 @@ def verify(run: Run, data_dir: str | Path | None = None, sample: int = 40, seed:
         name for name, now in today.items() if not run.manifest.built_ins.get(name, now).same_as(now)
     ]:
         verdict.notices.append(f"Not recomputed, since fslib has changed them: {', '.join(revised)}.")
-    rows = rows[~made_by(rows, [*objects, *revised])]
+    absent = _absent_plugins(run)
+    verdict.notices += [f"Not recomputed: the results of {name}. {why}" for name, why in absent.items()]
+    rows = rows[~made_by(rows, [*objects, *revised, *absent])]
     if rows.empty:
-        raise InputError("The run has no finished result to recompute. Finish it with `fslib run`.")
+        advice = verdict.notices or ["Finish it with `fslib run`."]
+        raise InputError(" ".join(["The run has no finished result to recompute.", *advice]))
     chosen = rows.sample(min(sample, len(rows)), random_state=seed)
     for key, some_rows in tqdm(chosen.groupby("dataset"), desc="verifying", unit="dataset"):
         _verify_dataset(run, key, some_rows, data_dir, verdict)

@@ -19,7 +19,7 @@ from bs4 import BeautifulSoup
 from sklearn.datasets import load_digits
 
 from fslib.errors import InputError, WorkError
-from fslib.publish import ownership
+from fslib.publish import ownership, repository
 from fslib.publish.chapters import assign, find_chapters, read_values
 from fslib.publish.site import build
 from fslib.sources import ROOT
@@ -93,6 +93,7 @@ def root(tmp_path):
     root = tmp_path / "root"
     shutil.copytree(ROOT / "book/static", root / "book/static")
     shutil.copy(ROOT / "_config.yml", root)
+    shutil.copy(ROOT / "book/references.bib", root / "book")
     (root / "notebooks").mkdir()
     for name in "1_tiny", "2_other":
         (root / f"notebooks/{name}.py").write_text(CHAPTER.replace("KEY", name[2:]))
@@ -221,9 +222,9 @@ def test_workers_end_with_a_report(tmp_path, how):
 
 def test_notebooks_never_overwrite_a_students_work(cli, tmp_path):
     assert [cli("notebooks", "--out", tmp_path).returncode for _ in range(2)] == [0, 0]
-    (tmp_path / "theory.ipynb").write_text("my answers")
-    assert "theory.ipynb" in cli("notebooks", "--out", tmp_path).stderr
-    assert (tmp_path / "theory.ipynb").read_text() == "my answers"
+    (tmp_path / "01-theory.ipynb").write_text("my answers")
+    assert "01-theory.ipynb" in cli("notebooks", "--out", tmp_path).stderr
+    assert (tmp_path / "01-theory.ipynb").read_text() == "my answers"
 
 
 def test_a_report_keeps_users_text_as_text(cli, tmp_path):
@@ -269,3 +270,47 @@ def test_a_chapter_runs_again_only_if_it_or_its_inputs_changed(root, tmp_path, c
 
     builds = [("a", "0011"), ("a", "0011"), ("b", "0011"), ("b", "0101"), (None, "0101"), (None, "0101")]
     assert [ran(*each) for each in builds] == [True, False, True, True, True, True]
+
+
+FINDING = """
+# %% [markdown]
+# {numref}`table-names` lists them, and so would {numref}`fig-absent`.
+
+# %%
+import pandas as pd
+
+from fslib.chapter.display import say, table, when
+
+table(pd.DataFrame({"name": ["<b>x</b>"]}), "Of ```{raw} <i>*a*</i> $b$ {term}`c`", name="names")
+say(when(cell == "22", "Plain words.", "A bare fact."))
+"""
+
+
+def test_a_false_finding_fails_the_defaults_and_gives_way_elsewhere(root, tmp_path, monkeypatch):
+    monkeypatch.setenv("FSLIB_REPOSITORY", "git@example.org:them/book.git")
+    (root / "notebooks/1_tiny.py").write_text(CHAPTER + FINDING)
+    with pytest.raises(WorkError, match="(?s)do not bear out.*Plain words"):
+        build(root, tmp_path / "out", ["tiny"], {})
+    file = build(root, tmp_path / "out", ["tiny"], {"cell": "33"}).with_name("tiny.html")
+    page = article(file)
+    shown = " ".join(each.text for each in page.select("p"))
+    assert "A bare fact." in shown and "Plain words." not in shown
+    assert "Table 1 lists them, and so would the figure." in shown
+    assert "Of ```{raw} <i>*a*</i> $b$ {term}`c`" in shown and not page.select("b, i, em")
+    assert 'href="https://example.org/them/book"' in file.read_text()
+
+
+@pytest.mark.parametrize(
+    ("remote", "address"),
+    [
+        ("https://me:secret@example.org/them/book.git", "https://example.org/them/book"),
+        ("ssh://git@example.org/them/book", "https://example.org/them/book"),
+        ("/home/me/book", None),
+        ('https://example.org/"><script>', None),
+    ],
+)
+def test_the_repository_is_the_origin_without_its_secrets(tmp_path, monkeypatch, remote, address):
+    monkeypatch.delenv("FSLIB_REPOSITORY", raising=False)
+    for command in ["init", "--quiet"], ["remote", "add", "origin", remote]:
+        subprocess.run(["git", *command], cwd=tmp_path, check=True)
+    assert repository.address(tmp_path) == address

@@ -1,6 +1,7 @@
 """A program written against a release keeps working, and a run that it stored opens and resumes."""
 
 import json
+import re
 import shutil
 import zipfile
 from pathlib import Path
@@ -13,7 +14,7 @@ import release_pin
 import fslib
 from fslib.errors import InputError
 from fslib.publish.chapters import find_chapters
-from fslib.publish.pages import document
+from fslib.publish.references import document
 from fslib.sources import BOOK, ROOT
 from fslib.study.recorded import recorded_runs
 
@@ -136,6 +137,20 @@ def test_a_format_1_run_of_plugins_resumes_unless_they_changed(tmp_path, monkeyp
     assert len(fslib.run_study("plugin-run", methods=methods, **asked).results) == 12
 
 
-def test_unedited_released_notebooks_are_replaced(tmp_path, cli):
+def test_released_notebooks_are_left_beside_new_ones(tmp_path, cli, contents):
     zipfile.ZipFile(RELEASES[0] / "notebooks.zip").extractall(tmp_path)
+    before = contents(tmp_path)
     assert cli("notebooks", "--out", tmp_path).returncode == 0
+    assert before.items() < contents(tmp_path).items()
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+def test_sections_keep_their_addresses(release):
+    def sections(notebook):
+        text = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+        return set(re.findall("^## (.+)", text, re.M))
+
+    archive = zipfile.ZipFile(release / "notebooks.zip")
+    for name in archive.namelist():
+        before = sections(nbformat.reads(archive.read(name).decode(), 4))
+        assert before <= sections(CHAPTERS[Path(name).stem].notebook()), name

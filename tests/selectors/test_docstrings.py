@@ -5,10 +5,11 @@ import inspect
 import re
 
 import pytest
+from pybtex.database import parse_file
 
 import fslib
 from fslib.publish.chapters import find_chapters
-from fslib.publish.pages import document
+from fslib.publish.references import document
 from fslib.sources import BOOK, ROOT
 
 PUBLIC = [getattr(fslib, name) for name in fslib.__all__]
@@ -34,10 +35,16 @@ def test_the_example_runs(kind):
 
 @every_class
 def test_each_reference_is_in_the_bibliography(kind):
-    bibliography = " ".join(PAGES["bibliography"].read_text("utf-8").split())
+    entries = parse_file(BOOK / "references.bib").entries.values()
+    works = [(each.persons["author"][0].last_names[0], each.fields) for each in entries]
     for reference in section(kind, "References").strip().split("\n\n"):
-        # Author lists may be shortened, so this compares from the year on.
-        assert reference and " ".join(reference.split()).split(" (", 1)[-1] in bibliography
+        text = " ".join(reference.lower().split())
+        assert any(
+            text.startswith(author.lower())
+            and re.sub("[{}]", "", fields["title"].lower()) in text
+            and (fields["year"] in text or fields["year"] == "n.d.")
+            for author, fields in works
+        ), reference
 
 
 @every_class
