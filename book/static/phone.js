@@ -25,6 +25,9 @@ window.addEventListener("load", async () => {
     button.append(image, Object.assign(document.createElement("span"), { className: "cue", textContent: "Tap to enlarge" }));
   }
 
+  // Docutils gives these a role that screen readers no longer take for an item of a list.
+  document.querySelectorAll(".citation-list > .citation").forEach((entry) => (entry.role = "listitem"));
+
   // In the capture phase, so that the page is free to scroll when the link is followed.
   document.addEventListener("click", ({ target }) => target.closest("dialog a[href*='#']")?.closest("dialog").close(), true);
 

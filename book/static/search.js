@@ -11,8 +11,9 @@ document.addEventListener("DOMContentLoaded", () => {
 
   Search.makeSearchSummary = (html, stems, anchor) => {
     const page = new DOMParser().parseFromString(html, "text/html").querySelector("article");
-    page.querySelectorAll("style, script, .headerlink, .parameters, .cell_input, .download, [data-json]").forEach((node) => node.remove());
+    page.querySelectorAll("style, script, .headerlink, .label, .parameters, .cell_input, .download, [data-json]").forEach((node) => node.remove());
     page.querySelectorAll(".math").forEach((node) => node.replaceWith("…"));
+    page.querySelectorAll("dt, dd, th, td").forEach((node) => node.append(" "));
     const typed = wordsOf(localStorage.getItem(STORED));
     const words = typed.some((word) => page.textContent.toLowerCase().includes(word)) ? typed : [...stems];
     const weight = (section) =>

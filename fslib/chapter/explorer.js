@@ -40,7 +40,7 @@
     }
     const rows = run.methods.map((method, m) => {
       const gains = run.sizes.map((_, s) => mean(cases.map((each) => each.gains[m * run.sizes.length + s])));
-      return { method, colour: run.colours[m], gains, mean: mean(gains) };
+      return { method, gains, mean: mean(gains) };
     });
     return [run, rows.filter((row) => row.mean !== null)];
   }
@@ -65,12 +65,12 @@
   });
   function draw(wanted) {
     const [run, rows] = choose(wanted);
-    const marks = rows.flatMap(({ method, colour, gains }) =>
-      gains.map((gain, s) => ({ method, colour, gain, size: run.sizes[s] })).filter(({ gain }) => gain !== null),
+    const marks = rows.flatMap(({ method, gains }) =>
+      gains.map((gain, s) => ({ method, gain, size: run.sizes[s] })).filter(({ gain }) => gain !== null),
     );
     status.textContent = `${run.about} Tap a mark for its value.`;
     rank(run, rows);
-    view.data("gains", marks).resize().runAsync();
+    view.signal("methods", run.methods).signal("colours", run.colours).data("gains", marks).resize().runAsync();
   }
   const chosen = () =>
     new URLSearchParams(Object.values(menus).filter((menu) => menu.value).map((menu) => [menu.name, menu.value]));

@@ -50,11 +50,12 @@ def _chart() -> dict[str, Any]:
         .encode(
             alt.X("size:O", title="columns kept", sort=None).axis(labelAngle=0),
             alt.Y("gain:Q", title=gain),
-            alt.Color("method:N", sort=None)
-            .scale(range={"field": "colour"})
+            alt.Color("method:N")
+            .scale(domain={"expr": "methods"}, range={"expr": "colours"})
             .legend(orient="top", columns=3, title=None, labelFontSize=12),
             tooltip=["method:N", "size:O", alt.Tooltip("gain:Q", title=gain, format="+.2f")],
         )
+        .add_params(alt.param("methods", []), alt.param("colours", []))
         .configure_axis(labelFontSize=12, titleFontSize=12)
         .to_dict()
     )

@@ -21,7 +21,7 @@ from matplotlib.image import imread
 from playwright.sync_api import expect, sync_playwright
 
 import fslib
-from fslib.analysis.names import label
+from fslib.analysis.names import colour, label
 from fslib.publish.chapters import find_chapters
 from fslib.publish.references import document
 from fslib.publish.site import build
@@ -154,14 +154,14 @@ def test_the_front_page_has_its_answers_in_plain_words(site):
 
 def test_search_leads_to_the_section_and_marks_the_word(visit):
     page = visit("search.html?q=straddle")
-    page.locator("#search-results a[href^='audit.html'][href$='#leakage']").click()
+    page.locator("#search-results a[href*='audit.html'][href$='#leakage']").click()
     expect(page.locator("#leakage .highlighted")).to_be_in_viewport()
 
 
 def test_search_shows_neither_tex_nor_code(visit):
     page = visit("search.html?q=entropy")
     expect(page.locator("#search-results a[href$='#measuring-information']")).to_be_visible()
-    snippets = " ".join(page.locator("#search-results li:not(:has([href^=api])) p.context").all_inner_texts())
+    snippets = " ".join(page.locator("#search-results li:not(:has([href*='api.html'])) p.context").all_inner_texts())
     assert "entropy" in snippets.lower() and not re.search(r"\\\w|print\(|import ", snippets)
 
 
@@ -206,6 +206,7 @@ def test_the_explorer_keeps_its_choice_in_the_address(visit):
     page = visit("explorer.html")
     marks, ranking = page.locator(".mark-symbol.role-mark path"), page.locator(".explorer table")
     expect(marks).to_have_count(45)
+    assert marks.and_(page.locator("[aria-label*=JMI]")).first.get_attribute("fill") == colour("jmi")
     choose(page, run="thesis", task="multiclass", classifier="KNN", dataset="texture")
     chosen = ranking.inner_text()
     rows = fslib.load_run("thesis").results.query("dataset == '40499' and classifier == 'knn'")
