@@ -161,7 +161,9 @@ def test_search_leads_to_the_section_and_marks_the_word(visit):
 def test_search_shows_neither_tex_nor_code(visit):
     page = visit("search.html?q=entropy")
     expect(page.locator("#search-results a[href$='#measuring-information']")).to_be_visible()
-    snippets = " ".join(page.locator("#search-results li:not(:has([href*='api.html'])) p.context").all_inner_texts())
+    snippets = " ".join(
+        page.locator("#search-results li:not(:has([href*='api.html'])) p.context").all_inner_texts()
+    )
     assert "entropy" in snippets.lower() and not re.search(r"\\\w|print\(|import ", snippets)
 
 
