@@ -70,7 +70,7 @@
     );
     status.textContent = `${run.about} Tap a mark for its value.`;
     rank(run, rows);
-    view.signal("methods", run.methods).signal("colours", run.colours).data("gains", marks).resize().runAsync();
+    view.signal("shown", run.methods).data("gains", marks).resize().runAsync();
   }
   const chosen = () =>
     new URLSearchParams(Object.values(menus).filter((menu) => menu.value).map((menu) => [menu.name, menu.value]));

@@ -35,14 +35,13 @@ def _contents(scores: Scores) -> dict[str, Any]:
     return {
         "about": f"Protocol: {scores.run.protocol.name}. Score: {label(scores.metric)}.",
         "methods": [label(method) for method in scores.methods],
-        "colours": [colour(method) for method in scores.methods],
         "sizes": scores.sizes,
         "labels": {"dataset": names, "classifier": {name: label(name) for name in scores.classifiers}},
         "cases": json.loads(gains.reindex(columns=grid).to_json(orient="split", double_precision=4)),
     }
 
 
-def _chart() -> dict[str, Any]:
+def _chart(methods: list[str]) -> dict[str, Any]:
     gain = "points gained over all columns"
     return (
         alt.Chart(alt.NamedData("gains"), width="container", height=320)
@@ -51,11 +50,11 @@ def _chart() -> dict[str, Any]:
             alt.X("size:O", title="columns kept", sort=None).axis(labelAngle=0),
             alt.Y("gain:Q", title=gain),
             alt.Color("method:N")
-            .scale(domain={"expr": "methods"}, range={"expr": "colours"})
-            .legend(orient="top", columns=3, title=None, labelFontSize=12),
+            .scale(domain=[label(name) for name in methods], range=[colour(name) for name in methods])
+            .legend(orient="top", columns=3, title=None, labelFontSize=12, values={"expr": "shown"}),
             tooltip=["method:N", "size:O", alt.Tooltip("gain:Q", title=gain, format="+.2f")],
         )
-        .add_params(alt.param("methods", []), alt.param("colours", []))
+        .add_params(alt.param("shown", []))
         .configure_axis(labelFontSize=12, titleFontSize=12)
         .to_dict()
     )
@@ -63,7 +62,8 @@ def _chart() -> dict[str, Any]:
 
 def explorer(runs: Mapping[str, Scores]) -> str:
     """HTML that needs no network. The first run is the one shown at first."""
-    data = json.dumps({"chart": _chart(), "runs": [[name, _contents(each)] for name, each in runs.items()]})
+    chart = _chart(list(dict.fromkeys(method for each in runs.values() for method in each.methods)))
+    data = json.dumps({"chart": chart, "runs": [[name, _contents(each)] for name, each in runs.items()]})
     library = vl_convert.javascript_bundle()  # type: ignore[call-arg]
     scripts = (
         f"(() => {{{library}\n}})();",  # or its short names would clash with the page's
