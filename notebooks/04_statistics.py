@@ -28,10 +28,9 @@ from fslib.analysis import paired, thesis_tests
 from fslib.analysis.figures import by_size
 from fslib.analysis.names import count, label, p_text, series
 from fslib.chapter.display import attempt, download, say, show, table, when
-from fslib.chapter.explorer import tidy
 from fslib.chapter.marking import mark
 from fslib.chapter.plots import results as plots
-from fslib.chapter.runs import describe, under, which_to_believe
+from fslib.chapter.runs import describe, tidy, under, which_to_believe
 from fslib.data.published import published
 from fslib.spreadsheet import to_csv
 

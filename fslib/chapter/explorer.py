@@ -13,18 +13,8 @@ import vl_convert
 from fslib.analysis.names import colour, label
 from fslib.analysis.scores import Scores
 from fslib.chapter.display import embedded, link
-from fslib.chapter.runs import dataset_names
+from fslib.chapter.runs import dataset_names, tidy
 from fslib.spreadsheet import to_csv
-
-_STORED = ["task", "classifier", "method", "size", "n_selected", "score", "baseline", "difference", "change"]
-
-
-def tidy(scores: Scores) -> pd.DataFrame:
-    """A row for each dataset, classifier, method and size."""
-    rows = scores.table
-    about = {"protocol": scores.run.protocol.name, "metric": scores.metric, "dataset": rows["dataset"]}
-    names = rows["dataset"].map(scores.datasets["name"])
-    return pd.concat([pd.DataFrame(about).assign(name=names), rows[_STORED]], axis=1)
 
 
 def _contents(scores: Scores) -> dict[str, Any]:

@@ -2,8 +2,9 @@
 
 import ast
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_origin
 
@@ -58,6 +59,17 @@ def _describe(schema: dict[str, Any]) -> str:
     return schema.get("description") or f"{kinds[schema['type']]} {limits}".strip()
 
 
+@cache
+def _parsed(script: str) -> "NotebookNode":
+    import jupytext  # these are slow to import
+    from nbformat import NotebookNode
+
+    notebook = jupytext.reads(script, fmt="py:percent")
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    notebook.metadata = NotebookNode(kernelspec=NotebookNode(kernel))
+    return notebook
+
+
 @dataclass(frozen=True)
 class Chapter:
     path: Path
@@ -71,13 +83,7 @@ class Chapter:
         return self.path.stem.replace("_", "-")
 
     def notebook(self) -> "NotebookNode":
-        import jupytext  # these are slow to import
-        from nbformat import NotebookNode
-
-        notebook = jupytext.read(self.path, fmt="py:percent")
-        kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-        notebook.metadata = NotebookNode(kernelspec=NotebookNode(kernel))
-        return notebook
+        return deepcopy(_parsed(self.path.read_text("utf-8")))
 
     @cached_property
     def parameters(self) -> dict[str, Parameter]:

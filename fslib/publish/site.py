@@ -2,8 +2,6 @@
 
 import logging
 import shutil
-import subprocess
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib.metadata import distribution
@@ -15,12 +13,13 @@ import nbformat
 import yaml
 from nbformat import NotebookNode
 
-from fslib.errors import InputError, WorkError
+from fslib.errors import InputError
 from fslib.publish import course, kept, ownership, pages, repository
 from fslib.publish.chapters import Chapter, assign, find_chapters, page_name
 from fslib.publish.execute import execute_all
 from fslib.publish.kept import Edition
 from fslib.publish.references import document, site_links
+from fslib.publish.sphinx_process import jupyter_book
 
 log = logging.getLogger("fslib")
 _MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
@@ -63,7 +62,7 @@ def build(
     if outdated := [each for each in editions if each not in asked and not kept.is_current(site, each)]:
         listed = ", ".join(each.chapter.name for each in outdated)
         log.warning("On this site from another version, and so run again too: %s", listed)
-    with _staging(out) as stage:
+    with _staging(out) as stage, jupyter_book(stage) as build_site:
         if inputs:
             for each in (*due, *outdated):
                 inputs.prepare(each.parameters)
@@ -74,7 +73,8 @@ def build(
         notebooks = [_outputs(each, executed, prints, site, built) for each in editions]
         (built / "files/notebooks.zip").write_bytes(course.zipped(find_chapters(root)))
         _stage(root, stage, editions, notebooks)
-        _run_jupyter_book(stage)
+        log.warning("Building the site")
+        build_site()
         ownership.install(built, site)
     return site / "index.html"
 
@@ -164,15 +164,3 @@ def _contents(root: Path, present: list[str]) -> dict[str, Any]:
         "root": Path(contents["root"]).name,
         "parts": [p for p in contents["parts"] if p["chapters"]],
     }
-
-
-def _run_jupyter_book(stage: Path) -> None:
-    log.warning("Building the site")
-    entry = "from jupyter_book.cli.main import main; main()"
-    command = [sys.executable, "-c", entry, "build", ".", "--warningiserror", "--keep-going", "--quiet"]
-    built = subprocess.run(command, cwd=stage, capture_output=True, text=True, check=False)
-    if built.returncode:
-        raise WorkError(
-            "Jupyter Book failed, and the site is "
-            f"unchanged.\n{built.stderr.partition('Traceback')[0] or built.stderr}"
-        )
