@@ -84,7 +84,7 @@ def wide(_):
 def seeds(_):
     table = fslib.load_table("prostate-ge")
     X = table.X[:, np.argsort(-table.X.var(axis=0))[:1000]]
-    sizes = [len(fslib.recommend(X, table.y, random_state=seed).columns) for seed in range(5)]
+    sizes = [len(fslib.recommend(X, table.y, random_state=seed).columns) for seed in range(10)]
     return f"sizes on 1,000 of its genes: {sizes}; largest over smallest", max(sizes) / min(sizes), 3
 
 

@@ -275,7 +275,9 @@ def _manageable(
 def _repeats(table: Table) -> int:
     """More on a small table, or with a rare class, where one deal of the folds would decide the answer."""
     size = balanced_size(class_sizes(table)) if table.classes else len(table.y)
-    return int(np.clip(1500 // size, 1, MAX_REPEATS))
+    # A wide table's curve is flat over many sizes, so it gets twice as many where that is cheap.
+    is_wide = len(table.y) < len(table.columns) and table.X.size < LARGE
+    return int(np.clip(1500 // size, 1, MAX_REPEATS * (1 + is_wide)))
 
 
 def _splits(table: Table, scope: np.ndarray, seed: int, most: int = FOLDS) -> list[Split]:
