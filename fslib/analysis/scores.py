@@ -83,7 +83,7 @@ class Scores:
     @property
     def datasets(self) -> pd.DataFrame:
         frame = self.run.datasets.set_index("dataset")
-        frame = frame[frame.index.isin(self.table["dataset"])]
+        frame = frame[frame.index.isin(self.table["dataset"].unique())]
         return frame.assign(
             task=_kind_of_target(frame["n_classes"]),
             family=[known()["family"].get(key, key) for key in frame.index],

@@ -126,7 +126,7 @@ def _edited_files(run: Run) -> list[str]:
 
 def _part(run: Run, wanted: Wanted) -> Run:
     rows = run.results[list(wanted)].isin({**wanted, "method": [*wanted["method"], BASELINE]}).all(axis=1)
-    unfinished = ~run.datasets["dataset"].isin(run.results["dataset"])
+    unfinished = ~run.datasets["dataset"].isin(run.results["dataset"].unique())
     return replace(
         run,
         results=run.results[rows],

@@ -192,6 +192,8 @@ def to_page(
         else:
             opening = _raw('<details class="solution"><summary>Solution</summary>')
             cells += [new_markdown_cell(opening), *part, new_markdown_cell(_raw("</details>"))]
+    for number, cell in enumerate(cells):
+        cell.id = f"cell-{number}"  # so that the same results give the same file
     language = {"name": "python", "pygments_lexer": "python3", "file_extension": ".py"}
     return new_notebook(
         cells=cells, metadata={"kernelspec": notebook.metadata.kernelspec, "language_info": language}

@@ -1,28 +1,26 @@
 """Stage the book beside the site, build it there, and move it in only when all went well."""
 
+import hashlib
 import logging
-import shutil
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from importlib.metadata import distribution
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Protocol
 
-import nbformat
-import yaml
 from nbformat import NotebookNode
 
 from fslib.errors import InputError
-from fslib.publish import course, kept, ownership, pages, repository
-from fslib.publish.chapters import Chapter, assign, find_chapters, page_name
+from fslib.publish import kept, ownership, pages, repository, staging, workspace
+from fslib.publish.chapters import Chapter, assign, find_chapters
 from fslib.publish.execute import execute_all
 from fslib.publish.kept import Edition
-from fslib.publish.references import document, site_links
 from fslib.publish.sphinx_process import jupyter_book
 
 log = logging.getLogger("fslib")
-_MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
+_OUTLINE = re.compile(r"^# #.*|\{cite[^`]*`[^`]*`", re.MULTILINE)  # headings and citations
 
 
 class Inputs(Protocol):
@@ -62,21 +60,42 @@ def build(
     if outdated := [each for each in editions if each not in asked and not kept.is_current(site, each)]:
         listed = ", ".join(each.chapter.name for each in outdated)
         log.warning("On this site from another version, and so run again too: %s", listed)
-    with _staging(out) as stage, jupyter_book(stage) as build_site:
+    with _scratch(out) as stage, jupyter_book(stage) as sphinx:
         if inputs:
             for each in (*due, *outdated):
                 inputs.prepare(each.parameters)
-        requests = [(each.chapter, each.values) for each in (*due, *outdated)]
-        executed = execute_all(requests, inputs.environment if inputs else {})
-        built = stage / "_build/html"
-        (built / "files").mkdir(parents=True)
-        notebooks = [_outputs(each, executed, prints, site, built) for each in editions]
-        (built / "files/notebooks.zip").write_bytes(course.zipped(find_chapters(root)))
-        _stage(root, stage, editions, notebooks)
+        environment = inputs.environment if inputs else {}
+        _run_and_stage(root, site, stage, editions, [*due, *outdated], prints, environment)
         log.warning("Building the site")
-        build_site()
-        ownership.install(built, site)
+        workspace.render(stage, out, _stamp(root, editions, inputs) if inputs else None, sphinx)
+        ownership.install(stage / "_build/html", site)
     return site / "index.html"
+
+
+def _run_and_stage(
+    root: Path,
+    site: Path,
+    stage: Path,
+    editions: list[Edition],
+    due: list[Edition],
+    prints: dict[str, str | None],
+    environment: dict[str, str],
+) -> None:
+    built, url = stage / "_build/html", repository.address(root)
+    present = [*(each.chapter.name for each in editions), *(text.stem for text in root.glob("book/*.md"))]
+    (built / "files").mkdir(parents=True)
+
+    def stage_the_rest() -> dict[str, str]:
+        staging.stage_shared(root, stage, present, url)
+        staying = [(each, kept.carry_over(site, each.chapter, built)) for each in editions if each not in due]
+        return staging.stage_chapters(stage, staying, present)
+
+    with ThreadPoolExecutor(1) as meanwhile:
+        rest = meanwhile.submit(stage_the_rest)
+        executed = execute_all([(each.chapter, each.values) for each in due], environment)
+    fresh = [(each, _published(each, executed[each.chapter.name], prints, built)) for each in due]
+    exports = rest.result() | staging.stage_chapters(stage, fresh, present)
+    staging.stage_texts(root, stage, present, exports | {"repository": repository.how_to_get(url)})
 
 
 def _editions(
@@ -93,7 +112,7 @@ def _editions(
 
 
 @contextmanager
-def _staging(out: Path) -> Iterator[Path]:
+def _scratch(out: Path) -> Iterator[Path]:
     try:
         out.mkdir(parents=True, exist_ok=True)
         folder = TemporaryDirectory(prefix=".staging-", dir=out.resolve())
@@ -103,64 +122,32 @@ def _staging(out: Path) -> Iterator[Path]:
         yield Path(name)
 
 
-def _outputs(
-    edition: Edition,
-    executed: dict[str, NotebookNode],
-    prints: dict[str, str | None],
-    site: Path,
-    built: Path,
+def _published(
+    edition: Edition, executed: NotebookNode, prints: dict[str, str | None], built: Path
 ) -> NotebookNode:
-    name = edition.chapter.name
-    if name in executed:
-        pages.check_findings(executed[name], edition.chapter, edition.values)
-        notebook = pages.publishable(executed[name], name, edition.solutions)
-        pages.detach_files(notebook, name, built)
-        notebook.metadata[kept.INPUTS] = prints.get(name)
-    else:
-        notebook = kept.carry_over(site, edition.chapter, built)
-    kept.keep(built, edition, notebook)
+    pages.check_findings(executed, edition.chapter, edition.values)
+    notebook = pages.publishable(executed, edition.chapter.name, edition.solutions)
+    pages.detach_files(notebook, edition.chapter.name, built)
+    notebook.metadata[kept.INPUTS] = prints.get(edition.chapter.name)
     return notebook
 
 
-def _stage(root: Path, stage: Path, editions: list[Edition], notebooks: list[NotebookNode]) -> None:
-    texts = sorted((root / "book").glob("*.md"))
-    present = [*(each.chapter.name for each in editions), *(text.stem for text in texts)]
-    url = repository.address(root)
-    exports = {"repository": repository.how_to_get(url)}
-    for edition, notebook in zip(editions, notebooks, strict=True):
-        chapter, values = edition.chapter, edition.values
-        note = pages.changed_note(chapter, values)
-        exports |= {key: html + note for key, html in pages.exports_of(notebook).items()}
-        page = pages.to_page(notebook, chapter, values, present)
-        nbformat.write(page, stage / f"{document(chapter.name)}.ipynb")
-    for text in texts:
-        (stage / text.name).write_text(
-            pages.fill(site_links(text.read_text("utf-8"), present), exports), "utf-8"
-        )
-    shutil.copytree(root / "book/static", stage / "_static", copy_function=shutil.copyfile)
-    (stage / "_static").chmod(0o755)  # the sources may be read-only
-    (stage / "extra/_static").mkdir(parents=True)  # in _static, Jupyter Book would load it on every page
-    shutil.copyfile(
-        str(distribution("sphinx-mathjax-offline").locate_file(_MATHJAX)), stage / "extra/_static/mathjax.js"
+def _stamp(root: Path, editions: list[Edition], inputs: Inputs) -> str:
+    """Of all that can reach from one page to another: anything but a chapter's results and plain prose."""
+    shared = [
+        root / "_config.yml",
+        root / "_toc.yml",
+        *(root / "book").glob("*.*"),
+        *root.glob("book/static/*.*"),
+    ]
+    outlines = [
+        (each.chapter.name, each.solutions, _OUTLINE.findall(each.chapter.path.read_text("utf-8")))
+        for each in editions
+    ]
+    parts = (
+        inputs.fingerprint({}),
+        repository.address(root),
+        outlines,
+        [p.read_bytes() for p in sorted(shared)],
     )
-    shutil.copyfile(root / "book/references.bib", stage / "references.bib")
-    config = yaml.safe_load((root / "_config.yml").read_bytes())
-    if url:
-        config["sphinx"]["config"]["html_theme_options"]["extra_footer"] = (
-            f'<a href="{url}">The repository</a>'
-        )
-    (stage / "_config.yml").write_text(yaml.safe_dump(config))
-    (stage / "_toc.yml").write_text(yaml.safe_dump(_contents(root, present)))
-
-
-def _contents(root: Path, present: list[str]) -> dict[str, Any]:
-    """The table of contents, with the staged names of the pages that are there."""
-    contents = yaml.safe_load((root / "_toc.yml").read_bytes())
-    for part in contents["parts"]:
-        names = [page_name(Path(entry["file"]).name) for entry in part["chapters"]]
-        part["chapters"] = [{"file": document(name)} for name in names if name in present]
-    return {
-        **contents,
-        "root": Path(contents["root"]).name,
-        "parts": [p for p in contents["parts"] if p["chapters"]],
-    }
+    return hashlib.sha256(repr(parts).encode()).hexdigest()

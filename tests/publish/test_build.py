@@ -171,7 +171,8 @@ def test_a_failed_chapter_leaves_the_last_site_whole(root, tmp_path):
     text = BeautifulSoup(page.read_text(), "html.parser").get_text()
     assert "got '0011'" in text and "cell = 0011" in text and "See the other." in text
     site = {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
-    assert not any(b"The secret" in content or str(tmp_path).encode() in content for content in site.values())
+    assert not any(b"The secret" in content for content in site.values())
+    assert not any(str(tmp_path).encode() in site[path] for path in site if page.parent in path.parents)
     with pytest.raises(WorkError, match="Chapter tiny failed.*ZeroDivisionError"):
         build(root, out, ["tiny"], {"cell": ""})
     assert site == {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
@@ -270,6 +271,34 @@ def test_a_chapter_runs_again_only_if_it_or_its_inputs_changed(root, tmp_path, c
 
     builds = [("a", "0011"), ("a", "0011"), ("b", "0011"), ("b", "0101"), (None, "0101"), (None, "0101")]
     assert [ran(*each) for each in builds] == [True, False, True, True, True, True]
+
+
+def test_a_rebuilt_site_is_the_same_as_a_fresh_one(root, tmp_path):
+    inputs = SimpleNamespace(environment={}, fingerprint=lambda _: "same", prepare=lambda _: None)
+    again, untouched = (
+        tmp_path / "again",
+        tmp_path / "again/.fslib-sphinx/book/_build/.doctrees/other.doctree",
+    )
+
+    def pages(out):
+        return {path.name: re.sub(rb"\?v=\w+", b"", path.read_bytes()) for path in out.glob("html/*.html")}
+
+    build(root, again, [], {}, inputs=inputs)
+    read_at = untouched.stat().st_mtime_ns
+    build(root, again, ["tiny"], {"cell": "22"}, inputs=inputs)
+    assert untouched.stat().st_mtime_ns == read_at
+    build(root, tmp_path / "fresh", [], {"tiny.cell": "22"}, inputs=inputs)
+    assert pages(again) == pages(tmp_path / "fresh") and len(pages(again)) > 3
+
+    chapter = root / "notebooks/1_tiny.py"
+    chapter.write_text(chapter.read_text().replace("# Tiny", "# Renamed"))
+    build(root, again, ["tiny"], {}, inputs=inputs)
+    assert b"Renamed" in pages(again)["other.html"]  # in its sidebar
+
+    chapter.write_text(chapter.read_text().replace("# See", "# {term}`absent` See"))
+    for _ in range(2):  # Sphinx would not warn again of a page that it has read
+        with pytest.raises(WorkError, match="absent"):
+            build(root, again, ["tiny"], {}, inputs=inputs)
 
 
 FINDING = """
