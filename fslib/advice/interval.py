@@ -9,8 +9,9 @@ from fslib.evaluation.metrics import Metric, Prediction
 from fslib.evaluation.tasks import strata_of
 
 # Folds share their training rows, so their errors are correlated, and the usual intervals are too narrow.
-# This factor was set by simulation: see benchmarks/intervals.py.
+# benchmarks/intervals.py measures how often the widened ones hold.
 _WIDER = 1.25
+_FEW_ROWS = 25  # a quantity's errors are skewed, so over n rows the factor grows by this over n
 
 
 def interval(
@@ -21,7 +22,8 @@ def interval(
     A bootstrap only reshuffles the errors that were seen, so five rows without one would look certain.
     """
     score = metric.over(answers)
-    low, high = score + _WIDER * (_bootstrap(table, fold, answers, metric, seed) - score)
+    wider = _WIDER + (0 if table.classes else _FEW_ROWS / len(fold))
+    low, high = score + wider * (_bootstrap(table, fold, answers, metric, seed) - score)
     if metric.tosses:
         ends = _wilson(score, metric.tosses(class_sizes(table)))
         return float(max(min(low, ends[0]), 0)), float(min(max(high, ends[1]), 1))
