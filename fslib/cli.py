@@ -154,6 +154,28 @@ def verify(run: str, **options: Any) -> None:
 
 
 @app.command()
+@argument("runs", metavar="RUN...", nargs=-1, required=True)
+@option("--out", type=PATH, required=True, help="Gets leaderboard.html, and its CSV, LaTeX and PDF files.")
+@option("--methods", help="Only these, with commas between. By default all that the runs have.")
+@option("--metric", help="Such as roc_auc or rmse. By default the protocol's, for each task.")
+@option("--alpha", type=click.FloatRange(1e-6, 0.5), default=0.05, help="The significance level.")
+def compare(runs: tuple[str, ...], out: Path, methods: str | None, metric: str | None, alpha: float) -> None:
+    """Rank the methods of your runs and recorded ones against each other, with paired tests."""
+    from fslib.study.recorded import locate, run_names
+
+    names = [name for text in runs for name in run_names(text)]
+    for name in names:
+        locate(name)
+    from fslib.compare.folder import write
+
+    chosen = [name.strip() for name in methods.split(",")] if methods else []
+    page, notes = write(names, out, chosen, metric, alpha)
+    for note in notes:
+        log.warning(note)
+    print(page)
+
+
+@app.command()
 @option("--datasets", default="published", help="OpenML ids, wide tables or suites, with commas between.")
 @data_dir
 def fetch(datasets: str, data_dir: Path | None) -> None:

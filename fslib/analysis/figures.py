@@ -99,7 +99,7 @@ def critical_difference(ranks: pd.Series, pairs: pd.DataFrame) -> Figure:
     from scikit_posthocs import critical_difference_diagram  # slow to import
 
     alike = pd.DataFrame(1.0, ranks.index, ranks.index)
-    for pair in pairs.index[pairs["verdict"] != "not different"]:
+    for pair in pairs.index[pairs["verdict"].isin(["better", "worse"])]:
         # A bar seems to join all that it passes, so none may span a pair that differs.
         left, right = sorted(map(ranks.index.get_loc, pair))
         alike.iloc[: left + 1, right:] = alike.iloc[right:, : left + 1] = 0

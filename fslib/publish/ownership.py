@@ -1,10 +1,13 @@
-"""Update a site, replacing only the files that fslib wrote there."""
+"""Update a site or another folder, replacing only the files that fslib wrote there."""
 
 import base64
 import hashlib
 import json
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from fslib.atomic import not_ours, write_atomically
 from fslib.errors import InputError
@@ -33,13 +36,18 @@ def _is_detached(path: Path) -> bool:
     return path.stem.endswith("-" + hashlib.sha256(base64.b64encode(path.read_bytes())).hexdigest()[:8])
 
 
+def _recorded(record: Path) -> Record:
+    """Those of its files that are still there."""
+    try:
+        recorded = json.loads(record.read_bytes())
+    except ValueError as error:
+        raise not_ours(record) from error
+    return {name: recorded[name] for name in _names(record.parent, "**/*") if name in recorded}
+
+
 def _ours(site: Path, incoming: list[str]) -> Record:
     if (site / RECORD).exists():
-        try:
-            recorded = json.loads((site / RECORD).read_bytes())
-        except ValueError as error:
-            raise not_ours(site / RECORD) from error
-        return {name: recorded[name] for name in _names(site, "**/*") if name in recorded}
+        return _recorded(site / RECORD)
     if all((site / name).exists() for name in _FIRST_RELEASE):
         return _record(
             site, [*incoming, *(name for name in _names(site, "files/*") if _is_detached(site / name))]
@@ -49,26 +57,54 @@ def _ours(site: Path, incoming: list[str]) -> Record:
     return {}
 
 
+def _unedited(folder: Path, ours: Record, incoming: list[str]) -> Record:
+    for name in sorted({*ours, *incoming}):
+        if (folder / name).exists() and _hash(folder / name) not in ours.get(name, ()):
+            raise not_ours(folder / name)
+    return ours
+
+
 def check_site(site: Path, incoming: list[str]) -> Record:
     """Our files there, unless one has been edited or somebody else's is in the way."""
-    ours = _ours(site, incoming)
-    for name in sorted({*ours, *incoming}):
-        if (site / name).exists() and _hash(site / name) not in ours.get(name, ()):
-            raise not_ours(site / name)
-    return ours
+    return _unedited(site, _ours(site, incoming), incoming)
 
 
 def install(built: Path, site: Path, keep_others: bool = False) -> None:
     """Move the built files in. Our other files there go, unless they are to be kept."""
-    new = _record(built, _names(built, "**/*"))
-    old = check_site(site, list(new))
+    _move_in(built, site / RECORD, check_site(site, _names(built, "**/*")), keep_others)
+
+
+def write_among(files: dict[str, bytes], folder: Path, record_name: str) -> None:
+    """Put files into a folder that may hold others', in place of those in the record."""
+    record = folder / record_name
+    old = _unedited(folder, _recorded(record) if record.exists() else {}, list(files))
+    with scratch_in(folder) as stage:
+        for name, content in files.items():
+            (stage / name).write_bytes(content)
+        _move_in(stage, record, old, keep_others=False)
+
+
+@contextmanager
+def scratch_in(out: Path) -> Iterator[Path]:
+    """A temporary folder on the same disk, so that files move from it in one step."""
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        folder = TemporaryDirectory(prefix=".staging-", dir=out.resolve())
+    except OSError as error:
+        raise InputError(f"Cannot write in {out}: {error.strerror}. Use another --out.") from error
+    with folder as name:
+        yield Path(name)
+
+
+def _move_in(built: Path, record: Path, old: Record, keep_others: bool) -> None:
+    site, new = record.parent, _record(built, _names(built, "**/*"))
     # First own both versions of each file, so that a build that is killed here can be repeated.
     both = old | {name: old.get(name, []) + hashes for name, hashes in new.items()}
-    write_atomically(site / RECORD, json.dumps(both).encode())
+    write_atomically(record, json.dumps(both).encode())
     for name in new:
         (site / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.move(built / name, site / name)
     new = old | new if keep_others else new
     for name in old.keys() - new.keys():
         (site / name).unlink()
-    write_atomically(site / RECORD, json.dumps(new, sort_keys=True).encode())
+    write_atomically(record, json.dumps(new, sort_keys=True).encode())

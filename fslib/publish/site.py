@@ -3,16 +3,13 @@
 import hashlib
 import logging
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Protocol
 
 from nbformat import NotebookNode
 
-from fslib.errors import InputError
 from fslib.publish import kept, ownership, pages, repository, staging, workspace
 from fslib.publish.chapters import Chapter, assign, find_chapters
 from fslib.publish.execute import execute_all
@@ -60,7 +57,7 @@ def build(
     if outdated := [each for each in editions if each not in asked and not kept.is_current(site, each)]:
         listed = ", ".join(each.chapter.name for each in outdated)
         log.warning("On this site from another version, and so run again too: %s", listed)
-    with _scratch(out) as stage, jupyter_book(stage) as sphinx:
+    with ownership.scratch_in(out) as stage, jupyter_book(stage) as sphinx:
         if inputs:
             for each in (*due, *outdated):
                 inputs.prepare(each.parameters)
@@ -109,17 +106,6 @@ def _editions(
     return [
         Edition(chapter, values[chapter.name], solutions) for chapter in chapters if chapter.name in values
     ]
-
-
-@contextmanager
-def _scratch(out: Path) -> Iterator[Path]:
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        folder = TemporaryDirectory(prefix=".staging-", dir=out.resolve())
-    except OSError as error:
-        raise InputError(f"Cannot write in {out}: {error.strerror}. Use another --out.") from error
-    with folder as name:
-        yield Path(name)
 
 
 def _published(

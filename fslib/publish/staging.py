@@ -21,7 +21,7 @@ def stage_chapters(
     stage: Path, chapters: list[tuple[Edition, NotebookNode]], present: list[str]
 ) -> dict[str, str]:
     """Returns what they export to other pages."""
-    exports = {}
+    exports: dict[str, str] = {}
     for edition, notebook in chapters:
         chapter, values = edition.chapter, edition.values
         kept.keep(stage / "_build/html", edition, notebook)

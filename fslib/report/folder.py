@@ -4,7 +4,6 @@ import hashlib
 import os
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from fslib.advice import JSON_FIELDS
@@ -56,12 +55,11 @@ def write(file: Path, out: Path, reading: dict[str, Any], model: str, seed: int,
     )
     page = render(table, advice, model, script(table, advice, model, seed, Path(file.name)), stored)
     check(out)
-    out.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".staging-", dir=out) as stage:
+    with ownership.scratch_in(out) as stage:
         pages = {PAGE: page} | ({} if _holds_a_book(out / "html") else {"index.html": _INDEX})
         for name, text in pages.items():
-            (Path(stage) / name).write_text(text, "utf-8")
-        ownership.install(Path(stage), out / "html", keep_others=len(pages) == 1)
+            (stage / name).write_text(text, "utf-8")
+        ownership.install(stage, out / "html", keep_others=len(pages) == 1)
     write_atomically(out / "advice.json", stored.encode())
     write_atomically(out / "pipeline.py", _sealed(script(table, advice, model, seed, nearby)).encode())
     return out / "html" / PAGE

@@ -2,10 +2,9 @@
 
 from base64 import b64encode
 from io import BytesIO
-from pathlib import Path
 from typing import Any
 
-from jinja2 import Template
+from jinja2 import Environment, PackageLoader
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
@@ -34,7 +33,9 @@ def _chart(advice: Advice) -> bytes:
 
 
 def render(table: Table, advice: Advice, model: str, script: str, as_json: str) -> str:
-    template = Template(Path(__file__).with_name("page.html").read_text("utf-8"), autoescape=True)
+    template = Environment(loader=PackageLoader("fslib", "."), autoescape=True).get_template(
+        "report/page.html"
+    )
     rows = list(words.column_table(advice).itertuples(name=None))
     return template.render(
         table=table,

@@ -248,8 +248,8 @@ def test_the_how_to_page_works(mirror, tmp_path, monkeypatch):
     monkeypatch.setenv("FSLIB_DATA_DIR", str(mirror))
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
     subprocess.run(["bash", "-ec", "".join(source for _, source in blocks[1:])], cwd=tmp_path, check=True)
-    for name in "statistics", "audit":
-        page = BeautifulSoup((tmp_path / f"my-book/html/{name}.html").read_text(), "html.parser")
+    for name in "my-book/html/statistics", "my-book/html/audit", "my-board/leaderboard":
+        page = BeautifulSoup((tmp_path / f"{name}.html").read_text(), "html.parser")
         assert {"mine:Fisher", "JMI"} <= {cell.get_text() for cell in page.select("td")}
 
 

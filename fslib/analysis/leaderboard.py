@@ -1,0 +1,91 @@
+"""Methods side by side, with the dataset as the unit. Related datasets count once, by their mean."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil, log2
+
+import pandas as pd
+
+from fslib.analysis import paired
+from fslib.analysis.scores import Scores
+from fslib.analysis.stability import stability
+from fslib.study.sizes import OWN
+
+TOO_FEW = "too few to tell"
+
+
+def datasets_needed(n_tests: int, alpha: float) -> int:
+    """With fewer, not even a win on every dataset passes Wilcoxon's test under Holm's correction."""
+    return ceil(log2(2 * n_tests / alpha) + 1e-9)
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    """Methods that met on equal terms: all at the given sizes, or each at its own."""
+
+    scores: Scores
+    alpha: float = 0.05
+
+    @property
+    def at_own_size(self) -> bool:
+        return self.scores.sizes == [OWN]
+
+    @cached_property
+    def gains(self) -> pd.DataFrame:
+        """Points over all columns, as families of datasets by methods. The best mean rank comes first."""
+        gains = self._by_family(self.scores.by_dataset(pooled=False))
+        return gains[paired.mean_ranks(gains).index]
+
+    @cached_property
+    def standings(self) -> pd.DataFrame:
+        """A row for each method: its mean rank, its test against all columns, and what it keeps and costs."""
+        rows = self.scores.table.assign(kept=100 * self.scores.share_kept)
+        kept, seconds = (
+            self._by_family(rows.pivot_table(value, "dataset", "method")).median()
+            for value in ("kept", "select_seconds")
+        )
+        steadiness = pd.concat(stability(self.scores, size) for size in self.scores.sizes)
+        table = self._tests(self.gains).assign(
+            kept=kept, stability=self._by_family(steadiness.groupby(level=0).mean()).mean(), seconds=seconds
+        )
+        table.insert(0, "rank", paired.mean_ranks(self.gains))
+        return table.rename_axis("method")
+
+    @cached_property
+    def pairs(self) -> pd.DataFrame:
+        """Each method less each one that ranks below it. All pairs are one family of tests."""
+        names = list(self.gains)
+        ordered = [(first, second) for at, first in enumerate(names) for second in names[at + 1 :]]
+        differences = pd.DataFrame({(a, b): self.gains[a] - self.gains[b] for a, b in ordered})
+        return self._tests(differences).rename_axis(["method", "against"])
+
+    def against_the_rest(self, method: str) -> pd.DataFrame:
+        """One method less each other. These are fewer tests than all pairs, so the correction is milder."""
+        differences = self.gains.drop(columns=method).rsub(self.gains[method], axis=0)
+        return self._tests(differences).rename_axis("against")
+
+    def by_model(self) -> pd.DataFrame:
+        """Methods by models: the mean gain."""
+        means = {
+            model: self._by_family(self.scores.only(classifier=model).by_dataset(pooled=False)).mean()
+            for model in self.scores.classifiers
+        }
+        return pd.DataFrame(means).loc[self.gains.columns].rename_axis("method")
+
+    def _by_family(self, by_dataset: pd.DataFrame) -> pd.DataFrame:
+        return by_dataset.groupby(self._families).mean()
+
+    @cached_property
+    def _families(self) -> pd.Series:
+        return self.scores.datasets["family"]
+
+    def _tests(self, differences: pd.DataFrame) -> pd.DataFrame:
+        tests = paired.paired_tests(differences, self.alpha)
+        enough = len(differences) >= datasets_needed(differences.shape[1], self.alpha)
+        return tests if enough else tests.assign(verdict=TOO_FEW)
+
+
+def boards(scores: Scores, alpha: float = 0.05) -> list[Board]:
+    """At the given sizes, then at the methods' own. Ranked together, whoever kept most would lead."""
+    given = [size for size in scores.sizes if size != OWN]
+    return [Board(scores.only(size=sizes), alpha) for sizes in (given, {OWN} & set(scores.sizes)) if sizes]

@@ -1,0 +1,84 @@
+"""Join the runs, and write their comparison among whatever else the folder holds."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from fslib.analysis.leaderboard import boards
+from fslib.analysis.scores import Scores, scores_of
+from fslib.compare import page, words
+from fslib.errors import InputError, unknown
+from fslib.evaluation.methods import BASELINE
+from fslib.publish import ownership
+from fslib.study.manifest import Manifest
+from fslib.study.recorded import locate, recorded_runs
+from fslib.study.run import Run, load_run
+from fslib.study.store import Store
+
+RECORD = ".fslib-compare.json"
+
+
+def write(
+    names: Sequence[str], out: Path, methods: Sequence[str], metric: str | None, alpha: float
+) -> tuple[Path, list[str]]:
+    """Returns the page, and what a reader of it should know."""
+    manifests = {name: stored for name in names if (stored := Store(locate(name)).manifest())}
+    _check_comparable(manifests)
+    with warnings.catch_warnings(action="ignore"):  # they are among the notes
+        run = _only(load_run(*names), methods)
+    yours, by_task = _yours(names, run), _scores_by_task(run, metric)
+    by_task = [scores for scores in by_task if set(yours) & set(scores.methods)] or by_task
+    found = [board for scores in by_task for board in boards(scores, alpha)]
+    notes = list(dict.fromkeys(note for scores in by_task for note in scores.notes))
+    if len(run.manifest.hardware) > 1:
+        notes.append(f"The times are from different hardware: {'; '.join(run.manifest.hardware)}.")
+    ownership.write_among(page.render(found, yours, notes), out, RECORD)
+    return out / page.PAGE, [*notes, *dict.fromkeys(filter(None, map(words.caution, found)))]
+
+
+def _check_comparable(manifests: dict[str, Manifest]) -> None:
+    (first, ours), *others = manifests.items()
+    for name, theirs in others:
+        if changes := theirs.protocol.differences(ours.protocol):
+            raise InputError(
+                f"{first} and {name} cannot be compared: their protocols differ in {', '.join(changes)}. Run "
+                "your method again with the other's --protocol."
+            )
+
+
+def _only(run: Run, methods: Sequence[str]) -> Run:
+    held = _methods(run.results)
+    for name in set(methods) - set(held):
+        raise unknown("method in these runs", name, held)
+    return replace(run, results=run.results[run.results["method"].isin([*(methods or held), BASELINE])])
+
+
+def _scores_by_task(run: Run, metric: str | None) -> list[Scores]:
+    """A metric picks its task. Else each task that some dataset has every method for gets its own."""
+    if metric:
+        return [scores_of(run, metric)]
+    tasks = run.datasets["dataset"].map(lambda key: run.manifest.datasets[key].task)
+    found, refusals = [], []
+    for task, datasets in run.datasets.groupby(tasks):
+        try:
+            found.append(scores_of(replace(run, datasets=datasets), run.protocol.metric_for(task).name))
+        except InputError as refusal:
+            refusals.append(refusal)
+    if not found:
+        raise refusals[0]
+    return found
+
+
+def _methods(results: pd.DataFrame) -> list[str]:
+    return [name for name in results["method"].unique() if name != BASELINE]
+
+
+def _yours(names: Sequence[str], run: Run) -> list[str]:
+    """The methods that the book's runs lack; or with none of those given, the plug-ins."""
+    recorded = [Store(locate(name)).read("results") for name in names if name in recorded_runs()]
+    theirs = {method for results in recorded for method in _methods(results)}
+    held = _methods(run.results)
+    return [name for name in held if (name not in theirs if recorded else name in run.manifest.plugins)]

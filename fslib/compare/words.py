@@ -1,0 +1,63 @@
+"""What a leaderboard says in plain words."""
+
+import pandas as pd
+
+from fslib.analysis import paired
+from fslib.analysis.leaderboard import TOO_FEW, Board, datasets_needed
+from fslib.analysis.names import count, label, p_text, series
+from fslib.analysis.scores import Untestable
+
+_THIN = 15  # datasets
+
+
+def title(board: Board) -> str:
+    task = "Regression" if board.scores.is_regression else "Classification"
+    return f"{task}, at {'each method’s own size' if board.at_own_size else 'equal sizes'}"
+
+
+def basis(board: Board) -> str:
+    scores, n_datasets = board.scores, len(board.scores.datasets)
+    related = f", which count as {len(board.gains)} since some are related" * (len(board.gains) < n_datasets)
+    sizes = "" if board.at_own_size else f", and over the sizes {series(scores.sizes)}"
+    return (
+        f"This rests on {count(n_datasets, 'dataset')}{related}. Gains are points of {label(scores.metric)} "
+        f"over all columns, averaged over {series(scores.classifiers)}{sizes}."
+        + " A method that keeps more has it easier here, so read the columns kept too."
+        * board.at_own_size
+    )
+
+
+def caution(board: Board) -> str:
+    n, n_methods = board.gains.shape
+    needed = datasets_needed(max(n_methods * (n_methods - 1) // 2, 1), board.alpha)
+    if n < needed:
+        what = "all these methods apart" if n_methods > 1 else "anything"
+        return (
+            f"There are too few datasets to tell {what}. Even if one side wins every time, that takes "
+            f"{needed} unrelated ones, and the runs share {n}."
+        )
+    return f"With {n} unrelated datasets, only a nearly unbroken run of wins can pass a test." * (n < _THIN)
+
+
+def order(board: Board) -> str:
+    """Who leads, and whether the order is more than luck."""
+    ranks = board.standings["rank"]
+    leaders = ranks.index[ranks == ranks.min()]
+    lead = f"{series(leaders)} {'has' if len(leaders) == 1 else 'share'} the best mean rank."
+    try:
+        p = paired.friedman(board.gains)[1]
+    except Untestable:
+        return lead
+    differ = "differ" if p < board.alpha else "are not shown to differ"
+    return f"{lead} By Friedman’s test the methods {differ} ({p_text(p)})."
+
+
+def how_it_did(board: Board, method: str, tests: pd.DataFrame) -> str:
+    ranks = board.standings["rank"]
+    number, jointly = (ranks < ranks[method]).sum() + 1, ", jointly" * int((ranks == ranks[method]).sum() > 1)
+    place = f"{label(method)} is number {number} of {len(ranks)} by mean rank{jointly}."
+    if (tests["verdict"] == TOO_FEW).all():
+        needed = datasets_needed(len(tests), board.alpha)
+        return f"{place} That may be luck: testing it against the others takes {needed} unrelated datasets."
+    better, worse = (tests.index[tests["verdict"] == word] for word in ("better", "worse"))
+    return f"{place} It is shown to beat {series(better, 'no method')}, and to lose to {series(worse)}."
