@@ -13,6 +13,7 @@ from fslib.models import MODELS, Setup
 from fslib.task_names import REGRESSION
 
 _FORM = "sep", "encoding", "decimal", "transpose"  # the reading options that hold for new rows too
+_NO_FILE = 'sys.exit("The table came from standard input. Save it, and run: python pipeline.py NEW TRAINING")'
 
 _PIPELINE = """from sklearn.pipeline import make_pipeline
 {model_import}
@@ -43,7 +44,7 @@ from pathlib import Path
 {pipeline}
 
 def training_file():
-    return Path(__file__).resolve().parent / {file!r}
+    {find_file}
 
 
 def fit(path=None):
@@ -100,12 +101,12 @@ def pipeline_code(table: Table, advice: Advice, classifier: str, seed: int = 0) 
     )
 
 
-def script(table: Table, advice: Advice, classifier: str, seed: int, file: Path) -> str:
-    """A program around that, which finds the table's file at this path from its own folder."""
+def script(table: Table, advice: Advice, classifier: str, seed: int, file: Path | None) -> str:
+    """A program around that, which finds the table's file at this path from its own folder, if it has one."""
     reading = {"target": table.target, **table.reading, "task": table.task}
     return _SCRIPT.format(
         pipeline=pipeline_code(table, advice, classifier, seed),
-        file=file.as_posix(),
+        find_file=f"return Path(__file__).resolve().parent / {file.as_posix()!r}" if file else _NO_FILE,
         reading=", ".join(_arguments(reading)),
         form="".join(f", {each}" for each in _arguments({name: reading.get(name) for name in _FORM})),
     )

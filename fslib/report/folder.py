@@ -44,16 +44,19 @@ def write(file: Path, out: Path, reading: dict[str, Any], model: str, seed: int,
     from fslib.advice.recommend import advise
     from fslib.advice.report import as_json
     from fslib.advice.script import script
-    from fslib.data.reader import read_table
+    from fslib.data.reader import STANDARD_INPUT, read_table
     from fslib.report.page import render
 
     table = replace(read_table(file, **reading), reading=reading)
     advice = advise(table, model, seed=seed, progress=True, **options)
-    stored, nearby = (
+    stored, paths = (
         as_json(advice, model, advice.warnings),
-        Path(os.path.relpath(file.resolve(), out.resolve())),
+        (file.name, os.path.relpath(file.resolve(), out.resolve())),
     )
-    page = render(table, advice, model, script(table, advice, model, seed, Path(file.name)), stored)
+    shown, saved = (
+        script(table, advice, model, seed, None if file == STANDARD_INPUT else Path(path)) for path in paths
+    )
+    page = render(table, advice, model, shown, stored)
     check(out)
     with ownership.scratch_in(out) as stage:
         pages = {PAGE: page} | ({} if _holds_a_book(out / "html") else {"index.html": _INDEX})
@@ -61,7 +64,7 @@ def write(file: Path, out: Path, reading: dict[str, Any], model: str, seed: int,
             (stage / name).write_text(text, "utf-8")
         ownership.install(stage, out / "html", keep_others=len(pages) == 1)
     write_atomically(out / "advice.json", stored.encode())
-    write_atomically(out / "pipeline.py", _sealed(script(table, advice, model, seed, nearby)).encode())
+    write_atomically(out / "pipeline.py", _sealed(saved).encode())
     return out / "html" / PAGE
 
 

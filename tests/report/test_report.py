@@ -1,5 +1,6 @@
 """The page, and the script beside it."""
 
+import io
 import json
 import runpy
 from types import SimpleNamespace
@@ -69,3 +70,13 @@ def test_the_script_runs_on_every_form(tmp_path, name, model):
     names["fit"]()
     predicted = list(names["predict"]())
     assert len(predicted) == len(FRAME) and (model == "boosting" or predicted == list(FRAME["Class"]))
+
+
+def test_a_script_from_standard_input_asks_for_the_file(cli, file, tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(file.read_bytes())))
+    assert cli("report", "-", "--target", "y", "--out", tmp_path, *QUICK).returncode == 0
+    program = runpy.run_path(tmp_path / "pipeline.py")
+    with pytest.raises(SystemExit, match="NEW TRAINING"):
+        program["fit"]()
+    program["fit"](file)
+    assert len(program["predict"](file)) == 80
