@@ -89,7 +89,7 @@ def growth():
         "100 x 50,000": (100, 50_000),
     }
     tables = {name: generated(*shape) for name, shape in shapes.items()}
-    for method in (*THESIS_METHODS, "laplacian", "clustering"):
+    for method in (*THESIS_METHODS, "laplacian", "clustering", "auto"):
         costs = {name: cost(method, *table, 50) for name, table in tables.items()}
         yield {
             "method": method,

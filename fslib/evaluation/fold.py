@@ -61,14 +61,17 @@ class Fold:
         rows = np.flatnonzero(self.train | sees_all)
         if method.slow_in_rows and slow_rows:
             rows = sample_rows(strata_of(table), rows, slow_rows, self.seed)
-        if self.recipe.is_robust(self.recipe.selector_input):
+        robust = self.recipe.is_robust(self.recipe.selector_input)
+        if robust and not method.prepares_itself:
             view, y = self._by_rank(method.form == "levels", rows)
             X = view.X.copy() if method.source_hash else view.X  # a plug-in might write into it
         else:
-            view = self._view(method.form, self.recipe.selector_input)
+            view = (
+                as_it_is(table, self.train) if robust else self._view(method.form, self.recipe.selector_input)
+            )
             X, y = view.take(rows), table.y[rows]
         if timed and isinstance(selector, Selector) and not method.source_hash:
-            _warm(clone(selector).set_params(n_features_to_select=3), X.dtype, len(table.classes))
+            _warm(clone(selector).set_params(n_features_to_select=3), view.X.dtype, len(table.classes))
         return subsets(selector, X, y, view.source, table.task, sizes, timed=timed)
 
     def predict(self, model: Model, columns: Collection[int]) -> Prediction:

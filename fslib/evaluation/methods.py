@@ -23,6 +23,7 @@ class Method:
     marker: str  # tells methods apart in grey too
     build: Builders
     takes_raw: bool = False  # a DataFrame with its gaps and categories
+    prepares_itself: bool = False  # so the robust preparation leaves its table alone
     takes_size: bool = True
     own_size: bool = False  # whether it chooses one when it is given none
     operations: Callable[..., Any] | None = None  # the thesis's Table 5.1, from n, m, c and k
@@ -46,7 +47,8 @@ class Method:
 
     def max_picks(self, width: int) -> float:
         """Past this, advice does not ask it."""
-        return max(2_000_000 // width, 20) if isinstance(self._example, fslib.GreedySelector) else np.inf
+        stepwise = isinstance(self._example, fslib.GreedySelector | fslib.AutoSelector)
+        return max(2_000_000 // width, 20) if stepwise else np.inf
 
     def caveats(self, n_classes: int) -> list[str]:
         if not (self.orders_classes and n_classes > 2):
@@ -131,6 +133,10 @@ _METHODS = [
         takes_raw=True,
     ),
     Method("rfe", "RFE", "#663333", "x", _around("Elimination", MODELS["linear"].build)),
+    _ours(
+        "auto", "auto", "#009988", "<", "AutoSelector",
+        takes_raw=True, prepares_itself=True, own_size=True,
+    ),
     _ours(CHANCE, "random", "#888888", ".", "RandomSelector"),
 ]  # fmt: skip
 METHODS = {method.name: method for method in _METHODS}

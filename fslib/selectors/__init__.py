@@ -1,5 +1,6 @@
 """Feature selectors for scikit-learn, one method a file."""
 
+from fslib.selectors.auto import AutoSelector
 from fslib.selectors.base import Ranker, Selector
 from fslib.selectors.baseline import RandomSelector
 from fslib.selectors.cfs import CFS
@@ -24,8 +25,8 @@ from fslib.selectors.search import SequentialSearch
 from fslib.selectors.spec import SPEC
 
 __all__ = [
-    "CFS", "CMIM", "JMI", "MRMR", "RFS", "SPEC", "FeatureClustering", "Gini", "GreedySelector",
-    "LaplacianScore", "RandomSelector", "Ranker", "ReliefF", "Selector", "SequentialSearch",
+    "CFS", "CMIM", "JMI", "MRMR", "RFS", "SPEC", "AutoSelector", "FeatureClustering", "Gini",
+    "GreedySelector", "LaplacianScore", "RandomSelector", "Ranker", "ReliefF", "Selector", "SequentialSearch",
     "conditional_entropy",
     "conditional_mutual_information", "discretize", "entropy", "mutual_information", "symmetric_uncertainty",
 ]  # fmt: skip

@@ -120,15 +120,18 @@ class Selector(SelectorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Choose columns of the dense, finite table X for y: class labels, or numbers to predict."""
-        check_choice("task", self.task, target.TASKS)
         if y is None and not self.needs_labels:
-            X = validate_data(self, X, dtype=[np.float64, np.float32])
-        else:
-            X, y = validate_data(self, X, y, dtype=[np.float64, np.float32], skip_check_array=_is_clean(X, y))
+            return self._fit_checked(validate_data(self, X, dtype=[np.float64, np.float32]), None)
+        X, y = validate_data(self, X, y, dtype=[np.float64, np.float32], skip_check_array=_is_clean(X, y))
+        return self._fit_checked(X, y)
+
+    def _fit_checked(self, X: np.ndarray, y: np.ndarray | None) -> Self:
+        check_choice("task", self.task, target.TASKS)
+        if y is not None:
             y = target.checked_target(y)
             y = self._regression_target(y) if target.is_regression(y, self.task) else self._class_codes(y)
         if not np.any(X[0] != X[-1]) and constant_columns(X).all():
-            warnings.warn("Every column is constant, so the selection means nothing.", stacklevel=2)
+            warnings.warn("Every column is constant, so the selection means nothing.", stacklevel=3)
         self.order_, self.scores_ = self.select(self._as_seen(X), y, self._size(X.shape[1]))
         return self
 
@@ -162,7 +165,7 @@ class Selector(SelectorMixin, BaseEstimator):
         k = subset_size(self.n_features_to_select, n_columns)
         if k > n_columns:
             message = f"n_features_to_select={k}, but there are {n_columns} columns: all are kept."
-            warnings.warn(message, stacklevel=3)
+            warnings.warn(message, stacklevel=4)
         return min(k, n_columns)
 
     def _held_back(self, X: np.ndarray) -> np.ndarray:

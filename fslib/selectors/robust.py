@@ -63,5 +63,5 @@ class Binning(Robust):
             warnings.warn(
                 f"Equal-width bins put nearly all rows into one bin in {len(flat)} column(s), such as "
                 f"{', '.join(map(repr, names[:5]))}. An outlier or a long tail does that. Pass robust=True.",
-                stacklevel=4,
+                stacklevel=5,
             )

@@ -48,6 +48,14 @@ def standardised(y: np.ndarray) -> np.ndarray:
     return (y - y.mean()) / y.std()
 
 
+def fenced(y: np.ndarray) -> np.ndarray:
+    """Cut off at three times the distance from the median that holds nine values in ten."""
+    y = y / 8  # so that nothing here overflows
+    middle = np.quantile(y, 0.5, method="lower")
+    reach = 3 * np.quantile(np.abs(y[y != middle] - middle), 0.9, method="lower")
+    return np.clip(y - middle, -reach, reach)
+
+
 def class_codes(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each row's class as 0, 1, 2, ... in the labels' order, and each class's size."""
     if y.dtype.kind == "i" and y.min() >= 0 and y.max() < len(y):  # the usual labels need no sort
@@ -63,5 +71,5 @@ def warn_if_like_numbers(y: np.ndarray, sizes: np.ndarray) -> None:
         warnings.warn(
             f"y holds {len(sizes)} whole numbers, some in only one row, and they are taken as classes. "
             "Pass task='regression' if y is a quantity, or task='classification' to silence this.",
-            stacklevel=4,
+            stacklevel=5,
         )

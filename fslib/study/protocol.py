@@ -197,7 +197,7 @@ PRESETS = {
 DEFAULT_METHODS = {
     "thesis": THESIS_METHODS,
     "corrected": (*THESIS_METHODS, CHANCE),
-    "modern": (*THESIS_METHODS, "anova", "l1", "forest", "boosting", "rfe", CHANCE),
+    "modern": ("auto", *THESIS_METHODS, "anova", "l1", "forest", "boosting", "rfe", CHANCE),
 }
 DEFAULT_MODELS = {"modern": ("linear", "knn", "boosting")}
 

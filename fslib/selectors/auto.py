@@ -1,0 +1,166 @@
+"""AutoSelector: forward selection by least squares, with credit only for what beats chance."""
+
+from collections.abc import Iterator
+from itertools import islice
+from math import comb
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy.special import chdtri
+from sklearn.utils import Tags, _safe_indexing, check_X_y
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from fslib.selectors import target
+from fslib.selectors.base import Selector, best
+from fslib.selectors.core.forward import GrowingRidge, Offers
+from fslib.selectors.core.terms import Terms, terms_of
+from fslib.selectors.frames import as_numbers, is_frame
+
+PARTNERS = 10  # the first picks, whose products with each column are tried
+RESERVE = 0.05  # the weight of what orders the columns that add nothing now
+WORTHWHILE = 0.001  # of the target's variance
+MOST_ROWS = 100_000
+
+
+class Pick(NamedTuple):
+    column: int
+    score: float
+    credit: float  # what it adds to the earlier picks, beyond chance
+    credited: int  # how many columns have had credit at some step
+
+
+def _bar(freedom: Any, tries: int) -> np.ndarray:
+    """The multiple of its mean that noise passes once in ten tables, with so many tries in each."""
+    distinct, where = np.unique(freedom, return_inverse=True)
+    return (chdtri(distinct, 0.1 / tries) / distinct)[where]
+
+
+def _model_of(y: np.ndarray) -> tuple[GrowingRidge, int]:
+    """The empty model, and the target's degrees of freedom. Every class weighs the same."""
+    penalty = 10 + len(y) / 20
+    if y.dtype.kind == "f":
+        return GrowingRidge(y[:, None], np.ones(len(y)), penalty), 1
+    sizes = np.bincount(y)
+    indicators = 1.0 * (y[:, None] == np.arange(len(sizes) == 2, len(sizes)))
+    return GrowingRidge(indicators, len(y) / len(sizes) / sizes[y], penalty), len(sizes) - 1
+
+
+def forward_picks(terms: Terms, y: np.ndarray) -> Iterator[Pick]:
+    (model, freedom), (cells, block, owner) = _model_of(y), terms
+    width = owner.max() + 1
+    partners: list[int] = []
+    alone, products = Offers(model, cells), Offers(model, cells[:width])
+    alone.extend(np.ones(len(y)))
+    bar, product_bar = _bar(freedom * np.bincount(block), len(owner)), _bar(freedom, width * PARTNERS)
+    record, left, varies = np.zeros(width), np.ones(width, bool), np.zeros(width, bool)
+    varies[owner[block[cells.any(axis=1)]]] = True
+    while left.any():
+        gain, chance = np.bincount(block, alone.gains()[0]), np.bincount(block, alone.chance()[0])
+        excess = np.maximum(gain - bar * chance, 0)
+        together = np.maximum(products.gains() - product_bar * products.chance(), 0)
+        credit = np.bincount(owner, excess) + together.sum(axis=0)
+        record = np.maximum(record, credit)
+        scores = credit + RESERVE * (record + (gain - chance)[:width])
+        pick = best(np.where(left & varies if (left & varies).any() else left, scores, -np.inf))
+        yield Pick(pick, scores[pick], credit[pick], int(np.count_nonzero(record)))
+        left[pick] = False
+        for term in cells[(block == pick) | ((owner == pick) & (excess > 0))[block]]:
+            model.add(term)
+        for partner in np.flatnonzero(together[:, pick]):
+            model.add(cells[pick] * cells[partners[partner]])
+        if len(partners) < PARTNERS:
+            partners.append(pick)
+            products.extend(cells[pick])
+
+
+def _while_useful(picks: Iterator[Pick], width: int, y: np.ndarray) -> Iterator[Pick]:
+    # Small classes seldom beat chance, though each pair may need a column to part them.
+    pairs = 1 if y.dtype.kind == "f" else comb(y.max() + 1, 2)
+    for taken, pick in enumerate(picks):
+        if pick.credit <= WORTHWHILE and taken >= min(max(pick.credited, pairs), round(2 * width**0.5)):
+            return
+        yield pick
+
+
+def _sample(y: np.ndarray) -> np.ndarray | slice:
+    """Rows of rare classes are taken first, since all classes weigh the same."""
+    if len(y) <= MOST_ROWS:
+        return slice(None)
+    draws = np.random.default_rng(0).random(len(y)) * (1 if y.dtype.kind == "f" else np.bincount(y)[y])
+    return np.sort(np.argpartition(draws, MOST_ROWS)[:MOST_ROWS])
+
+
+class AutoSelector(Selector):
+    """The selector to start with. It takes a raw DataFrame, and chooses its own size.
+
+    It grows a ridge regression on the target, or on indicators of the classes, which weigh the same. A column
+    offers terms: its ranks or its categories, three bends of its ranks, its gaps, and its products with each
+    of the first ten picks. A term's gain g is how far it would lower the loss. Its bar b is a gain that noise
+    passes in about one table of ten. The next pick has the largest
+
+        J(X) = C(X) + (R(X) + G(X)) / 20, where the credit C(X) is the sum over X's terms of max(g − b, 0).
+
+    R is the most credit that X had at any step, and G is the gain of its ranks or categories over what noise
+    would average. So a stand-in for an earlier pick comes before noise. ``scores_`` holds each pick's J, as
+    a share of the target's variance.
+
+    It misses columns that matter only together, if none of them matters alone. It reads at most 100,000 rows.
+
+    See `the theory chapter <theory.html#a-map-of-the-methods>`__.
+
+    Parameters
+    ----------
+    n_features_to_select : int, float or None
+        How many columns to keep, or what fraction. With None it goes on while a pick's credit is over 0.001.
+        Up to twice the root of the width, it also keeps as many as ever had credit, and one for each pair of
+        classes.
+    task : "classification", "regression" or None
+        None takes a y with fractional values as a quantity, whose wildest values are cut off.
+
+    References
+    ----------
+    Chen, S., Billings, S. A. and Luo, W. (1989). Orthogonal least squares methods and their application to
+    non-linear system identification. *International Journal of Control* 50, 1873–1896.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from fslib import AutoSelector
+    >>> X, y = load_wine(return_X_y=True, as_frame=True)
+    >>> list(X.columns[AutoSelector(3).fit(X, y).order_])
+    ['flavanoids', 'proline', 'color_intensity']
+    """
+
+    ranks_once = False
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Choose columns of X, which may have gaps and, in a DataFrame, categories."""
+        validate_data(self, X, y, skip_check_array=True)
+        X, is_category = as_numbers(X)
+        X, y = check_X_y(X, y, dtype=[np.float64, np.float32], ensure_all_finite="allow-nan", estimator=self)
+        self._is_category = np.zeros(X.shape[1], bool) if is_category is None else is_category
+        return self._fit_checked(X, y)
+
+    def select(self, X: np.ndarray, y: Any, k: int) -> tuple[np.ndarray, np.ndarray]:
+        rows, width = _sample(y), X.shape[1]
+        path = forward_picks(terms_of(X[rows], self._is_category), y[rows])
+        picks = list(_while_useful(path, width, y) if self.n_features_to_select is None else islice(path, k))
+        order, scores = np.array([pick.column for pick in picks]), np.full(width, np.nan)
+        scores[order] = [pick.score for pick in picks]
+        return order, scores
+
+    def transform(self, X: Any) -> Any:
+        """The chosen columns. A DataFrame stays one, so that its categories do."""
+        if not is_frame(X):
+            return super().transform(X)
+        check_is_fitted(self, "order_")
+        validate_data(self, X, reset=False, skip_check_array=True)
+        return _safe_indexing(X, self.get_support(indices=True), axis=1)
+
+    def _regression_target(self, y: np.ndarray) -> np.ndarray:
+        return target.standardised(target.fenced(target.as_numbers(y)))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags

@@ -1,0 +1,24 @@
+"""A DataFrame of any kinds of column, as numbers."""
+
+from typing import Any
+
+import numpy as np
+
+
+def is_frame(X: Any) -> bool:
+    return hasattr(X, "columns") and hasattr(X, "dtypes")
+
+
+def as_numbers(X: Any) -> tuple[Any, np.ndarray | None]:
+    """Floats with NaN for a gap, and a mask of the columns that hold categories. An array is left alone."""
+    if not is_frame(X):
+        return X, None
+    X = (X.to_pandas() if hasattr(X, "to_pandas") else X).infer_objects()
+    kinds = np.array([dtype.kind for dtype in X.dtypes])
+    plain, is_category = np.isin(kinds, list("biuf")), ~np.isin(kinds, list("biufmM"))
+    cells = np.empty(X.shape)
+    cells[:, plain] = X.iloc[:, plain].to_numpy(float, na_value=np.nan)
+    for column in np.flatnonzero(~plain):
+        codes = X.iloc[:, column].factorize(sort=not is_category[column])[0]  # times keep their order
+        cells[:, column] = np.where(codes < 0, np.nan, codes)
+    return cells, is_category
