@@ -47,8 +47,7 @@ def _model_of(y: np.ndarray) -> tuple[GrowingRidge, int]:
 
 def forward_picks(terms: Terms, y: np.ndarray) -> Iterator[Pick]:
     (model, freedom), (cells, block, owner) = _model_of(y), terms
-    width = owner.max() + 1
-    partners: list[int] = []
+    width, partners = owner.max() + 1, np.empty(0, int)
     alone, products = Offers(model, cells), Offers(model, cells[:width])
     alone.extend(np.ones(len(y)))
     bar, product_bar = _bar(freedom * np.bincount(block), len(owner)), _bar(freedom, width * PARTNERS)
@@ -64,12 +63,10 @@ def forward_picks(terms: Terms, y: np.ndarray) -> Iterator[Pick]:
         pick = best(np.where(left & varies if (left & varies).any() else left, scores, -np.inf))
         yield Pick(pick, scores[pick], credit[pick], int(np.count_nonzero(record)))
         left[pick] = False
-        for term in cells[(block == pick) | ((owner == pick) & (excess > 0))[block]]:
-            model.add(term)
-        for partner in np.flatnonzero(together[:, pick]):
-            model.add(cells[pick] * cells[partners[partner]])
+        earned = (block == pick) | ((owner == pick) & (excess > 0))[block]
+        model.add(np.vstack([cells[earned], cells[pick] * cells[partners[together[:, pick] > 0]]]))
         if len(partners) < PARTNERS:
-            partners.append(pick)
+            partners = np.append(partners, pick)
             products.extend(cells[pick])
 
 

@@ -1,4 +1,4 @@
-"""A weighted ridge regression that grows a term at a time, and what each other term would add to it."""
+"""A weighted ridge regression that grows a few terms at a time, and what each other term would add to it."""
 
 import numpy as np
 
@@ -11,22 +11,30 @@ class GrowingRidge:
 
     def __init__(self, targets: np.ndarray, weights: np.ndarray, penalty: float) -> None:
         self.penalty, self.roots = penalty, np.sqrt(weights)
-        self.directions = self.roots[None] / np.linalg.norm(self.roots)
+        self.directions = self._room = self.roots[None] / np.linalg.norm(self.roots)
         self.residuals = (targets - np.average(targets, axis=0, weights=weights)) * self.roots[:, None]
         self.residuals /= np.linalg.norm(self.residuals) or 1
         self._targets, self.loss = self.residuals.copy(), 1.0
         self.offers: list[Offers] = []
 
-    def add(self, term: np.ndarray) -> None:
-        term = term * self.roots
-        new = term - (self.directions @ term) @ self.directions
-        new /= np.sqrt(term @ new + self.penalty)
+    def add(self, terms: np.ndarray) -> None:
+        terms = terms * self.roots
+        new = terms - (terms @ self.directions.T) @ self.directions
+        new = np.linalg.inv(np.linalg.cholesky(terms @ new.T + self.penalty * np.eye(len(new)))) @ new
         explained = new @ self._targets
-        self.directions = np.vstack([self.directions, new])
-        self.residuals -= np.outer(new, explained)
-        self.loss -= explained @ explained
+        self._keep(new)
+        self.residuals -= new.T @ explained
+        self.loss -= (explained**2).sum()
         for offers in self.offers:
             offers.discount(new, explained)
+
+    def _keep(self, new: np.ndarray) -> None:
+        held = len(self.directions)
+        if held + len(new) > len(self._room):  # doubling, since a copy costs as much as a step
+            self._room = np.empty((2 * (held + len(new)), new.shape[1]))
+            self._room[:held] = self.directions
+        self._room[held : held + len(new)] = new
+        self.directions = self._room[: held + len(new)]
 
 
 class Offers:
@@ -52,10 +60,11 @@ class Offers:
         self._variance = np.vstack([self._variance, length - taken])
         self._noise = np.vstack([self._noise, spread / length / len(factor)])
 
-    def discount(self, direction: np.ndarray, explained: np.ndarray) -> None:
-        overlap = (self._factors * direction) @ self._cells.T
-        self._covariance -= overlap[:, :, None] * explained
-        self._variance -= overlap**2
+    def discount(self, directions: np.ndarray, explained: np.ndarray) -> None:
+        probes = (self._factors[:, None] * directions).reshape(-1, directions.shape[1])
+        overlap = (probes @ self._cells.T).reshape(len(self._factors), len(directions), len(self._cells))
+        self._covariance -= overlap.transpose(0, 2, 1) @ explained
+        self._variance -= (overlap**2).sum(axis=1)
 
     def gains(self) -> np.ndarray:
         """How far each would lower the loss: a row for each factor."""
