@@ -22,8 +22,8 @@ def test_each_is_whole(name):
     assert name == "clustering" or set(scores.methods) >= set(THESIS_METHODS)
 
 
-@pytest.mark.parametrize("name", ["thesis", "corrected", "engines/compiled"])
-def test_the_main_runs_have_all_four_classifiers(name):
+@pytest.mark.parametrize("name", sorted({*recorded_runs()} - {"clustering", "engines/seed-2"}))
+def test_the_studys_runs_have_all_four_classifiers(name):
     assert scores_of(load_run(name)).classifiers == list(THESIS_CLASSIFIERS)
 
 
@@ -48,7 +48,7 @@ def test_together_they_are_under_40_mb():
     assert sum(path.stat().st_size for path in RUNS.rglob("*") if path.is_file()) < 40e6
 
 
-@pytest.mark.parametrize("name", ["thesis", "corrected", "engines/compiled"])
+@pytest.mark.parametrize("name", ["thesis", "corrected", "engines/compiled", "validation", "seeds/3"])
 def test_a_sample_recomputes(mirror, name):
     verdict = verify(load_run(name), mirror, sample=6)
     assert (verdict.recomputed, verdict.problems) == (6, [])
