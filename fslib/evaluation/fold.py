@@ -55,27 +55,24 @@ class Fold:
         self, method: Method, sizes: Collection[Size], *, timed: bool = False, slow_rows: int | None = None
     ) -> dict[Size, Picks]:
         """The picks at each size. A method that is slow in rows sees at most ``slow_rows`` of them."""
-        table = self.table
-        selector = self.recipe.build_selector(method, table.task, len(table.y), self.seed)
-        sees_all = method.variant_sees_test_rows and self.recipe.variant(method) != "default"
+        table, recipe = self.table, self.recipe.for_method(method)
+        selector = recipe.build_selector(method, table.task, len(table.y), self.seed)
+        sees_all = method.variant_sees_test_rows and recipe.variant(method) != "default"
         rows = np.flatnonzero(self.train | sees_all)
         if method.slow_in_rows and slow_rows:
             rows = sample_rows(strata_of(table), rows, slow_rows, self.seed)
-        robust = self.recipe.is_robust(self.recipe.selector_input)
-        if robust and not method.prepares_itself:
+        if recipe.is_robust(recipe.selector_input):
             view, y = self._by_rank(method.form == "levels", rows)
             X = view.X.copy() if method.source_hash else view.X  # a plug-in might write into it
         else:
-            view = (
-                as_it_is(table, self.train) if robust else self._view(method.form, self.recipe.selector_input)
-            )
+            view = self._view(method.form, recipe.selector_input, recipe.preparation)
             X, y = view.take(rows), table.y[rows]
         if timed and isinstance(selector, Selector) and not method.source_hash:
             _warm(clone(selector).set_params(n_features_to_select=3), view.X.dtype, len(table.classes))
         return subsets(selector, X, y, view.source, table.task, sizes, timed=timed)
 
     def predict(self, model: Model, columns: Collection[int]) -> Prediction:
-        view = self._view(model.form, self.recipe.classifier_input).only(columns)
+        view = self._view(model.form, self.recipe.classifier_input, self.recipe.preparation).only(columns)
         X, X_test = view.take(self.train), view.take(self.test)
         if model.single_precision:
             X, X_test = X.astype(np.float32), X_test.astype(np.float32)
@@ -97,15 +94,15 @@ class Fold:
         view = self._views[key]
         return view, target_by_rank(table)
 
-    def _view(self, form: Form, given: str) -> Encoded:
+    def _view(self, form: Form, given: str, preparation: str) -> Encoded:
         if form == "levels" and not self.table.categories:
             form = "numbers"
-        if (form, given) not in self._views:
-            self._views[form, given] = self._encode(form, given == "codes")
-        return self._views[form, given]
+        if (key := (form, given, preparation)) not in self._views:
+            self._views[key] = self._encode(form, given == "codes", preparation == "robust")
+        return self._views[key]
 
-    def _encode(self, form: Form, in_codes: bool) -> Encoded:
-        if not in_codes and self.recipe.preparation == "robust":
+    def _encode(self, form: Form, in_codes: bool, robust: bool) -> Encoded:
+        if robust and not in_codes:
             table, train = self.table, self.train
             learnt = ModelInput(table.X[train], table.is_category, None if table.classes else table.y[train])
             return learnt.raw(table.X) if form == "raw" else learnt.numbers(table.X)

@@ -23,7 +23,7 @@ class Method:
     marker: str  # tells methods apart in grey too
     build: Builders
     takes_raw: bool = False  # a DataFrame with its gaps and categories
-    prepares_itself: bool = False  # so the robust preparation leaves its table alone
+    always_plain: bool = False  # the robust preparation leaves its table alone
     takes_size: bool = True
     own_size: bool = False  # whether it chooses one when it is given none
     operations: Callable[..., Any] | None = None  # the thesis's Table 5.1, from n, m, c and k
@@ -135,8 +135,9 @@ _METHODS = [
     Method("rfe", "RFE", "#663333", "x", _around("Elimination", MODELS["linear"].build)),
     _ours(
         "auto", "auto", "#009988", "<", "AutoSelector",
-        takes_raw=True, prepares_itself=True, own_size=True,
+        takes_raw=True, always_plain=True, own_size=True,
     ),
+    _ours("plain-jmi", "plain JMI", "#6699CC", ">", "JMI", always_plain=True),
     _ours(CHANCE, "random", "#888888", ".", "RandomSelector"),
 ]  # fmt: skip
 METHODS = {method.name: method for method in _METHODS}

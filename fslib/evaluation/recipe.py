@@ -1,6 +1,6 @@
 """The settings that reach a fold's work. A study's protocol adds which folds and sizes there are."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
@@ -39,6 +39,9 @@ class Recipe(BaseModel):
     def is_robust(self, given: Input) -> bool:
         return self.preparation == "robust" and given == "values"
 
+    def for_method(self, method: Method) -> Self:
+        return self.model_copy(update={"preparation": "plain"}) if method.always_plain else self
+
     def n_bins(self, n_rows: int) -> int:
         return max(min(n_rows // 3, self.bins), 2)
 
@@ -46,7 +49,7 @@ class Recipe(BaseModel):
         return getattr(self, method.variant_field)
 
     def build_selector(self, method: Method, task: str, n_rows: int, seed: int) -> Any:
-        robust = self.is_robust(self.selector_input)
+        robust = self.for_method(method).is_robust(self.selector_input)
         return method.build[task](Setup(seed, False, self.n_bins(n_rows), self.variant(method), robust))
 
     def build_model(self, model: Model, task: str, least_rows: int = 1) -> Any:

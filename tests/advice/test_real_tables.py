@@ -26,7 +26,7 @@ from fslib.evaluation.methods import METHODS
 from fslib.evaluation.metrics import METRICS, Prediction
 
 recommend = partial(fslib.recommend, model="nb", methods="anova", n_jobs=1)
-SUPERVISED = sorted(METHODS.keys() - {"spec", "laplacian", "random"})
+SUPERVISED = sorted(METHODS.keys() - {"spec", "laplacian", "random", "plain-jmi"})
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 

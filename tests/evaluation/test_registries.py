@@ -165,3 +165,15 @@ def test_boosting_splits_a_category_of_many_levels_on_a_small_table():
     train = np.arange(300) < 150
     answer = Fold(table, Recipe(), train, ~train, 0).predict(MODELS["boosting"], [0])
     assert (answer.predicted == answer.truth).mean() > 0.95
+
+
+@pytest.mark.parametrize("task", ["classification", "regression"])
+def test_the_robust_preparation_leaves_some_methods_alone(task):
+    frame, y = awkward(task)
+    frame.loc[0, "signal"] = 1e9
+    fold = fold_of(frame, y, Recipe(preparation="robust"))
+    picks = {name: fold.select(METHODS[name], [4])[4] for name in ("jmi", "plain-jmi", "auto")}
+    assert picks["plain-jmi"].columns == fold_of(frame, y).select(METHODS["jmi"], [4])[4].columns
+    assert picks["jmi"].columns[0] == 6 != picks["plain-jmi"].columns[0]
+    direct = fslib.AutoSelector(4).fit(frame[TRAIN], y[TRAIN])
+    assert picks["auto"].scores == pytest.approx(direct.scores_[direct.order_])
