@@ -40,7 +40,8 @@
     }
     const rows = run.methods.map((method, m) => {
       const gains = run.sizes.map((_, s) => mean(cases.map((each) => each.gains[m * run.sizes.length + s])));
-      return { method, gains, mean: mean(gains) };
+      // At their own sizes, whoever kept most would lead.
+      return { method, gains, mean: mean(gains.filter((_, s) => run.sizes[s] !== "own")) ?? mean(gains) };
     });
     return [run, rows.filter((row) => row.mean !== null)];
   }

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -11,19 +12,30 @@ import pandas as pd
 import vl_convert
 
 from fslib.analysis.names import colour, label
-from fslib.analysis.scores import Scores
+from fslib.analysis.scores import Scores, scores_of
 from fslib.chapter.display import embedded, link
 from fslib.chapter.runs import dataset_names, tidy
 from fslib.spreadsheet import to_csv
+from fslib.task_names import REGRESSION
 
 
-def _contents(scores: Scores) -> dict[str, Any]:
+def _each_task(scores: Scores) -> list[Scores]:
+    """These scores, and the regressions that they leave out of a run of both tasks."""
+    if scores.is_regression or scores.run.datasets["n_classes"].gt(0).all():
+        return [scores]
+    return [scores, scores_of(scores.run, scores.run.protocol.metric_for(REGRESSION).name)]
+
+
+def _contents(first: Scores) -> dict[str, Any]:
     """Each dataset and classifier's gains, as a grid of methods by sizes."""
+    tasks = _each_task(first)
+    scores = replace(first, table=pd.concat([each.table for each in tasks]))
     names, cases = dataset_names(scores), ["task", "dataset", "classifier"]
+    metrics = " or ".join(label(each.metric) for each in tasks)
     grid = pd.MultiIndex.from_product([scores.methods, scores.sizes])
     gains = scores.table.pivot(index=cases, columns=["method", "size"], values="difference")
     return {
-        "about": f"Protocol: {scores.run.protocol.name}. Score: {label(scores.metric)}.",
+        "about": f"Protocol: {scores.run.protocol.name}. Score: {metrics}.",
         "methods": [label(method) for method in scores.methods],
         "sizes": scores.sizes,
         "labels": {"dataset": names, "classifier": {name: label(name) for name in scores.classifiers}},
@@ -67,7 +79,7 @@ def explorer(runs: Mapping[str, Scores]) -> str:
 def downloads(runs: Mapping[str, Scores]) -> str:
     def item(name: str, scores: Scores) -> str:
         file = f"scores-{name.replace('/', '-')}.csv"
-        download = link(file, file, to_csv(tidy(scores)), "text/csv")
+        download = link(file, file, to_csv(pd.concat(map(tidy, _each_task(scores)))), "text/csv")
         return f"<li>{download}: {escape(scores.run.protocol.name)}</li>"
 
     return f"<ul>{''.join(item(name, scores) for name, scores in runs.items())}</ul>"

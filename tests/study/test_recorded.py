@@ -12,17 +12,18 @@ from fslib.study.protocol import PRESETS, THESIS_CLASSIFIERS
 from fslib.study.recorded import recorded_runs
 from fslib.study.verify import verify
 
+OWN_SUITES = "validation", "clustering", "modern"
+
 
 @pytest.mark.parametrize("name", recorded_runs())
 def test_each_is_whole(name):
-    scores = scores_of(load_run(name))
-    assert set(scores.datasets.index) == set(
-        expand(name if name in ("validation", "clustering") else "study")
-    )
-    assert name == "clustering" or set(scores.methods) >= set(THESIS_METHODS)
+    run, suite = load_run(name), name if name in OWN_SUITES else "study"
+    tasks = [scores_of(run), *([scores_of(run, "r2")] if name == "modern" else [])]
+    assert {key for scores in tasks for key in scores.datasets.index} == set(expand(suite))
+    assert name in ("clustering", "modern") or set(tasks[0].methods) >= set(THESIS_METHODS)
 
 
-@pytest.mark.parametrize("name", sorted({*recorded_runs()} - {"clustering", "engines/seed-2"}))
+@pytest.mark.parametrize("name", sorted({*recorded_runs()} - {"clustering", "modern", "engines/seed-2"}))
 def test_the_studys_runs_have_all_four_classifiers(name):
     assert scores_of(load_run(name)).classifiers == list(THESIS_CLASSIFIERS)
 
@@ -48,7 +49,9 @@ def test_together_they_are_under_40_mb():
     assert sum(path.stat().st_size for path in RUNS.rglob("*") if path.is_file()) < 40e6
 
 
-@pytest.mark.parametrize("name", ["thesis", "corrected", "engines/compiled", "validation", "seeds/3"])
+@pytest.mark.parametrize(
+    "name", ["thesis", "corrected", "engines/compiled", "validation", "seeds/3", "modern"]
+)
 def test_a_sample_recomputes(mirror, name):
     verdict = verify(load_run(name), mirror, sample=6)
     assert (verdict.recomputed, verdict.problems) == (6, [])
