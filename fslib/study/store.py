@@ -61,6 +61,7 @@ KEYS = {
 }
 _MANIFESTS = ("manifest.json", "datasets.parquet")
 _NAMES = (*_MANIFESTS, "results.parquet", "selections.parquet", "parts")
+_CUT_SHORT = re.compile(r"\.(results|selections)-[0-9a-f]{32}\.parquet\.partial")  # by a kill
 _REDO = "Repeat the `fslib run` command that made it, to redo that part."
 
 OnDamage = Callable[[Path], None] | None  # None raises
@@ -196,7 +197,8 @@ class Store:
                 others = pa.Schema.from_pandas(rows.drop(columns=schema.names), preserve_index=False)
                 merged = pa.Table.from_pandas(rows, pa.schema([*schema, *others]), preserve_index=False)
                 write_parquet(self.folder / f"{kind}.parquet", merged.replace_schema_metadata())
-        for path in parts:
+        cut_short = [path for path in _listing(self.folder / "parts") if _CUT_SHORT.fullmatch(path.name)]
+        for path in *parts, *cut_short:
             path.unlink()
         with suppress(OSError):  # it stays if it holds anything else
             (self.folder / "parts").rmdir()

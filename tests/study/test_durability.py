@@ -235,3 +235,11 @@ def test_an_unreachable_scheduler(tmp_path, cli, monkeypatch):
             "run", "--out", tmp_path, *ASKED, "--scheduler", f"tcp://127.0.0.1:{unused.getsockname()[1]}"
         )
     assert result.returncode == 2 and "No Dask scheduler answers" in result.stderr
+
+
+def test_a_part_that_a_kill_cut_short_is_cleared(copy, cli):
+    (copy / "parts").mkdir()
+    for name in f".results-{'0' * 32}.parquet.partial", ".mine.partial":
+        (copy / "parts" / name).write_bytes(b"PAR1")
+    assert cli("run", "--out", copy, *ASKED, "--jobs", "1").returncode == 0
+    assert [path.name for path in (copy / "parts").iterdir()] == [".mine.partial"]
