@@ -237,9 +237,9 @@ def test_the_explorer_shows_ties_and_offers_only_what_exists(visit):
 
 def test_the_explorer_has_regressions_and_keeps_own_sizes_out_of_the_mean(visit, site):
     page = visit("explorer.html")
-    choose(page, run="modern", task="regression", classifier="KNN", dataset="cpu_act")
+    choose(page, run="modern", task="regression", classifier="KNN", dataset="tecator")
     rows = pd.read_csv(site / page.get_by_role("link", name="scores-modern.csv").get_attribute("href"))
-    rows = rows.query("name == 'cpu_act' and classifier == 'knn' and method == 'cfs'")
+    rows = rows.query("name == 'tecator' and classifier == 'knn' and method == 'cfs'")
     assert set(rows["metric"]) == {"r2"} and "own" in set(rows["size"])
     mean = rows["difference"][rows["size"] != "own"].mean()
     expect(page.locator(".explorer table")).to_contain_text(f"CFS{mean:+.2f}")
