@@ -7,7 +7,7 @@ out=${1:-$(dirname "$0")}
 fslib run --out "$out/clustering" --datasets clustering --methods clustering,mrmr,cmim,laplacian,random --models nb,tree
 fslib run --out "$out/validation" --datasets validation
 fslib run --out "$out/modern" --protocol modern --datasets modern --models linear,knn \
-  --methods auto,plain-jmi,random,jmi,cmim,mrmr,cfs,gini,anova
+  --methods auto,plain-jmi,random,jmi,cmim,mrmr,cfs,gini,anova,boosting
 
 # From thesis to corrected. The last two fields, classifier_input and metric, give the corrected run itself.
 changes=()
