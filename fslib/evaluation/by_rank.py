@@ -3,8 +3,8 @@
 import numpy as np
 
 from fslib.data import Table
-from fslib.evaluation.encoding import Encoded, by_frequency
-from fslib.selectors.core.ranks import bins_for, normal_scores, quantile_bins
+from fslib.evaluation.encoding import Encoded
+from fslib.selectors.core.ranks import bins_for, by_frequency, normal_scores, quantile_bins
 
 _FEW_LEVELS = 5  # more indicators would give noise too many tries
 _FEW_GAPS = 3  # the indicator of fewer would be an outlier itself

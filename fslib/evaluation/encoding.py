@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.preprocessing import KBinsDiscretizer, StandardScaler
 
 from fslib.data import Table
+from fslib.selectors.core.ranks import by_frequency
 
 
 @dataclass(frozen=True)
@@ -50,12 +51,6 @@ def _imputed(table: Table, rows: np.ndarray) -> np.ndarray:
         else:
             X[missing, column] = np.median(seen)
     return X
-
-
-def by_frequency(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Number the categories from the commonest on, so that their names cannot matter."""
-    levels, first, codes = np.unique(values, return_index=True, return_inverse=True)
-    return np.lexsort((first, -np.bincount(codes[rows], minlength=len(levels)))).argsort()[codes]
 
 
 def encode(

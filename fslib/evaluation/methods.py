@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-import fslib
 from fslib.models.registry import MODELS, Builders, Form, Setup, new
 from fslib.task_names import CLASSIFICATION, REGRESSION, TASK_NAMES
 
@@ -47,8 +46,7 @@ class Method:
 
     def max_picks(self, width: int) -> float:
         """Past this, advice does not ask it."""
-        stepwise = isinstance(self._example, fslib.GreedySelector | fslib.AutoSelector)
-        return max(2_000_000 // width, 20) if stepwise else np.inf
+        return np.inf if getattr(self._example, "ranks_once", True) else max(2_000_000 // width, 20)
 
     def caveats(self, n_classes: int) -> list[str]:
         if not (self.orders_classes and n_classes > 2):

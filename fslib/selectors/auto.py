@@ -14,7 +14,7 @@ from fslib.selectors import target
 from fslib.selectors.base import Selector, best
 from fslib.selectors.core.forward import GrowingRidge, Offers
 from fslib.selectors.core.terms import Terms, terms_of
-from fslib.selectors.frames import as_numbers, is_frame
+from fslib.selectors.frames import cells_of, is_frame
 
 PARTNERS = 10  # the first picks, whose products with each column are tried
 RESERVE = 0.05  # the weight of what orders the columns that add nothing now
@@ -133,9 +133,9 @@ class AutoSelector(Selector):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Choose columns of X, which may have gaps and, in a DataFrame, categories."""
         validate_data(self, X, y, skip_check_array=True)
-        X, is_category = as_numbers(X)
+        X, is_category = cells_of(X) if is_frame(X) else (X, False)
         X, y = check_X_y(X, y, dtype=[np.float64, np.float32], ensure_all_finite="allow-nan", estimator=self)
-        self._is_category = np.zeros(X.shape[1], bool) if is_category is None else is_category
+        self._is_category = np.broadcast_to(is_category, X.shape[1])
         return self._fit_checked(X, y)
 
     def select(self, X: np.ndarray, y: Any, k: int) -> tuple[np.ndarray, np.ndarray]:

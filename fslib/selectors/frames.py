@@ -9,10 +9,8 @@ def is_frame(X: Any) -> bool:
     return hasattr(X, "columns") and hasattr(X, "dtypes")
 
 
-def as_numbers(X: Any) -> tuple[Any, np.ndarray | None]:
-    """Floats with NaN for a gap, and a mask of the columns that hold categories. An array is left alone."""
-    if not is_frame(X):
-        return X, None
+def cells_of(X: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Floats with NaN for a gap, and a mask of the columns that hold categories."""
     X = (X.to_pandas() if hasattr(X, "to_pandas") else X).infer_objects()
     kinds = np.array([dtype.kind for dtype in X.dtypes])
     plain, is_category = np.isin(kinds, list("biuf")), ~np.isin(kinds, list("biufmM"))

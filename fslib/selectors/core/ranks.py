@@ -1,4 +1,4 @@
-"""What depends only on the order of a column's values: quantile bins, and normal scores."""
+"""Columns without their units or names: quantile bins, normal scores, and categories by frequency."""
 
 from collections.abc import Iterator
 
@@ -13,6 +13,12 @@ _CELLS = 2_000_000  # sorted at a time
 def bins_for(n_rows: int, most: int) -> int:
     """About 0.75 times the cube root of the rows. Three are the fewest that show a rise and a fall."""
     return min(max(round(0.75 * n_rows ** (1 / 3)), 3), most)
+
+
+def by_frequency(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Number the categories from the commonest on, so that their names cannot matter."""
+    levels, first, codes = np.unique(values, return_index=True, return_inverse=True)
+    return np.lexsort((first, -np.bincount(codes[rows], minlength=len(levels)))).argsort()[codes]
 
 
 def _by_column(X: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fslib.selectors.core.ranks import rank_shares
+from fslib.selectors.core.ranks import by_frequency, rank_shares
 
 DEGREE = 4
 MOST_LEVELS, LEAST_ROWS = 100, 3  # rarer categories are pooled
@@ -31,8 +31,8 @@ def _standardise(cells: np.ndarray) -> np.ndarray:
 
 def _contrasts(values: np.ndarray) -> np.ndarray:
     """Each category against all rarer ones, which makes the terms uncorrelated. A gap is a category."""
-    _, first, codes, sizes = np.unique(values, return_index=True, return_inverse=True, return_counts=True)
-    codes = np.lexsort((first, -sizes)).argsort()[codes]
+    codes = by_frequency(values, np.ones(len(values), bool))
+    sizes = np.bincount(codes)
     levels = np.arange(max(min(len(sizes) - 1, (sizes >= LEAST_ROWS).sum(), MOST_LEVELS), 1))[:, None]
     this, rest = codes == levels, codes >= levels
     return _standardise(this - rest * (this.sum(axis=1) / rest.sum(axis=1))[:, None])
@@ -57,9 +57,8 @@ def terms_of(X: np.ndarray, is_category: np.ndarray) -> Terms:
     _standardise(main)
     cells, block, owner = [main], [np.arange(len(main))], [np.arange(len(main))]
     incomplete = np.flatnonzero(gaps.any(axis=1) & ~is_category)
-    extras = [(bend, owner[0]) for bend in _bends(main)] + [
-        (_standardise(1.0 * gaps[incomplete]), incomplete)
-    ]
+    extras = [(bend, owner[0]) for bend in _bends(main)]
+    extras.append((_standardise(1.0 * gaps[incomplete]), incomplete))
     for extra, columns in extras:
         varies = extra.any(axis=1)  # two values allow no bend
         cells.append(extra if varies.all() else extra[varies])
