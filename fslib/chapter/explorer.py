@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from html import escape
 from pathlib import Path
@@ -15,15 +16,17 @@ from fslib.analysis.names import colour, label
 from fslib.analysis.scores import Scores, scores_of
 from fslib.chapter.display import embedded, link
 from fslib.chapter.runs import dataset_names, tidy
+from fslib.errors import InputError
 from fslib.spreadsheet import to_csv
 from fslib.task_names import REGRESSION
 
 
 def _each_task(scores: Scores) -> list[Scores]:
     """These scores, and the regressions that they leave out of a run of both tasks."""
-    if scores.is_regression or scores.run.datasets["n_classes"].gt(0).all():
-        return [scores]
-    return [scores, scores_of(scores.run, scores.run.protocol.metric_for(REGRESSION).name)]
+    if not scores.is_regression:
+        with suppress(InputError):  # it has none that is complete
+            return [scores, scores_of(scores.run, scores.run.protocol.metric_for(REGRESSION).name)]
+    return [scores]
 
 
 def _contents(first: Scores) -> dict[str, Any]:
