@@ -88,7 +88,7 @@ def _sample(y: np.ndarray) -> np.ndarray | slice:
 
 
 class AutoSelector(Selector):
-    """The selector to start with. It takes a raw DataFrame, and chooses its own size.
+    """Forward selection by least squares. It takes a raw DataFrame, and chooses its own size.
 
     It grows a ridge regression on the target, or on indicators of the classes, which weigh the same. A column
     offers terms: its ranks or its categories, three bends of its ranks, its gaps, and its products with each
@@ -98,12 +98,12 @@ class AutoSelector(Selector):
         J(X) = C(X) + (R(X) + G(X)) / 20, where the credit C(X) is the sum over X's terms of max(g − b, 0).
 
     R is the most credit that X had at any step, and G is the gain of its ranks or categories over what noise
-    would average. So a stand-in for an earlier pick comes before noise. ``scores_`` holds each pick's J, as
-    a share of the target's variance.
+    would average. So a near copy of an earlier pick comes before noise. ``scores_`` holds each pick's J,
+    as a share of the target's variance.
 
     It misses columns that matter only together, if none of them matters alone. It reads at most 100,000 rows.
 
-    See `the theory chapter <theory.html#a-map-of-the-methods>`__.
+    `The explorer <explorer.html#the-runs>`__ has its results, in the run ``modern``.
 
     Parameters
     ----------
