@@ -10,7 +10,7 @@ dependencies:
   - cloudpickle>=3
   - filelock>=3.15.4
   - ipykernel>=6.29
-  - jinja2>=3.1
+  - jinja2>=3.1.5
   - joblib>=1.5
   - jupyter-book>=1.0.4.post1,<2
   - jupytext>=1.16

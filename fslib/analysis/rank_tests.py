@@ -53,4 +53,4 @@ def friedman(table: ArrayLike) -> tuple[float, float]:
     if len(telling) >= FEW:
         return w, float(stats.chi2.sf(n * (k - 1) * w, k - 1))
     options = {"permutation_type": "samples", "alternative": "greater", "n_resamples": 49_999, "rng": 0}
-    return w, float(stats.permutation_test(telling.T, agreement, **options).pvalue)
+    return w, float(stats.permutation_test(tuple(telling.T), agreement, **options).pvalue)
