@@ -125,7 +125,7 @@ def subsets(
     quicker for a smaller size, so it is fitted again if the times are wanted.
     """
     found: dict[Size, Picks] = {None: _fit(selector, X, y, source, task, None)} if None in sizes else {}
-    largest = None
+    largest = None if takes_size(selector) else found.get(None)
     for k in sorted({size for size in sizes if size}, reverse=True):
         if largest and not (largest.ordered or takes_size(selector)):
             found[k] = largest

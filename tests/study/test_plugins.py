@@ -11,6 +11,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from fslib import load_run, run_study
+from fslib.evaluation.selecting import subsets
 
 SMALL = {"datasets": "wine", "settings": {"folds": 3, "exponents": [0.5, 0.8]}, "jobs": 1, "progress": False}
 SOURCE = (
@@ -102,3 +103,16 @@ def test_a_plugin_with_a_built_ins_name_is_never_mixed_with_it(tmp_path, first_i
     with pytest.warns(UserWarning, match="anova"):
         joined = load_run(tmp_path / "a", tmp_path / "b").results
     assert set(joined.query("method == 'anova'")["classifier"]) == {"nb"}
+
+
+def test_a_selector_that_takes_no_size_is_fitted_once():
+    fits = []
+
+    class Counted(VarianceThreshold):
+        def fit(self, X, y=None):
+            fits.append(X.shape)
+            return super().fit(X, y)
+
+    X, y = load_wine(return_X_y=True)
+    found = subsets(Counted(1), X, y, np.arange(13), "classification", [None, 3, 5], timed=True)
+    assert len(fits) == 1 and found[None].columns == found[3].columns == list(np.flatnonzero(X.var(0) > 1))
