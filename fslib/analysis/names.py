@@ -6,11 +6,12 @@ from typing import Any
 from fslib.evaluation.methods import BASELINE, METHODS
 from fslib.evaluation.metrics import METRICS
 from fslib.models import MODELS
+from fslib.yardsticks import LABELS
 
 
 def label(name: Any) -> Any:
     entry = METHODS.get(name) or MODELS.get(name) or METRICS.get(name)
-    return entry.label if entry else "all features" if name == BASELINE else name
+    return entry.label if entry else "all features" if name == BASELINE else LABELS.get(name, name)
 
 
 def colour(method: str) -> str:

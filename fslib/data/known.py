@@ -55,11 +55,13 @@ def suites() -> dict[str, list[str]]:
     roles = "published", "validation", "wide", "mixed", "regression"
     found = {name: [key for key, row in rows.items() if row["role"] == name] for name in roles}
     study = [stand_in.get(key, key) for key in found["published"]]
-    broad = [key for key in [*study, *found["validation"]] if int(rows[key]["features"]) >= 20]
+    widths = {key: int(rows[key]["features"]) for key in [*study, *found["validation"]]}
+    broad = [key for key, width in widths.items() if width >= 20]
     return found | {
         "embedded": [name for name, task in EMBEDDED.items() if task == CLASSIFICATION],
         "study": study,
         "clustering": ["colon", "multiple-features", "59", "28", "40"],
+        "searchable": [key for key, width in widths.items() if width <= 14],
         "modern": [*found["wide"], *found["mixed"], *found["regression"], *broad],
     }
 

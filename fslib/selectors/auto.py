@@ -45,7 +45,10 @@ def _model_of(y: np.ndarray) -> tuple[GrowingRidge, int]:
     return GrowingRidge(indicators, len(y) / len(sizes) / sizes[y], penalty), len(sizes) - 1
 
 
-def forward_picks(terms: Terms, y: np.ndarray) -> Iterator[Pick]:
+def forward_picks(
+    terms: Terms, y: np.ndarray, most_partners: int = PARTNERS, strictness: float = 1, memory: float = 1
+) -> Iterator[Pick]:
+    """Every column, best first. Setting an option to zero takes that part of the method out."""
     (model, freedom), (cells, block, owner) = _model_of(y), terms
     width, partners = owner.max() + 1, np.empty(0, int)
     alone, products = Offers(model, cells), Offers(model, cells[:width])
@@ -55,17 +58,17 @@ def forward_picks(terms: Terms, y: np.ndarray) -> Iterator[Pick]:
     varies[owner[block[cells.any(axis=1)]]] = True
     while left.any():
         gain, chance = np.bincount(block, alone.gains()[0]), np.bincount(block, alone.chance()[0])
-        excess = np.maximum(gain - bar * chance, 0)
-        together = np.maximum(products.gains() - product_bar * products.chance(), 0)
+        excess = np.maximum(gain - strictness * bar * chance, 0)
+        together = np.maximum(products.gains() - strictness * product_bar * products.chance(), 0)
         credit = np.bincount(owner, excess) + together.sum(axis=0)
         record = np.maximum(record, credit)
-        scores = credit + RESERVE * (record + (gain - chance)[:width])
+        scores = credit + RESERVE * (memory * record + (gain - chance)[:width])
         pick = best(np.where(left & varies if (left & varies).any() else left, scores, -np.inf))
         yield Pick(pick, scores[pick], credit[pick], int(np.count_nonzero(record)))
         left[pick] = False
         earned = (block == pick) | ((owner == pick) & (excess > 0))[block]
         model.add(np.vstack([cells[earned], cells[pick] * cells[partners[together[:, pick] > 0]]]))
-        if len(partners) < PARTNERS:
+        if len(partners) < most_partners:
             partners = np.append(partners, pick)
             products.extend(cells[pick])
 
@@ -140,11 +143,14 @@ class AutoSelector(Selector):
 
     def select(self, X: np.ndarray, y: Any, k: int) -> tuple[np.ndarray, np.ndarray]:
         rows, width = _sample(y), X.shape[1]
-        path = forward_picks(terms_of(X[rows], self._is_category), y[rows])
+        path = self._path(X[rows], y[rows])
         picks = list(_while_useful(path, width, y) if self.n_features_to_select is None else islice(path, k))
         order, scores = np.array([pick.column for pick in picks]), np.full(width, np.nan)
         scores[order] = [pick.score for pick in picks]
         return order, scores
+
+    def _path(self, X: np.ndarray, y: np.ndarray) -> Iterator[Pick]:
+        return forward_picks(terms_of(X, self._is_category), y)
 
     def transform(self, X: Any) -> Any:
         """The chosen columns. A DataFrame stays one, so that its categories do."""

@@ -38,10 +38,10 @@ def _contrasts(values: np.ndarray) -> np.ndarray:
     return _standardise(this - rest * (this.sum(axis=1) / rest.sum(axis=1))[:, None])
 
 
-def _bends(ranks: np.ndarray) -> list[np.ndarray]:
+def _bends(ranks: np.ndarray, degree: int) -> list[np.ndarray]:
     """Orthogonal polynomials of degree 2 and up, by their three-term recurrence."""
     found = [np.zeros((len(ranks), 1)), ranks]
-    for _ in range(1, DEGREE):
+    for _ in range(1, degree):
         raised = found[-1] * ranks
         for lower in found[-2:]:
             raised -= lower * np.einsum("ij,ij->i", lower, raised)[:, None] / ranks.shape[1]
@@ -49,7 +49,7 @@ def _bends(ranks: np.ndarray) -> list[np.ndarray]:
     return found[2:]
 
 
-def terms_of(X: np.ndarray, is_category: np.ndarray) -> Terms:
+def terms_of(X: np.ndarray, is_category: np.ndarray, degree: int = DEGREE) -> Terms:
     """X has NaN for a gap, and any numbers for a column's categories."""
     gaps, main = np.isnan(X.T), np.ascontiguousarray(rank_shares(X).T)
     main[gaps] = 0.5
@@ -57,7 +57,7 @@ def terms_of(X: np.ndarray, is_category: np.ndarray) -> Terms:
     _standardise(main)
     cells, block, owner = [main], [np.arange(len(main))], [np.arange(len(main))]
     incomplete = np.flatnonzero(gaps.any(axis=1) & ~is_category)
-    extras = [(bend, owner[0]) for bend in _bends(main)]
+    extras = [(bend, owner[0]) for bend in _bends(main, degree)]
     extras.append((_standardise(1.0 * gaps[incomplete]), incomplete))
     for extra, columns in extras:
         varies = extra.any(axis=1)  # two values allow no bend

@@ -1,4 +1,4 @@
-"""Two popular packages as plug-ins, for the run ``modern``: ``pip install boruta mrmr-selection``."""
+"""Two popular packages as plug-ins for the run ``modern``: ``pip install boruta mrmr-selection``."""
 
 from typing import Any, Self
 

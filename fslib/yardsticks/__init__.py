@@ -1,0 +1,15 @@
+"""Selectors that recorded runs compare against. They are plug-ins, named as a user's own would be."""
+
+BORUTA = "fslib.yardsticks.packages:Boruta"
+EXHAUSTIVE = "fslib.yardsticks.exhaustive:BestForLDA"
+REDUCED = {
+    "fslib.yardsticks.parts:no_bends": "no bends",
+    "fslib.yardsticks.parts:no_products": "no products",
+    "fslib.yardsticks.parts:no_bar": "no bar",
+    "fslib.yardsticks.parts:no_memory": "no memory",
+}
+LABELS = REDUCED | {
+    BORUTA: "Boruta",
+    "fslib.yardsticks.packages:MRMRSelection": "mrmr-selection",
+    EXHAUSTIVE: "exhaustive search",
+}

@@ -1,0 +1,91 @@
+"""The plug-ins that recorded runs compare against."""
+
+from itertools import combinations
+
+import mrmr
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_diabetes, load_digits, load_wine
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.metrics import balanced_accuracy_score
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
+
+from fslib import AutoSelector, run_study
+from fslib.evaluation.choices import resolve_methods
+from fslib.evaluation.splits import assign_folds
+from fslib.yardsticks import LABELS, parts
+from fslib.yardsticks.exhaustive import BestForLDA, balanced_accuracies
+from fslib.yardsticks.packages import Boruta, MRMRSelection
+
+
+def test_every_label_names_a_plugin():
+    assert list(resolve_methods(list(LABELS))) == list(LABELS)
+
+
+@pytest.mark.filterwarnings("ignore")  # digits has constant columns
+@pytest.mark.parametrize(
+    ("load", "default"), [(load_digits, mrmr.mrmr_classif), (load_diabetes, mrmr.mrmr_regression)]
+)
+def test_the_quicker_sums_give_the_packages_own_picks(load, default):
+    X, y = load(return_X_y=True)
+    expected = default(pd.DataFrame(X), pd.Series(y), 9, n_jobs=1, show_progress=False)
+    assert list(MRMRSelection(9).fit(X, y).order_) == expected
+
+
+@pytest.mark.parametrize("classes", [True, False])
+def test_boruta_keeps_the_causes_and_their_copies(classes):
+    X = np.random.default_rng(0).normal(size=(200, 40))
+    X[:, 7] = X[:, 1]
+    y = X[:, 1] + X[:, 4]
+    found = Boruta(10, random_state=0).fit(X, 1 * (y > 0) if classes else y)
+    assert found.get_support()[[1, 4, 7]].all() and found.get_support().sum() < 8
+
+
+@pytest.mark.parametrize("k", [1, 3])
+def test_exhaustive_search_is_scikit_learns_lda_on_every_subset(k):
+    X, y = load_wine(return_X_y=True)
+    X, y = X[40:, 1:8], y[40:]  # unequal classes, so that priors and weights matter
+    fold, subsets = assign_folds(y, 5, 0), list(combinations(range(7), k))
+    expected = [
+        balanced_accuracy_score(
+            y, cross_val_predict(LinearDiscriminantAnalysis("lsqr"), X[:, each], y, cv=PredefinedSplit(fold))
+        )
+        for each in subsets
+    ]
+    assert balanced_accuracies(X, y, fold, k) == pytest.approx(expected)
+    assert tuple(BestForLDA(k).fit(X, y).order_) == subsets[np.argmax(expected)]
+
+
+def test_exhaustive_search_refuses_what_would_never_end():
+    with pytest.raises(ValueError, match="too many to try"):
+        BestForLDA(10).fit(*load_digits(return_X_y=True))
+
+
+@pytest.mark.parametrize(
+    ("reduced", "signal"),
+    [
+        (parts.no_bends, lambda X: X[:, 0] + X[:, 1] ** 2),
+        (parts.no_products, lambda X: X[:, 0] + X[:, 0] * X[:, 1]),
+    ],
+)
+def test_without_a_part_auto_misses_what_that_part_finds(reduced, signal):
+    half = np.random.default_rng(0).normal(size=(200, 60))
+    X = np.vstack([half, half * np.where(np.arange(60) == 1, -1, 1)])  # column 1 has no slope at all
+    assert set(AutoSelector(2).fit(X, signal(X)).order_) == {0, 1}
+    assert 1 not in parts.Without(reduced.part, 2).fit(X, signal(X)).order_
+
+
+def test_without_its_bar_auto_keeps_noise_and_without_memory_it_prefers_noise_to_a_copy():
+    X = np.random.default_rng(0).normal(size=(300, 60))
+    X[:, 1], y = X[:, 0] + X[:, 1] / 2, X[:, 0] + 2 * X[:, 2] + np.random.default_rng(1).normal(size=300)
+    assert len(AutoSelector().fit(X, y).order_) < 6 < len(parts.Without("bar").fit(X, y).order_)
+    assert 1 in AutoSelector(3).fit(X, y).order_
+    assert 1 not in parts.Without("memory", 3).fit(X, y).order_
+
+
+def test_auto_as_a_plugin_is_run_as_the_built_in_is():
+    asked = {"protocol": "modern", "settings": {"folds": 2, "repeats": 1}, "datasets": "wine", "models": "nb"}
+    run = run_study(**asked, methods=["auto", "fslib:AutoSelector"], jobs=1, progress=False)
+    picks = run.selections.pivot(index=["fold", "size"], columns="method", values="columns").map(list)
+    assert picks["auto"].equals(picks["fslib:AutoSelector"]) and "own" in picks.index.levels[1]
