@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from fslib.analysis.benchmark import by_task
 from fslib.analysis.leaderboard import boards
-from fslib.analysis.scores import Scores, scores_of
+from fslib.analysis.scores import scores_of
 from fslib.compare import page, words
 from fslib.errors import InputError, unknown
 from fslib.evaluation.methods import BASELINE
@@ -29,10 +30,10 @@ def write(
     _check_comparable(manifests)
     with warnings.catch_warnings(action="ignore"):  # they are among the notes
         run = _only(load_run(*names), methods)
-    yours, by_task = _yours(names, run), _scores_by_task(run, metric)
-    by_task = [scores for scores in by_task if set(yours) & set(scores.methods)] or by_task
-    found = [board for scores in by_task for board in boards(scores, alpha)]
-    notes = list(dict.fromkeys(note for scores in by_task for note in scores.notes))
+    yours, tasks = _yours(names, run), [scores_of(run, metric)] if metric else by_task(run)
+    tasks = [scores for scores in tasks if set(yours) & set(scores.methods)] or tasks
+    found = [board for scores in tasks for board in boards(scores, alpha)]
+    notes = list(dict.fromkeys(note for scores in tasks for note in scores.notes))
     if len(run.manifest.hardware) > 1:
         notes.append(f"The times are from different hardware: {'; '.join(run.manifest.hardware)}.")
     ownership.write_among(page.render(found, yours, notes), out, RECORD)
@@ -54,22 +55,6 @@ def _only(run: Run, methods: Sequence[str]) -> Run:
     for name in set(methods) - set(held):
         raise unknown("method in these runs", name, held)
     return replace(run, results=run.results[run.results["method"].isin([*(methods or held), BASELINE])])
-
-
-def _scores_by_task(run: Run, metric: str | None) -> list[Scores]:
-    """A metric picks its task. Else each task that some dataset has every method for gets its own."""
-    if metric:
-        return [scores_of(run, metric)]
-    tasks = run.datasets["dataset"].map(lambda key: run.manifest.datasets[key].task)
-    found, refusals = [], []
-    for task, datasets in run.datasets.groupby(tasks):
-        try:
-            found.append(scores_of(replace(run, datasets=datasets), run.protocol.metric_for(task).name))
-        except InputError as refusal:
-            refusals.append(refusal)
-    if not found:
-        raise refusals[0]
-    return found
 
 
 def _methods(results: pd.DataFrame) -> list[str]:

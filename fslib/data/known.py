@@ -34,6 +34,12 @@ LEAKS = {
 }
 #: Datasets with the same rows as another, which count once where tasks are pooled.
 SAME_ROWS = {"1004": "377"}
+#: AutoSelector was designed on these and on the study's datasets, so its scores there flatter it.
+_DEVELOPMENT = {
+    *("allaml", "lymphoma", "madelon", "basehock", "pcmac", "isolet-1560"),
+    *("2", "3", "9", "31", "38", "1053"),
+    *("197", "200", "216", "296", "505", "588"),
+}
 
 
 def _rows() -> list[dict[str, str]]:
@@ -68,6 +74,10 @@ def suites() -> dict[str, list[str]]:
 
 def in_suite(key: str, *names: str) -> bool:
     return any(key in suites()[name] for name in names)
+
+
+def shaped_auto(key: str) -> bool:
+    return key in _DEVELOPMENT or in_suite(key, "study")
 
 
 def known_task(key: str) -> str | None:

@@ -24,12 +24,13 @@ def lda_hits(X: np.ndarray, y: np.ndarray, train: np.ndarray) -> Callable[[np.nd
     within = X[train] - means.T[codes]
     spread = np.where((std := within.std(axis=0)) > 0, std, np.inf)
     within, means, new = within / spread, means / spread[:, None], X[~train] / spread
-    covariance = within.T @ within / len(within) + 1e-8 * np.eye(X.shape[1])
+    covariance = within.T @ within / len(within)
 
     def hits(subsets: np.ndarray) -> np.ndarray:
         slopes = np.zeros((len(subsets), *means.shape))
-        own = np.linalg.solve(covariance[subsets[:, :, None], subsets[:, None]], means[subsets])
-        slopes[np.arange(len(subsets))[:, None], subsets] = own
+        # As scikit-learn does, ignore a direction in which no class varies.
+        inverse = np.linalg.pinv(covariance[subsets[:, :, None], subsets[:, None]], 1e-8, hermitian=True)
+        slopes[np.arange(len(subsets))[:, None], subsets] = inverse @ means[subsets]
         offsets = np.log(sizes) - (slopes * means).sum(axis=1) / 2
         return classes[(new @ slopes + offsets[:, None]).argmax(axis=2)] == y[~train]
 

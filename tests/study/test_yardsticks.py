@@ -6,7 +6,7 @@ import mrmr
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.datasets import load_diabetes, load_digits, load_wine
+from sklearn.datasets import load_diabetes, load_digits, load_iris, load_wine
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
@@ -57,6 +57,17 @@ def test_exhaustive_search_is_scikit_learns_lda_on_every_subset(k):
     assert tuple(BestForLDA(k).fit(X, y).order_) == subsets[np.argmax(expected)]
 
 
+def test_exhaustive_search_is_blind_where_scikit_learns_lda_is():
+    X, y = load_iris(return_X_y=True)
+    X, fold = (
+        np.column_stack([X[:, 1], X[:, 1] + y / 10]),
+        assign_folds(y, 5, 0),
+    )  # their difference is the class
+    expected = cross_val_predict(LinearDiscriminantAnalysis(), X, y, cv=PredefinedSplit(fold))
+    assert balanced_accuracies(X, y, fold, 2) == pytest.approx([balanced_accuracy_score(y, expected)])
+    assert balanced_accuracy_score(y, expected) < 0.9
+
+
 def test_exhaustive_search_refuses_what_would_never_end():
     with pytest.raises(ValueError, match="too many to try"):
         BestForLDA(10).fit(*load_digits(return_X_y=True))
@@ -77,7 +88,7 @@ def test_without_a_part_auto_misses_what_that_part_finds(reduced, signal):
 
 
 def test_without_its_bar_auto_keeps_noise_and_without_memory_it_prefers_noise_to_a_copy():
-    X = np.random.default_rng(0).normal(size=(300, 60))
+    X = np.random.default_rng(0).normal(size=(300, 600))
     X[:, 1], y = X[:, 0] + X[:, 1] / 2, X[:, 0] + 2 * X[:, 2] + np.random.default_rng(1).normal(size=300)
     assert len(AutoSelector().fit(X, y).order_) < 6 < len(parts.Without("bar").fit(X, y).order_)
     assert 1 in AutoSelector(3).fit(X, y).order_
