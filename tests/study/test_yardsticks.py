@@ -6,7 +6,7 @@ import mrmr
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.datasets import load_diabetes, load_digits, load_iris, load_wine
+from sklearn.datasets import load_diabetes, load_digits, load_wine
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
@@ -58,11 +58,9 @@ def test_exhaustive_search_is_scikit_learns_lda_on_every_subset(k):
 
 
 def test_exhaustive_search_is_blind_where_scikit_learns_lda_is():
-    X, y = load_iris(return_X_y=True)
-    X, fold = (
-        np.column_stack([X[:, 1], X[:, 1] + y / 10]),
-        assign_folds(y, 5, 0),
-    )  # their difference is the class
+    y = np.arange(150) % 3
+    x, fold = y + np.random.default_rng(0).normal(size=150), assign_folds(y, 5, 0)
+    X = np.column_stack([x, x + y / 10])  # their difference is the class
     expected = cross_val_predict(LinearDiscriminantAnalysis(), X, y, cv=PredefinedSplit(fold))
     assert balanced_accuracies(X, y, fold, 2) == pytest.approx([balanced_accuracy_score(y, expected)])
     assert balanced_accuracy_score(y, expected) < 0.9
