@@ -67,7 +67,8 @@ def forward_picks(
         yield Pick(pick, scores[pick], credit[pick], int(np.count_nonzero(record)))
         left[pick] = False
         earned = (block == pick) | ((owner == pick) & (excess > 0))[block]
-        model.add(np.vstack([cells[earned], cells[pick] * cells[partners[together[:, pick] > 0]]]))
+        paired = cells[pick] * cells[partners[together[:, pick] > 0]]
+        model.add(np.vstack([cells[earned], paired]), alone, products)
         if len(partners) < most_partners:
             partners = np.append(partners, pick)
             products.extend(cells[pick])

@@ -1,5 +1,7 @@
 """AutoSelector, against its equation worked by brute force, and on tables whose causes are known."""
 
+import gc
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -11,6 +13,7 @@ from sklearn.linear_model import Ridge
 
 from fslib import AutoSelector
 from fslib.selectors import auto
+from fslib.selectors.core.forward import GrowingRidge
 
 
 def orthonormal(columns):
@@ -174,3 +177,15 @@ def test_a_sample_of_a_long_table_keeps_its_rare_class(monkeypatch):
     monkeypatch.setattr(auto, "MOST_ROWS", 200)
     X = np.random.default_rng(0).random((20_000, 30))
     assert AutoSelector(1).fit(X, X[:, 17] > 0.999).order_.tolist() == [17]
+
+
+def test_a_fit_frees_its_arrays_without_the_garbage_collector():
+    """The command line seldom collects, so a cycle would hold every fit's terms."""
+    X = np.random.default_rng(0).normal(size=(50, 5))
+    gc.collect()
+    gc.disable()
+    try:
+        AutoSelector(2).fit(X, X[:, 0])
+        assert not [each for each in gc.get_objects() if isinstance(each, GrowingRidge)]
+    finally:
+        gc.enable()

@@ -15,9 +15,9 @@ class GrowingRidge:
         self.residuals = (targets - np.average(targets, axis=0, weights=weights)) * self.roots[:, None]
         self.residuals /= np.linalg.norm(self.residuals) or 1
         self._targets, self.loss = self.residuals.copy(), 1.0
-        self.offers: list[Offers] = []
 
-    def add(self, terms: np.ndarray) -> None:
+    def add(self, terms: np.ndarray, *offers: "Offers") -> None:
+        """Take these terms in, and bring what the others offer up to date."""
         terms = terms * self.roots
         new = terms - (terms @ self.directions.T) @ self.directions
         new = np.linalg.inv(np.linalg.cholesky(terms @ new.T + self.penalty * np.eye(len(new)))) @ new
@@ -25,8 +25,8 @@ class GrowingRidge:
         self._keep(new)
         self.residuals -= new.T @ explained
         self.loss -= (explained**2).sum()
-        for offers in self.offers:
-            offers.discount(new, explained)
+        for each in offers:
+            each.discount(new, explained)
 
     def _keep(self, new: np.ndarray) -> None:
         held = len(self.directions)
@@ -45,7 +45,6 @@ class Offers:
         self._factors = np.empty((0, cells.shape[1]))
         self._covariance = np.empty((0, len(cells), model.residuals.shape[1]))  # with the residuals
         self._variance = self._noise = np.empty((0, len(cells)))
-        model.offers.append(self)
 
     def extend(self, factor: np.ndarray) -> None:
         model, cells = self._model, self._cells
