@@ -31,13 +31,19 @@ def by_task(run: Run) -> list[Scores]:
     return found
 
 
-def side_by_side(tasks: list[Scores]) -> Scores:
+def side_by_side(run: Run) -> Scores:
     """One grid, of the methods and models that serve every task. Its table gains a ``kind``."""
+    tasks = by_task(run)
     shared = {
         "method": set.intersection(*(set(each.methods) for each in tasks)),
         "classifier": set.intersection(*(set(each.classifiers) for each in tasks)),
     }
-    joined = replace(tasks[0], table=pd.concat([each.table for each in tasks], ignore_index=True))
+    joined = replace(
+        tasks[0],
+        run=run,
+        table=pd.concat([each.table for each in tasks], ignore_index=True),
+        notes=list(dict.fromkeys(note for each in tasks for note in each.notes)),
+    )
     kinds = {key: _kind(str(key), row) for key, row in joined.datasets.iterrows()}
     return replace(joined, table=joined.table.assign(kind=joined.table["dataset"].map(kinds))).only(**shared)
 

@@ -9,7 +9,9 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import FixedLocator, ScalarFormatter
 
+from fslib.analysis.leaderboard import Board
 from fslib.analysis.names import colour, label, literal
 from fslib.analysis.names import look as look  # chapters import it here
 from fslib.analysis.scores import Scores
@@ -83,6 +85,23 @@ def intervals(ax: Axes, tests: pd.DataFrame, values: pd.DataFrame, unit: str) ->
     ax.axvline(0, color="black", linewidth=0.8)
     ax.set_yticks(range(len(tests)), [literal(label(method)) for method in tests.index])
     ax.set(xlabel=unit, ylim=(len(tests) - 0.5, -0.5))
+
+
+def squeeze_far_gains(ax: Axes, gains: pd.DataFrame, ticks: Sequence[int]) -> bool:
+    """Whether the axis is now logarithmic beyond 5, so that one disaster does not crowd the rest."""
+    if far := bool(gains.abs().max(axis=None) > 20):
+        ax.set_xscale("symlog", linthresh=5, linscale=1.5)
+        ax.xaxis.set_major_locator(FixedLocator(ticks))
+        ax.xaxis.set_major_formatter(ScalarFormatter())
+    return far
+
+
+def standings(board: Board, unit: str) -> Figure:
+    figure, [ax] = panels(height=0.9 + 0.27 * len(board.standings))
+    intervals(ax, board.standings, board.gains, unit)
+    if squeeze_far_gains(ax, board.gains, [-100, -50, -20, -10, -5, -2, 0, 2, 5, 10, 20, 50, 100]):
+        ax.set_xlabel(f"{unit} (logarithmic beyond 5)")
+    return figure
 
 
 def heatmap(ax: Axes, table: pd.DataFrame, unit: str, digits: int | None = 2, **options: Any) -> None:

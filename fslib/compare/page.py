@@ -10,7 +10,6 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader
 from matplotlib import rc_context
 from matplotlib.figure import Figure
-from matplotlib.ticker import FixedLocator, ScalarFormatter
 
 from fslib import __version__
 from fslib.analysis import figures
@@ -56,16 +55,12 @@ class _Section:
         return self._figure("critical-difference", figure)
 
     def gains_figure(self) -> tuple[str, str]:
-        board = self.board
-        figure, [ax] = figures.panels(height=0.9 + 0.27 * len(board.standings))
-        unit = f"points of {label(board.scores.metric)} gained over all columns"
-        figures.intervals(ax, board.standings, board.gains, unit)
-        if board.gains.abs().max(axis=None) > 20:  # or one disaster would squeeze the means together
-            ax.set_xscale("symlog", linthresh=5, linscale=1.5)
-            ax.xaxis.set_major_locator(FixedLocator([-100, -50, -20, -10, -5, -2, 0, 2, 5, 10, 20, 50, 100]))
-            ax.xaxis.set_major_formatter(ScalarFormatter())
-            ax.set_xlabel(f"{unit} (logarithmic beyond 5)")
-        return self._figure("gains", figure)
+        return self._figure(
+            "gains",
+            figures.standings(
+                self.board, f"points of {label(self.board.scores.metric)} gained over all columns"
+            ),
+        )
 
     def _figure(self, name: str, figure: Figure) -> tuple[str, str]:
         """Its stem, and the picture for the page."""

@@ -3,6 +3,7 @@
 import pytest
 
 from fslib import load_run
+from fslib.analysis.benchmark import side_by_side
 from fslib.analysis.scores import scores_of
 from fslib.chapter.options import STEP_RUNS
 from fslib.data import expand
@@ -12,18 +13,24 @@ from fslib.study.protocol import PRESETS, THESIS_CLASSIFIERS
 from fslib.study.recorded import recorded_runs
 from fslib.study.verify import verify
 
-OWN_SUITES = "validation", "clustering", "modern"
+SUITES = {
+    "validation": "validation",
+    "clustering": "clustering",
+    "modern": "modern",
+    "parts": "modern",
+    "exhaustive": "searchable",
+}
+LIKE_THE_THESIS = sorted({*recorded_runs()} - {*SUITES} | {"validation"})
 
 
 @pytest.mark.parametrize("name", recorded_runs())
 def test_each_is_whole(name):
-    run, suite = load_run(name), name if name in OWN_SUITES else "study"
-    tasks = [scores_of(run), *([scores_of(run, "r2")] if name == "modern" else [])]
-    assert {key for scores in tasks for key in scores.datasets.index} == set(expand(suite))
-    assert name in ("clustering", "modern") or set(tasks[0].methods) >= set(THESIS_METHODS)
+    scores = side_by_side(load_run(name))
+    assert (set(scores.datasets.index), scores.notes) == (set(expand(SUITES.get(name, "study"))), [])
+    assert name not in LIKE_THE_THESIS or set(scores.methods) >= set(THESIS_METHODS)
 
 
-@pytest.mark.parametrize("name", sorted({*recorded_runs()} - {"clustering", "modern", "engines/seed-2"}))
+@pytest.mark.parametrize("name", sorted({*LIKE_THE_THESIS} - {"engines/seed-2"}))
 def test_the_studys_runs_have_all_four_classifiers(name):
     assert scores_of(load_run(name)).classifiers == list(THESIS_CLASSIFIERS)
 
@@ -45,12 +52,12 @@ def test_the_steps_change_one_field_at_a_time():
     assert sorted(sum(changed, [])) == sorted(protocols[-1].differences(protocols[0]))
 
 
-def test_together_they_are_under_40_mb():
-    assert sum(path.stat().st_size for path in RUNS.rglob("*") if path.is_file()) < 40e6
+def test_together_they_are_under_60_mb():
+    assert sum(path.stat().st_size for path in RUNS.rglob("*") if path.is_file()) < 60e6
 
 
 @pytest.mark.parametrize(
-    "name", ["thesis", "corrected", "engines/compiled", "validation", "seeds/3", "modern"]
+    "name", ["thesis", "corrected", "engines/compiled", "validation", "seeds/3", "modern", "exhaustive"]
 )
 def test_a_sample_recomputes(mirror, name):
     verdict = verify(load_run(name), mirror, sample=6)
