@@ -45,7 +45,7 @@ class Candidates:
         return BASELINE, len(self.table.columns)
 
     def sizes(self, method: Method) -> list[int]:
-        """No more than half as many columns as rows, past which most models have little to learn from."""
+        """Up to 50 columns or half the rows, whichever is more. Past that, there is little to learn from."""
         length, width = self.table.X.shape
         largest = int(min(self.max_features, max(length // 2, 50), method.max_picks(width), width))
         return [k for k in ladder(largest) if k < width]

@@ -10,6 +10,7 @@ from fslib.data import Table
 from fslib.data.columns import to_table
 from fslib.data.sheet import Sheet
 from fslib.errors import InputError
+from fslib.selectors.frames import as_frame
 
 
 def _column(values: Any) -> Any:
@@ -35,7 +36,7 @@ def table_of(X: Any, y: Any, groups: Any, task: str | None) -> tuple[Table, dict
     """The table, and what X calls each of its columns."""
     if issparse(X) or np.ndim(X) != 2:
         raise InputError("X must be a dense table of rows and columns. For a sparse one, call X.toarray().")
-    frame = X.to_pandas() if hasattr(X, "to_pandas") else pd.DataFrame(X)
+    frame = as_frame(X)
     extras, notices = {"y": y} if groups is None else {"groups": groups, "y": y}, []
     for name, values in extras.items():
         if np.shape(values) != (len(frame),):

@@ -3,7 +3,7 @@
 import warnings
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -182,7 +182,7 @@ def advise(
 ) -> Advice:
     """``recommend``, for a Table."""
     model, measure = resolve_model(classifier, table.task), task_of(table).metric(metric)
-    _check(table, max_features, n_jobs)
+    _check(table, max_features, max_rows, seed, n_jobs)
     table, selectors, cautions, notices = _manageable(table, resolve_methods(methods), max_rows, seed)
     weights: Any = "decisions" if measure.equal_classes else "none"
     recipe = Recipe(seed=seed % 2**31, preparation="robust", class_weights=weights)
@@ -237,7 +237,11 @@ def _shares(picks: list[list[int]], table: Table) -> pd.Series:
     return pd.Series(counts / len(picks), table.columns)
 
 
-def _check(table: Table, max_features: Any, n_jobs: int) -> None:
+def _check(table: Table, max_features: Any, max_rows: Any, seed: Any, n_jobs: int) -> None:
+    if not (isinstance(seed, Integral) and 0 <= int(seed) < 2**32):
+        raise InputError(f"random_state must be a whole number from 0 to 2**32 - 1; got {seed!r}.")
+    if not (isinstance(max_rows, Real) and float(max_rows) >= MIN_ROWS):
+        raise InputError(f"max_rows must be {MIN_ROWS} or more; got {max_rows!r}.")
     if n_jobs == 0:
         raise InputError("The number of jobs cannot be 0. Give 1 or more, or -1 for one a core.")
     if max_features is not None and not (isinstance(max_features, Integral) and int(max_features) > 0):

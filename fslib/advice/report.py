@@ -13,6 +13,7 @@ from fslib.data.meta import class_balance
 from fslib.data.suspects import suspicious_columns
 from fslib.evaluation.metrics import Prediction
 
+# Released notebooks import all of these here.
 __all__ = ["as_json", "best_guess", "pipeline_code", "similar_datasets", "suspicious_columns"]
 
 
@@ -25,14 +26,14 @@ def best_guess(table: Table) -> Prediction:
     return Prediction(y, np.full(len(y), sizes.argmax()), sizes, np.tile(sizes / len(y), (len(y), 1)), True)
 
 
-def similar_datasets(table: Table, datasets: pd.DataFrame, count: int = 3) -> pd.DataFrame:
-    """The nearest of a run's datasets, by standardised log shape and class balance."""
+def similar_datasets(table: Table, datasets: pd.DataFrame) -> pd.DataFrame:
+    """The nearest three of a run's datasets, by standardised log shape and class balance."""
     sizes = ["n_instances", "n_features", "n_classes"]
     theirs = np.column_stack([np.log(datasets[sizes]), datasets["class_balance"]])
     ours = [*np.log([*table.X.shape, len(table.classes)]), class_balance(table.y)]
     spread = theirs.std(axis=0)
     distance = np.linalg.norm((theirs - ours) / np.where(spread > 0, spread, 1), axis=1)
-    return datasets.assign(distance=distance).nsmallest(count, "distance")
+    return datasets.assign(distance=distance).nsmallest(3, "distance")
 
 
 def as_json(advice: Advice, classifier: str, warnings: list[str]) -> str:

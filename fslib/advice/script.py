@@ -1,18 +1,17 @@
 """Python that fits the advised model on the advised columns, as it was scored."""
 
 import re
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from fslib.advice.recommend import Advice
 from fslib.data import Table
+from fslib.data.load import FORM
 from fslib.evaluation.metrics import METRICS
 from fslib.evaluation.recipe import least_rows
 from fslib.models import MODELS, Setup
 from fslib.task_names import REGRESSION
 
-_FORM = "sep", "encoding", "decimal", "transpose"  # the reading options that hold for new rows too
 _NO_FILE = 'sys.exit("The table came from standard input. Save it, and run: python pipeline.py NEW TRAINING")'
 
 _PIPELINE = """from sklearn.pipeline import make_pipeline
@@ -74,9 +73,10 @@ def _arguments(values: dict[str, Any]) -> list[str]:
 def _model(name: str, task: str, setup: Setup) -> tuple[str, str]:
     """Its import, and the expression that makes it."""
     if name not in MODELS:
-        module, _, attribute = name.partition(":")
-        is_class = isinstance(getattr(import_module(module), attribute), type)
-        return f"from {module} import {attribute}", attribute + "()" * is_class
+        return (
+            "from fslib.evaluation.choices import build_model",
+            f"build_model({name!r}, {task!r}, {setup.seed})",
+        )
     built = MODELS[name].build[task](setup)
     package = re.match(r"sklearn\.\w+|\w+", type(built).__module__)
     return f"from {package and package[0]} import {type(built).__name__}", " ".join(repr(built).split())
@@ -108,5 +108,5 @@ def script(table: Table, advice: Advice, classifier: str, seed: int, file: Path 
         pipeline=pipeline_code(table, advice, classifier, seed),
         find_file=f"return Path(__file__).resolve().parent / {file.as_posix()!r}" if file else _NO_FILE,
         reading=", ".join(_arguments(reading)),
-        form="".join(f", {each}" for each in _arguments({name: reading.get(name) for name in _FORM})),
+        form="".join(f", {each}" for each in _arguments({name: reading.get(name) for name in FORM})),
     )

@@ -7,6 +7,7 @@ import numpy as np
 from fslib.advice.dependence import labelled_units
 from fslib.data import Table
 from fslib.evaluation.by_rank import as_codes
+from fslib.selectors.base import TIE
 from fslib.selectors.core.binning import quantile_codes
 from fslib.selectors.core.ranks import bins_for
 from fslib.selectors.core.table import BinnedTable
@@ -37,4 +38,4 @@ def p_values(table: Table, seed: int) -> np.ndarray:
         counted.information_beyond_chance(labels, 1, counted.n_classes).max()
         for labels in _shuffles(table, y, _TESTS, seed)
     ]
-    return (1 + (np.array(best)[:, None] >= counted.relevance - 1e-12).sum(axis=0)) / (1 + _TESTS)
+    return (1 + (np.array(best)[:, None] >= counted.relevance - TIE).sum(axis=0)) / (1 + _TESTS)

@@ -44,8 +44,9 @@ def usual_width(rows: list[Row]) -> int:
 
 def row_naming(name: str | None, top: list[Row]) -> int | None:
     """The first row with the name as one of its cells."""
+    least = min(usual_width(top), 2)  # or a title that is only that name would pass for the header
     for at, (_, cells) in enumerate(top if name else []):
-        if filled(cells) > 1 and str(name).strip().casefold() in (c.strip().casefold() for c in cells):
+        if filled(cells) >= least and str(name).strip().casefold() in (c.strip().casefold() for c in cells):
             return at
     return None
 

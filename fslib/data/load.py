@@ -7,7 +7,10 @@ from typing import Any
 
 from fslib.data.known import EMBEDDED, is_public, suites
 from fslib.data.table import Table
-from fslib.errors import InputError
+from fslib.errors import InputError, unknown
+
+_ROLES = "drop", "categories", "group", "task"
+FORM = "sep", "encoding", "decimal", "transpose"  # how a file is written
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,8 @@ def load_table(
     """
     key = str(dataset)
     check_exists(key)
+    for name in reading.keys() - {*_ROLES, *FORM}:
+        raise unknown("option", name, [*_ROLES, *FORM])
     # Only now, so that a wrong name is refused at once.
     from sklearn import datasets as embedded
 
@@ -57,7 +62,7 @@ def load_table(
     from fslib.data.reader import read_table
     from fslib.data.sheet import Sheet
 
-    roles = {name: reading[name] for name in ("drop", "categories", "group", "task") if reading.get(name)}
+    roles = {name: reading[name] for name in _ROLES if reading.get(name)}
     if key in EMBEDDED:
         bunch = getattr(embedded, f"load_{key.replace('-', '_')}")(as_frame=True)
         table = to_table(Sheet.from_frame(bunch.frame), **{"task": EMBEDDED[key], **roles})

@@ -20,4 +20,4 @@ def load_published(name: str) -> pd.DataFrame:
     )
 
 
-published = load_published
+published = load_published  # as released notebooks import it

@@ -1,6 +1,7 @@
 """A user's file -> a Table. Text tables (also gzipped), spreadsheets, Parquet and ARFF."""
 
 import sys
+import warnings
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -42,8 +43,9 @@ def read_table(
     """Read a file, or raise an InputError that names it and the cause."""
     with _naming(path):
         sheet = _read_sheet(path, target, None if decimal == "," or categories else [group or ""], **form)
-        roles: dict[str, Any] = {"drop": drop, "group": group, "categories": categories}
-        table = to_table(sheet, target, decimal=decimal, task=task, **roles)
+        table = to_table(
+            sheet, target, drop=drop, group=group, categories=categories, decimal=decimal, task=task
+        )
     del sheet
     pa.default_memory_pool().release_unused()
     name = "standard input" if path == STANDARD_INPUT else Path(path.name.removesuffix(".gz")).stem
@@ -60,11 +62,17 @@ def read_columns(
 ) -> pd.DataFrame:
     """Some columns of a file, read as ``load_table`` reads them. For rows to predict, which have no target.
 
-    It takes ``sep``, ``encoding``, ``decimal`` and ``transpose``.
+    It takes ``sep``, ``encoding``, ``decimal`` and ``transpose``. It skips empty rows, and warns of any
+    other that it leaves out, such as a total.
     """
-    with _naming(Path(path)):
-        sheet = _read_sheet(Path(path), [*numbers, *categories][0], None, **form)
-        at = {name: sheet.position(name) for name in (*numbers, *categories)}
+    path, names = Path(path).expanduser(), [*numbers, *categories]
+    if not names:
+        raise InputError("Name at least one column, in numbers or categories.")
+    with _naming(path):
+        sheet = _read_sheet(path, names[0], None, **form)
+        for notice in sheet.notices:
+            warnings.warn(notice, stacklevel=2)
+        at = {name: sheet.position(name) for name in names}
         values = finite_numbers(sheet, [at[name] for name in numbers], decimal or decimal_mark(sheet))
         if words := [name for name in numbers if at[name] not in values]:
             raise InputError(f"Column {words[0]!r} should hold numbers.")

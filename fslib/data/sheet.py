@@ -26,8 +26,7 @@ class Sheet:
     def from_frame(cls, frame: pd.DataFrame) -> "Sheet":
         cells = []
         for _, column in frame.items():
-            mixed = column.dtype == object
-            values = pa.array(column.astype("string") if mixed else column, from_pandas=True)
+            values = pa.array(_plain(column), from_pandas=True)
             cells.append(values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values)
         return cls([str(name) for name in frame.columns], cells)
 
@@ -73,6 +72,19 @@ class Sheet:
 
     def where(self, row: int) -> str:
         return f"{'line' if self.in_file else 'row'} {row + 1 if self.lines is None else self.lines[row]}"
+
+
+def _plain(column: pd.Series) -> pd.Series:
+    """As a type that Arrow knows. Objects of any kind, and intervals, become text."""
+    if isinstance(column.dtype, pd.SparseDtype):
+        column = column.sparse.to_dense()
+    if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.categories.dtype in (
+        "object",
+        "interval",
+    ):
+        return column.cat.rename_categories(str)
+    return column.astype("string").astype(pd.CategoricalDtype(column.cat.categories.astype(str).unique()))
+    return column.astype("string") if column.dtype == object else column
 
 
 def as_text(cells: pa.Array) -> pa.Array:

@@ -42,8 +42,13 @@ def check_serves(makers: Iterable[Method | Model], task: str) -> None:
         )
 
 
+def build_model(model: Any, task: str, seed: int) -> Any:
+    """A new estimator, completed and seeded as for a fold. Written ``pipeline.py`` files import this."""
+    return resolve_model(model, task).build[task](Setup(seed))
+
+
 def build_classifier(classifier: Any, seed: int) -> Any:
-    return resolve_model(classifier, CLASSIFICATION).build[CLASSIFICATION](Setup(seed))
+    return build_model(classifier, CLASSIFICATION, seed)
 
 
 def _resolve(choices: Choices, kind: str, built_in: dict[str, Entry]) -> dict[str, Entry]:
@@ -52,14 +57,14 @@ def _resolve(choices: Choices, kind: str, built_in: dict[str, Entry]) -> dict[st
     named = choices.items() if isinstance(choices, Mapping) else [(_name_of(each), each) for each in choices]
     resolved: dict[str, Entry] = {}
     for name, choice in named:
-        if isinstance(choice, str) and ":" not in choice:
-            if choice not in built_in or name != choice:
-                raise unknown(kind, name, [*built_in, "module:Name"])
-            resolved[name] = built_in[name]
-        elif name in _RESERVED[kind] or name in resolved:
+        is_built_in = isinstance(choice, str) and ":" not in choice
+        if is_built_in and (choice not in built_in or name != choice):
+            raise unknown(kind, name, [*built_in, "module:Name"])
+        if is_built_in and resolved.setdefault(name, built_in[name]) is built_in[name]:
+            continue
+        if name in _RESERVED[kind] or name in resolved:
             raise InputError(f"The {kind} name {name!r} is taken. Pass a dict that gives each its own name.")
-        else:
-            resolved[name] = new(f"fslib.evaluation.plugins.as_{kind}", name, choice)
+        resolved[name] = new(f"fslib.evaluation.plugins.as_{kind}", name, choice)
     if not resolved:
         raise InputError(f"Give at least one {kind}: {', '.join(built_in)}, or module:Name.")
     return resolved

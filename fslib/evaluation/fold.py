@@ -65,14 +65,15 @@ class Fold:
             view, y = self._by_rank(method.form == "levels", rows)
             X = view.X.copy() if method.source_hash else view.X  # a plug-in might write into it
         else:
-            view = self._view(method.form, recipe.selector_input, recipe.preparation)
+            view = self._view(method.form, recipe.selector_input, robust=False)
             X, y = view.take(rows), table.y[rows]
         if timed and isinstance(selector, Selector) and not method.source_hash:
             _warm(clone(selector).set_params(n_features_to_select=3), view.X.dtype, len(table.classes))
         return subsets(selector, X, y, view.source, table.task, sizes, timed=timed)
 
     def predict(self, model: Model, columns: Collection[int]) -> Prediction:
-        view = self._view(model.form, self.recipe.classifier_input, self.recipe.preparation).only(columns)
+        given = self.recipe.classifier_input
+        view = self._view(model.form, given, self.recipe.is_robust(given)).only(columns)
         X, X_test = view.take(self.train), view.take(self.test)
         if model.single_precision:
             X, X_test = X.astype(np.float32), X_test.astype(np.float32)
@@ -94,15 +95,15 @@ class Fold:
         view = self._views[key]
         return view, target_by_rank(table)
 
-    def _view(self, form: Form, given: str, preparation: str) -> Encoded:
+    def _view(self, form: Form, given: str, robust: bool) -> Encoded:
         if form == "levels" and not self.table.categories:
             form = "numbers"
-        if (key := (form, given, preparation)) not in self._views:
-            self._views[key] = self._encode(form, given == "codes", preparation == "robust")
+        if (key := (form, given, robust)) not in self._views:
+            self._views[key] = self._encode(form, given == "codes", robust)
         return self._views[key]
 
     def _encode(self, form: Form, in_codes: bool, robust: bool) -> Encoded:
-        if robust and not in_codes:
+        if robust:
             table, train = self.table, self.train
             learnt = ModelInput(table.X[train], table.is_category, None if table.classes else table.y[train])
             return learnt.raw(table.X) if form == "raw" else learnt.numbers(table.X)

@@ -8,6 +8,9 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from fslib.evaluation.encoding import Encoded
+from fslib.selectors.checks import check_choice
+from fslib.selectors.frames import as_frame
+from fslib.task_names import REGRESSION, TASK_NAMES
 
 _FENCE = 7  # times the distance from the median that holds nine values in ten: 11.5 normal deviations
 _LARGEST = 1e30  # single precision can hold it
@@ -135,7 +138,10 @@ class Preparation(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the medians, the scales and the categories."""
-        frame = pd.DataFrame(X)
+        check_choice("task", self.task, TASK_NAMES)
+        if self.task == REGRESSION and y is None:
+            raise ValueError("For a regression, fit needs y.")
+        frame = as_frame(X)
         if self.columns is not None:  # in the table's order, as they were scored
             frame = frame.iloc[:, sorted(map(frame.columns.get_loc, self.columns))]
         self.columns_ = list(frame.columns)
@@ -144,14 +150,14 @@ class Preparation(TransformerMixin, BaseEstimator):
             for name, cells in frame.items()
             if cells.dtype.kind not in "iuf"
         }
-        quantity = np.asarray(y, float) if self.task == "regression" else None
+        quantity = np.asarray(y, float) if self.task == REGRESSION else None
         self._input = ModelInput(self._matrix(frame), frame.columns.isin(list(self.categories_)), quantity)
         return self
 
     def transform(self, X: Any) -> Any:
         """The model's input. A category that ``fit`` did not see has no indicator."""
         check_is_fitted(self)
-        matrix = self._matrix(pd.DataFrame(X))
+        matrix = self._matrix(as_frame(X))
         return (self._input.raw if self.raw else self._input.numbers)(matrix).take(np.arange(len(matrix)))
 
     def _matrix(self, frame: pd.DataFrame) -> np.ndarray:

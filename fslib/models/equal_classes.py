@@ -78,9 +78,11 @@ class EqualClasses(ClassifierMixin, BaseEstimator):
     @available_if(lambda self: hasattr(self.estimator, "predict_proba"))
     def predict_proba(self, X: Any) -> np.ndarray:
         """The model's own probabilities."""
+        check_is_fitted(self)
         return self.estimator_.predict_proba(X)
 
     @available_if(lambda self: hasattr(self.estimator, "decision_function"))
     def decision_function(self, X: Any) -> np.ndarray:
         """The model's own margins."""
+        check_is_fitted(self)
         return self.estimator_.decision_function(X)

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from fslib.advice.choosing import band, one_standard_error
+from fslib.advice.choosing import band
 from fslib.advice.recommend import Advice
 from fslib.analysis.names import look
 from fslib.evaluation.methods import BASELINE
@@ -20,7 +20,7 @@ def draw(ax: Axes, advice: Advice) -> None:
     for method, rows in curves.groupby("method", sort=False):
         larger = {"markersize": 12, "markeredgewidth": 2} if method == BASELINE else {}
         ax.plot(rows["size"], rows["score"], **look(str(method), **larger))
-    method, size = one_standard_error(curves, measure.sign)
+    method, size = advice.method, len(advice.columns)
     advised = curves[(curves["method"] == method) & (curves["size"] == size)]
     ax.plot(size, advised["score"].iloc[0], "o", markersize=14, fillstyle="none", color="black")
     ax.set(

@@ -69,5 +69,5 @@ def write(file: Path, out: Path, reading: dict[str, Any], model: str, seed: int,
 
 
 def _holds_a_book(site: Path) -> bool:
-    """A release's report was a book of that one chapter, which this replaces. Other chapters stay."""
+    """Whether the site has another chapter, which must stay. A book of this chapter alone is replaced."""
     return any(path.stem != Path(PAGE).stem for path in site.glob("files/*.ipynb"))

@@ -115,7 +115,10 @@ class Selector(SelectorMixin, BaseEstimator):
         self.task = task
 
     def select(self, X: np.ndarray, y: Any, k: int) -> tuple[np.ndarray, np.ndarray]:
-        """Return ``order_`` and ``scores_``. X is finite floats, and y holds 0, 1, 2, ..."""
+        """Return ``order_`` and ``scores_``. X is finite floats, and y holds 0, 1, 2, ...
+
+        A method that needs no labels may get None for y.
+        """
         raise NotImplementedError
 
     def fit(self, X: Any, y: Any = None) -> Self:

@@ -9,9 +9,16 @@ def is_frame(X: Any) -> bool:
     return hasattr(X, "columns") and hasattr(X, "dtypes")
 
 
+def as_frame(X: Any) -> Any:
+    """As a pandas DataFrame, in which numbers that were held as objects are numbers."""
+    import pandas as pd  # a selector on an array should not wait for it
+
+    return (X.to_pandas() if hasattr(X, "to_pandas") else pd.DataFrame(X)).infer_objects()
+
+
 def cells_of(X: Any) -> tuple[np.ndarray, np.ndarray]:
     """Floats with NaN for a gap, and a mask of the columns that hold categories."""
-    X = (X.to_pandas() if hasattr(X, "to_pandas") else X).infer_objects()
+    X = as_frame(X)
     kinds = np.array([dtype.kind for dtype in X.dtypes])
     plain, is_category = np.isin(kinds, list("biuf")), ~np.isin(kinds, list("biufmM"))
     cells = np.empty(X.shape)

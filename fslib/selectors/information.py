@@ -9,7 +9,10 @@ from numpy.typing import ArrayLike
 
 
 def _joint_entropy(*variables: ArrayLike) -> float:
-    tables = [pd.DataFrame(np.asarray(variable)) for variable in variables]
+    tables = [
+        pd.DataFrame(np.asarray(variable, None if hasattr(variable, "dtype") else object))
+        for variable in variables
+    ]
     lengths = sorted({len(table) for table in tables})
     if len(lengths) > 1 or lengths == [0]:
         raise ValueError(f"The variables need the same length, above zero; got lengths {lengths}.")

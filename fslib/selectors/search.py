@@ -154,9 +154,10 @@ class SequentialSearch(MetaEstimatorMixin, Selector):
     def _forced_positions(self) -> Subset:
         position: dict[Any, int] = {at: at for at in range(self.n_features_in_)}
         position |= {name: at for at, name in enumerate(getattr(self, "feature_names_in_", ()))}
-        if strangers := [column for column in self.forced if column not in position]:
+        forced = [self.forced] if isinstance(self.forced, str) else self.forced
+        if strangers := [column for column in forced if column not in position]:
             raise ValueError(f"forced has columns that X lacks: {strangers}.")
-        return tuple(sorted({position[column] for column in self.forced}))
+        return tuple(sorted({position[column] for column in forced}))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -206,3 +206,38 @@ def test_select_says_which_task_it_assumed(cli, tmp_path):
     )
     assert guessed.stdout == told.stdout and guessed.stdout.splitlines()[1].startswith("1,x3,")
     assert "taken for a regression" in guessed.stderr and "--task" not in told.stderr
+
+
+def test_cut_sparse_and_mixed_columns_are_read():
+    x = np.random.default_rng(0).normal(size=(3, 90))
+    X = pd.DataFrame(
+        {
+            "cut": pd.cut(x[0], 5),
+            "sparse": pd.arrays.SparseArray(x[1]),
+            "mixed": pd.Categorical([1, "a"] * 45),
+        }
+    )
+    advice = recommend(X, pd.qcut(x[0], 2), groups=pd.qcut(x[2], 9))
+    assert advice.columns[0] == "cut" and list(advice.stability.index) == list(X)
+
+
+@pytest.mark.parametrize("name", ["random_state", "max_rows"])
+def test_none_is_no_seed_and_no_limit(name):
+    with pytest.raises(InputError, match=name):
+        recommend(np.eye(20), np.arange(20) % 2, **{name: None})
+
+
+def test_preparation_takes_the_frames_that_recommend_takes():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 2)), columns=["a", "b"])
+    expected = fslib.Preparation(["a"]).fit_transform(frame)
+    for other in frame.astype(object), polars.from_pandas(frame):
+        assert np.array_equal(fslib.Preparation(["a"]).fit_transform(other), expected)
+    with pytest.raises(ValueError, match="task"):
+        fslib.Preparation(task="regresion").fit(frame)
+
+
+def test_the_code_builds_a_plugin_model_as_it_was_scored():
+    table, name = fslib.load_table("iris"), "sklearn.multiclass:OneVsRestClassifier"
+    names = {}
+    exec(report.pipeline_code(table, advise(table, name, "anova", n_jobs=1), name), names)
+    assert names["pipeline"].fit(*table.to_frame()).score(*table.to_frame()) > 0.85

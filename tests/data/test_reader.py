@@ -15,8 +15,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from fslib.data import delimited, grid
-from fslib.data.reader import read_table
+from fslib.data import delimited, grid, load_table
+from fslib.data.reader import read_columns, read_table
 from fslib.errors import InputError
 
 
@@ -232,3 +232,18 @@ def test_standard_input():
     command = [sys.executable, "-m", "fslib", "select", "-", "--target", "y"]
     piped = subprocess.run(command, input=b"x,z,y\n1,1,a\n1,2,b\n", capture_output=True, check=True)
     assert piped.stdout.splitlines()[1].startswith(b"1,z,")
+
+
+def test_rows_to_predict_may_have_one_column_and_none_goes_unnoticed(tmp_path):
+    (tmp_path / "one.csv").write_text("a\n1.5\n2.5\n3.5\n")
+    assert list(read_columns(tmp_path / "one.csv", ["a"])["a"]) == [1.5, 2.5, 3.5]
+    (tmp_path / "two.csv").write_text("a,b\n0,0\n1,0\n0,1\n1,1\n1,0\n0,1\n1,1\n4,4\n")
+    with pytest.warns(UserWarning, match="total"):
+        assert len(read_columns(tmp_path / "two.csv", ["a", "b"])) == 7
+    with pytest.raises(InputError, match="at least one column"):
+        read_columns(tmp_path / "two.csv")
+
+
+def test_a_misspelt_option_is_refused():
+    with pytest.raises(InputError, match="drops"):
+        load_table("wine", drops=["alcohol"])
