@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from fslib.analysis.leaderboard import Board
-from fslib.analysis.scores import Scores, need, scores_of
+from fslib.analysis.scores import Scores, need, scores_of, tasks_of
 from fslib.data.known import in_suite, shaped_auto
 from fslib.errors import InputError
 from fslib.study.run import Run
@@ -19,20 +18,23 @@ WIDE = 500  # columns
 
 def by_task(run: Run) -> list[Scores]:
     """The scores of each task in which some dataset has every method, by the protocol's metric for it."""
-    tasks = run.datasets["dataset"].map(lambda key: run.manifest.datasets[key].task)
-    found, refusals = [], []
-    for task, datasets in run.datasets.groupby(tasks):
+    found, refusals = [], {}
+    for task, datasets in run.datasets.groupby(tasks_of(run)):
         try:
             found.append(scores_of(replace(run, datasets=datasets), run.protocol.metric_for(task).name))
         except InputError as refusal:
-            refusals.append(refusal)
+            refusals[task] = refusal
     if not found:
-        raise refusals[0]
-    return found
+        raise refusals.popitem()[1]
+    left_out = [f"Left out every {task}. {refusal}" for task, refusal in refusals.items()]
+    return [replace(each, notes=[*each.notes, *left_out]) for each in found]
 
 
 def side_by_side(run: Run) -> Scores:
-    """One grid, of the methods and models that serve every task. Its table gains a ``kind``."""
+    """One grid, of the methods and models that serve every task. Its table gains a ``kind``.
+
+    Its ``metric`` is the first task's alone, though each row is in points of its own task's.
+    """
     tasks = by_task(run)
     shared = {
         "method": set.intersection(*(set(each.methods) for each in tasks)),
@@ -65,15 +67,6 @@ def unseen(scores: Scores) -> Scores:
     keys = [key for key in scores.datasets.index if not shaped_auto(key)]
     need(keys, "auto was developed on all of the run's tables")
     return scores.only(dataset=keys)
-
-
-def at_equal_sizes(scores: Scores, alpha: float = 0.05) -> Board:
-    return Board(scores.only(size=[size for size in scores.sizes if size != OWN]), alpha)
-
-
-def at_own_size(scores: Scores, alpha: float = 0.05) -> Board:
-    need(OWN in scores.sizes, "no method of the run chose its own size")
-    return Board(scores.only(size=OWN), alpha)
 
 
 def enough_columns(scores: Scores, margin: float) -> pd.Series:

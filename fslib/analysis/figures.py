@@ -1,4 +1,4 @@
-"""Figures that more than one chapter draws, or that take more than a few lines."""
+"""The book's style, and the figures that several chapters, ``compare`` or released notebooks draw."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,7 +13,7 @@ from matplotlib.ticker import FixedLocator, ScalarFormatter
 
 from fslib.analysis.leaderboard import Board
 from fslib.analysis.names import colour, label, literal
-from fslib.analysis.names import look as look  # chapters import it here
+from fslib.analysis.names import look as look  # released notebooks import it here
 from fslib.analysis.scores import Scores
 from fslib.study.sizes import OWN
 

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from math import ceil, log2
 
 import pandas as pd
 
 from fslib.analysis import paired
-from fslib.analysis.scores import Scores
+from fslib.analysis.scores import Scores, need
 from fslib.analysis.stability import stability
 from fslib.study.sizes import OWN
 
@@ -54,9 +55,9 @@ class Board:
     @cached_property
     def pairs(self) -> pd.DataFrame:
         """Each method less each one that ranks below it. All pairs are one family of tests."""
-        names = list(self.gains)
-        ordered = [(first, second) for at, first in enumerate(names) for second in names[at + 1 :]]
-        differences = pd.DataFrame({(a, b): self.gains[a] - self.gains[b] for a, b in ordered})
+        differences = pd.DataFrame(
+            {(a, b): self.gains[a] - self.gains[b] for a, b in combinations(self.gains, 2)}
+        )
         return self._tests(differences).rename_axis(["method", "against"])
 
     def against_the_rest(self, method: str) -> pd.DataFrame:
@@ -85,7 +86,16 @@ class Board:
         return tests if enough else tests.assign(verdict=TOO_FEW)
 
 
+def at_equal_sizes(scores: Scores, alpha: float = 0.05) -> Board:
+    return Board(scores.only(size=set(scores.sizes) - {OWN}), alpha)
+
+
+def at_own_size(scores: Scores, alpha: float = 0.05) -> Board:
+    need(OWN in scores.sizes, "no method of the run chose its own size")
+    return Board(scores.only(size=OWN), alpha)
+
+
 def boards(scores: Scores, alpha: float = 0.05) -> list[Board]:
     """At the given sizes, then at the methods' own. Ranked together, whoever kept most would lead."""
-    given = [size for size in scores.sizes if size != OWN]
-    return [Board(scores.only(size=sizes), alpha) for sizes in (given, {OWN} & set(scores.sizes)) if sizes]
+    kinds = {at_equal_sizes: scores.sizes != [OWN], at_own_size: OWN in scores.sizes}
+    return [board(scores, alpha) for board, applies in kinds.items() if applies]

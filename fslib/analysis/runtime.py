@@ -77,7 +77,7 @@ def power_laws(timings: pd.DataFrame, factors: list[str], alpha: float = 0.05) -
 
 
 def slowest_first(timings: pd.DataFrame) -> pd.Series:
-    """The methods' mean rank over datasets, where 1 is slowest. Fits that hit the cap tie."""
+    """The methods' mean rank over datasets, where 1 is slowest. Released notebooks call this."""
     wide = timings.pivot_table("seconds", "dataset", "method")
     return wide.rank(axis=1, ascending=False).mean().sort_values(kind="stable")
 

@@ -214,9 +214,14 @@ def _has(run: Run, rows: pd.DataFrame, metric: Metric) -> bool:
     return all(metric.name in run.manifest.datasets[key].metrics for key in rows["dataset"].unique())
 
 
+def tasks_of(run: Run) -> pd.Series:
+    """For each row of ``run.datasets``."""
+    return run.datasets["dataset"].map(lambda key: run.manifest.datasets[key].task)
+
+
 def _scope(run: Run, name: str | None) -> tuple[Metric, pd.DataFrame, list[str]]:
     """The metric, and the datasets of its task."""
-    tasks = run.datasets["dataset"].map(lambda key: run.manifest.datasets[key].task)
+    tasks = tasks_of(run)
     if name is not None and name not in METRICS:
         raise unknown("metric", name, METRICS)
     wanted = METRICS[name or run.protocol.metric].task

@@ -59,6 +59,7 @@ def waterfall(path: Sequence[Scores], alpha: float = 0.05) -> pd.DataFrame:
                     "median shift": shift.median(),
                     **moved,
                     "points": shifts.loc[task, "difference"].mean(),
+                    # Released notebooks read these two.
                     "moved most": shift.abs().idxmax(),
                     "largest shift": max(shift, key=abs),
                 }

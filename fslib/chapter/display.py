@@ -119,7 +119,7 @@ def table(
         side = "right" if values.dtype.kind in "iuf" else "left"
         rules.append({"selector": f".col{at}", "props": f"text-align: {side}"})
         rules += [{"selector": f"td.col{at}", "props": "white-space: nowrap"}] * (side == "right")
-    styled = Styler(pd.DataFrame(text), cell_ids=False, escape="html").hide()
+    styled = Styler(pd.DataFrame(text), uuid=name, cell_ids=False, escape="html").hide()
     styled.set_table_styles(rules).format_index(lambda at: escape(str(label(frame.columns[at]))), axis=1)
     with pd.option_context("styler.render.max_elements", frame.size + 1):
         grid = f'<div class="scroll" tabindex="0">{styled.to_html()}</div>'
@@ -130,12 +130,11 @@ def table(
     _emit(f'<figure id="table-{name}"><figcaption>{escape(caption)}</figcaption>{grid}</figure>')
 
 
-def widget(kind: str, data: Any, export: str | None = None) -> None:
+def widget(kind: str, data: Any) -> None:
     """Data for one of the site's scripts, which replaces the placeholder text."""
     _emit(
         f'<div class="{kind}" data-json="{escape(json.dumps(data))}">This part is interactive on the '
-        "website.</div>",
-        export,
+        "website.</div>"
     )
 
 
@@ -145,6 +144,7 @@ def markup(html: str, export: str) -> None:
 
 
 def embed_page(html: str, title: str, height: int, export: str) -> None:
+    """Released notebooks call this."""
     source = embedded(html.encode(), "text/html")
     _emit(f'<iframe src="{source}" title="{escape(title)}" width="100%" height="{height}"></iframe>', export)
 

@@ -15,7 +15,7 @@ from fslib.evaluation.metrics import METRICS
 from fslib.study.experiment import prepared
 from fslib.study.protocol import Protocol, parse_settings
 from fslib.study.recorded import locate, run_names
-from fslib.study.run import Run, load_run
+from fslib.study.run import Run, asked_for, load_run
 from fslib.study.runner import run_study
 
 Wanted = dict[str, list[str]]  # the names in each of the columns dataset, method and classifier
@@ -38,15 +38,18 @@ def run_for(
     protocol = stored.protocol.changed(
         settings if isinstance(settings, Mapping) else parse_settings(settings)
     )
-    origins = {record.origin: key for key, record in stored.manifest.datasets.items() if record.is_file}
-    keys = [origins.get(str(Path(name).expanduser().resolve()), name) for name in expand(datasets)]
-    asked = {"dataset": list(dict.fromkeys(keys)), "method": list(methods), "classifier": list(classifiers)}
+    asked = {
+        "dataset": _keys(stored, expand(datasets)),
+        "method": _names(methods),
+        "classifier": _names(classifiers),
+    }
     held = {name: [each for each in stored.results[name].unique() if each != BASELINE] for name in asked}
     wanted = {name: asked[name] or held[name] for name in asked}
     new = {name: [each for each in wanted[name] if each not in held[name]] for name in asked}
     if protocol == stored.protocol and not any(new.values()):
         return _part(stored, wanted)
 
+    wanted["dataset"] = asked["dataset"] or _of_the_task(stored, wanted["dataset"], metric)
     reusable = protocol == stored.protocol and _has(stored, metric)
     beside, only_datasets = names if reusable else [], reusable and not (new["method"] or new["classifier"])
     folder = root / _identity(protocol, beside, _sources(stored, wanted["dataset"]), wanted)
@@ -62,11 +65,24 @@ def run_for(
         stored.left_out
     ):  # something is no longer as it was stored
         whole = _complete(folder, stored, protocol, wanted, beside, progress)
-    by_path = {record.origin: key for key, record in whole.manifest.datasets.items() if record.is_file}
-    wanted["dataset"] = [
-        by_path.get(str(Path(name).expanduser().resolve()), name) for name in wanted["dataset"]
-    ]
+    wanted["dataset"] = _keys(whole, wanted["dataset"])
     return _part(replace(whole, left_out=[*whole.left_out, *_edited_files(stored)]), wanted)
+
+
+def _names(given: Sequence[str]) -> list[str]:
+    return given.replace(",", " ").split() if isinstance(given, str) else list(given)
+
+
+def _keys(run: Run, datasets: Sequence[str]) -> list[str]:
+    """With the run's own name for each file that it holds."""
+    by_path = {record.origin: key for key, record in run.manifest.datasets.items() if record.is_file}
+    return list(dict.fromkeys(by_path.get(str(Path(name).expanduser().resolve()), name) for name in datasets))
+
+
+def _of_the_task(run: Run, keys: list[str], metric: str | None) -> list[str]:
+    """Those that the metric will analyse. Work on the others would be wasted, or refused."""
+    task = METRICS[metric if metric in METRICS else run.protocol.metric].task
+    return [key for key in keys if run.manifest.datasets[key].task == task] or keys
 
 
 def _has(run: Run, metric: str | None) -> bool:
@@ -82,8 +98,8 @@ def _sources(stored: Run, keys: list[str]) -> list[Source]:
 def _complete(
     folder: Path, stored: Run, protocol: Protocol, wanted: Wanted, beside: list[str], progress: bool
 ) -> Run:
-    asked_for = {*wanted["method"], *wanted["classifier"]}
-    if objects := [name for name in stored.manifest.plugins if ":" not in name and name in asked_for]:
+    makers = {*wanted["method"], *wanted["classifier"]}
+    if objects := [name for name in stored.manifest.given_as_objects if name in makers]:
         raise InputError(
             f"{', '.join(objects)} was given to run_study as an object, so only that can run it again."
         )
@@ -125,10 +141,9 @@ def _edited_files(run: Run) -> list[str]:
 
 
 def _part(run: Run, wanted: Wanted) -> Run:
-    rows = run.results[list(wanted)].isin({**wanted, "method": [*wanted["method"], BASELINE]}).all(axis=1)
     unfinished = ~run.datasets["dataset"].isin(run.results["dataset"].unique())
     return replace(
         run,
-        results=run.results[rows],
+        results=asked_for(run.results, wanted),
         datasets=run.datasets[run.datasets["dataset"].isin(wanted["dataset"]) | unfinished],
     )

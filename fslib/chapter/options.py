@@ -29,7 +29,6 @@ SEED_RUNS = ["corrected", *(name for name in recorded_runs() if name.startswith(
 Probability = Annotated[float, Field(gt=0, lt=1)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Seed = Annotated[int, Field(ge=0, le=999_999)]
-Bins = Annotated[int, Field(ge=2, le=255)]
 Count = Annotated[int, Field(ge=1)]
 Limit = Annotated[int, Field(ge=0)]
 Several = Annotated[int, Field(ge=2)]

@@ -7,13 +7,18 @@ from typing import Any
 
 import pandas as pd
 
+from fslib.analysis.benchmark import side_by_side
 from fslib.analysis.names import count, label, series
 from fslib.analysis.scores import Scores, scores_of
+from fslib.analysis.steps import STEP_NAMES
 from fslib.chapter.inputs import LIVE_RUNS
 from fslib.chapter.live import run_for
 from fslib.errors import NotApplicable
 from fslib.evaluation.methods import CHANCE
 from fslib.evaluation.metrics import METRICS
+from fslib.study.protocol import PRESETS
+from fslib.study.recorded import run_names
+from fslib.study.run import load_run
 
 
 def load_scores(
@@ -49,6 +54,11 @@ def load_scores(
 
 
 open_scores = load_scores  # as the first release's notebooks call it
+
+
+def open_benchmark(run: str) -> Scores:
+    """Both tasks of a stored run, with each table's kind."""
+    return side_by_side(load_run(*run_names(run)))
 
 
 def at_powers(scores: Scores) -> Scores:
@@ -87,9 +97,10 @@ def under(scores: Scores) -> str:
 
 
 def which_to_believe(scores: Scores) -> str:
-    if scores.run.protocol.name.startswith("thesis"):
+    mended = scores.run.protocol.differences(PRESETS["thesis"]).keys() & STEP_NAMES.keys()
+    if scores.run.protocol.name.startswith("thesis") and not mended:
         return (
-            "That protocol repeats the thesis's recipe, flaws and all. A later chapter, the audit, mends it "
+            "That protocol repeats the thesis's recipe, flaws and all. The audit chapter mends it "
             "into the protocol “corrected”: where the two disagree, believe that one."
         )
     if scores.run.protocol.name == "corrected":

@@ -102,7 +102,7 @@ class Chapter:
 
 
 def page_name(stem: str) -> str:
-    """``10_your_data`` is the page ``your-data``."""
+    """``12_your_data`` is the page ``your-data``."""
     return stem.lstrip("0123456789_").replace("_", "-")
 
 

@@ -5,6 +5,7 @@ import json
 import shutil
 from contextlib import suppress
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from nbformat import NotebookNode
 from fslib.publish.chapters import Chapter, tags
 from fslib.publish.course import notebook_text
 
-INPUTS = "inputs"  # in the metadata of kept outputs: the fingerprint of what they were made from
+SOURCE, INPUTS = "source", "inputs"  # in the metadata of kept outputs: hashes of what they were made from
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,10 @@ class Edition:
 
     def download(self) -> str:
         return notebook_text(self.chapter, {}, self.solutions, self.values)
+
+    def source_hash(self) -> str:
+        """The download alone would miss the cells and comments that only the site has."""
+        return sha256(self.chapter.path.read_bytes() + self.download().encode()).hexdigest()
 
 
 def _download(site: Path, chapter: Chapter) -> Path:
@@ -57,20 +62,25 @@ def edition_on(site: Path, chapter: Chapter) -> Edition | None:
 
 def is_current(site: Path, edition: Edition) -> bool:
     """Whether the site has this edition's outputs, from today's source."""
-    chapter = edition.chapter
-    return (
-        _outputs(site, chapter).exists() and _download(site, chapter).read_text("utf-8") == edition.download()
-    )
+    return _made_from(site, edition).get(SOURCE) == edition.source_hash()
 
 
 def is_fresh(site: Path, edition: Edition, fingerprint: str | None) -> bool:
     """Whether they are from today's inputs too."""
-    if not (fingerprint and is_current(site, edition)):
-        return False
-    return json.loads(_outputs(site, edition.chapter).read_bytes())["metadata"].get(INPUTS) == fingerprint
+    made_from = _made_from(site, edition)
+    return bool(fingerprint) and (made_from.get(SOURCE), made_from.get(INPUTS)) == (
+        edition.source_hash(),
+        fingerprint,
+    )
+
+
+def _made_from(site: Path, edition: Edition) -> dict[str, Any]:
+    path = _outputs(site, edition.chapter)
+    return json.loads(path.read_bytes())["metadata"] if path.exists() else {}
 
 
 def keep(site: Path, edition: Edition, executed: NotebookNode) -> None:
+    executed.metadata[SOURCE] = edition.source_hash()
     for path, text in (
         (_download(site, edition.chapter), edition.download()),
         (_outputs(site, edition.chapter), nbformat.writes(executed)),

@@ -134,6 +134,11 @@ class Manifest(BaseModel):
     hardware: list[str] = []  # each kind of machine that did work
     engine: str | None = None  # once one was asked for, or a model that has two was run
 
+    @property
+    def given_as_objects(self) -> list[str]:
+        """The plug-ins that have no name to import them by."""
+        return [name for name in self.plugins if ":" not in name]
+
     def source_of(self, key: str) -> Source:
         record = self.datasets[key]
         reading = record.reading | {"task": record.task}

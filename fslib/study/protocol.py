@@ -78,7 +78,7 @@ class Protocol(Recipe):
     {'5': 5, '10': 10}
     """
 
-    model_config = ConfigDict(frozen=True, populate_by_name=True)
+    model_config = ConfigDict(frozen=True, populate_by_name=True, extra="forbid")
 
     exponents: tuple[Annotated[float, Field(ge=0, lt=1)], ...] = (0.5, 0.6, 0.7, 0.8, 0.9)
     # Given and stored as "sizes", which is also the name of a released method.

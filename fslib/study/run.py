@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from fslib.errors import InputError
+from fslib.evaluation.methods import BASELINE
 from fslib.evaluation.source_hash import same_source
 from fslib.study.manifest import Manifest
 from fslib.study.protocol import Protocol
@@ -62,6 +63,11 @@ class Run:
 
     def __repr__(self) -> str:
         return f"<Run: {self.protocol.name}, {len(self.datasets)} datasets, {len(self.results)} results>"
+
+
+def asked_for(results: pd.DataFrame, wanted: dict[str, list[str]]) -> pd.DataFrame:
+    """The rows with a wanted value in each of these columns, and their baselines."""
+    return results[results[list(wanted)].isin(wanted | {"method": [*wanted["method"], BASELINE]}).all(axis=1)]
 
 
 def made_by(rows: pd.DataFrame, names: list[str]) -> pd.Series:

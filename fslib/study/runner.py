@@ -15,7 +15,7 @@ from fslib.damage import set_aside
 from fslib.data import Source, expand
 from fslib.errors import InputError, WorkError, unknown
 from fslib.evaluation.choices import Choices, check_serves, resolve_methods, resolve_models
-from fslib.evaluation.methods import BASELINE, Method
+from fslib.evaluation.methods import Method
 from fslib.evaluation.tasks import TASKS
 from fslib.models.registry import ENGINES, MODELS, Model
 from fslib.study.experiment import folds_of, prepared
@@ -23,7 +23,7 @@ from fslib.study.forecast import announce
 from fslib.study.manifest import DatasetRecord, Manifest, built_ins
 from fslib.study.plan import Plan
 from fslib.study.protocol import DEFAULT_METHODS, DEFAULT_MODELS, Protocol, preset
-from fslib.study.run import Run, load_run
+from fslib.study.run import Run, asked_for, load_run
 from fslib.study.shelf import Shelf
 from fslib.study.store import KEYS, OK, Store
 from fslib.study.workers import Finished, workers
@@ -106,6 +106,7 @@ def run_study(
     selectors = resolve_methods(DEFAULT_METHODS[name] if methods is None else methods)
     named = next((each for each in (models, classifiers, DEFAULT_MODELS.get(name)) if each is not None), None)
     judges = {} if named is None else resolve_models(named)
+    beside = [beside] if isinstance(beside, str | Path) else beside
     sources = _sources(datasets, target, {**(reading or {}), **({"task": task} if task else {})})
 
     with TemporaryDirectory() as scratch, TemporaryFile() as tables:
@@ -220,13 +221,12 @@ def _complete(
         store.compact()
 
 
-def _sources(
-    datasets: str | Iterable[Any], target: str | None, reading: Mapping[str, Any] | None
-) -> list[Source]:
-    given = expand(datasets) if isinstance(datasets, str) else list(datasets)
+def _sources(datasets: Any, target: str | None, reading: Mapping[str, Any]) -> list[Source]:
+    several = [datasets] if isinstance(datasets, int | Path | Source) else datasets
+    given = expand(several) if isinstance(several, str) else list(several)
     named = expand(each for each in given if not isinstance(each, Source))
     ready = [each for each in given if isinstance(each, Source)]
-    return [*ready, *(Source(name, target, dict(reading or {})) for name in named)]
+    return [*ready, *(Source(name, target, dict(reading)) for name in named)]
 
 
 def _succeeded(store: Store, kind: str) -> pd.DataFrame:
@@ -235,7 +235,7 @@ def _succeeded(store: Store, kind: str) -> pd.DataFrame:
 
 
 def _report_failures(results: pd.DataFrame, asked: dict[str, list[str]], strict: bool) -> None:
-    rows = results[results[list(asked)].isin(asked | {"method": [*asked["method"], BASELINE]}).all(axis=1)]
+    rows = asked_for(results, asked)
     good = rows["status"] == OK
     if good.all():
         return

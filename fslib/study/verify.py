@@ -82,13 +82,13 @@ def _absent_plugins(run: Run) -> dict[str, str]:
 
 
 def verify(run: Run, data_dir: str | Path | None = None, sample: int = 40, seed: int = 0) -> Verdict:
-    """Check every score against its stored counts, and recompute a sample from the data."""
+    """Check each score that follows from the stored counts, and recompute a sample from the data."""
     rows = run.results[run.results["status"] == OK]
     verdict = Verdict()
     verdict.problems += [
         f"{_label(r)}: the scores do not fit the counts" for r in rows.itertuples() if not _fits_its_counts(r)
     ]
-    if objects := [name for name in run.manifest.plugins if ":" not in name]:
+    if objects := run.manifest.given_as_objects:
         verdict.notices.append(
             f"Not recomputed, since they cannot be imported by name: {', '.join(objects)}."
         )

@@ -130,3 +130,9 @@ def test_a_chapters_fingerprint_follows_all_that_it_reads(here, monkeypatch):
         seen.append(ChapterInputs(here).fingerprint(values))
     assert len(set(seen)) == len(seen)
     assert ChapterInputs(here).fingerprint({"catalogue": "openml"}) is None
+
+
+def test_a_classifier_joins_a_run_of_both_tasks(here):
+    run_study("both", datasets="iris,diabetes", methods="gini", models="knn", **SMALL)
+    run = run_for("both", classifiers="nb", metric=None, root=here / "live", progress=False)
+    assert set(zip(run.results["dataset"], run.results["classifier"], strict=True)) == {("iris", "nb")}

@@ -1,5 +1,7 @@
 """``fslib compare``, against sums made from the stored folds and SciPy's tests."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +12,7 @@ from scipy import stats
 from sklearn.feature_selection import SelectKBest
 
 import fslib
+from fslib.analysis.benchmark import by_task
 from fslib.analysis.figures import critical_difference
 from fslib.analysis.leaderboard import boards, datasets_needed
 from fslib.compare.tables import as_latex
@@ -124,3 +127,10 @@ def test_only_its_own_files_are_replaced(cli, mixed, tmp_path, contents):
 def test_a_mistake_writes_nothing(cli, tmp_path, arguments, cause):
     refused = cli("compare", *arguments, "--out", tmp_path / "out")
     assert refused.returncode == 2 and cause in refused.stderr and not (tmp_path / "out").exists()
+
+
+def test_a_task_that_is_left_out_is_named():
+    run = fslib.run_study(datasets="iris,diabetes", methods="gini", models="knn", jobs=1, progress=False)
+    kept = run.results[(run.results["dataset"] == "iris") | (run.results["fold"] > 0)]
+    [scores] = by_task(replace(run, results=kept))
+    assert scores.notes[0].startswith("Left out every regression.")

@@ -343,3 +343,12 @@ def test_the_repository_is_the_origin_without_its_secrets(tmp_path, monkeypatch,
     for command in ["init", "--quiet"], ["remote", "add", "origin", remote]:
         subprocess.run(["git", *command], cwd=tmp_path, check=True)
     assert repository.address(tmp_path) == address
+
+
+def test_an_edit_that_only_the_site_shows_is_built(root, tmp_path):
+    inputs = SimpleNamespace(environment={}, fingerprint=lambda _: "same", prepare=lambda _: None)
+    [path] = root.glob("notebooks/*tiny.py")
+    for word in "before", "after":
+        path.write_text(path.read_text() + f'\n# %% tags=["site"]\nprint("{word} the edit")\n')
+        page = build(root, tmp_path / "out", ["tiny"], {}, inputs=inputs).with_name("tiny.html")
+    assert "after the edit" in page.read_text()

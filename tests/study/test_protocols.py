@@ -18,7 +18,7 @@ import fslib
 from fslib.errors import InputError
 from fslib.evaluation.splits import assign_folds
 from fslib.study.experiment import folds_of, prepared
-from fslib.study.protocol import PRESETS
+from fslib.study.protocol import PRESETS, Protocol
 
 X, y = load_wine(return_X_y=True)
 QUIET = {"jobs": 1, "progress": False}
@@ -148,3 +148,8 @@ def test_leaks_are_dropped_and_groups_stay_together(mirror, key, dropped, n_grou
 def test_a_bad_setting_is_named(changes, message):
     with pytest.raises(InputError, match=message):
         PRESETS["thesis"].changed(changes)
+
+
+def test_a_misspelt_field_is_refused():
+    with pytest.raises(ValueError, match="fold"):
+        Protocol(fold=5)

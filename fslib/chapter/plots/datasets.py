@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from fslib.analysis.figures import ACCENT, INK, flow_chart, heatmap, look, panels
-from fslib.analysis.names import literal
+from fslib.analysis.figures import ACCENT, INK, flow_chart, heatmap, panels
+from fslib.analysis.names import literal, look
 
 
 def funnel(left: pd.Series) -> Figure:

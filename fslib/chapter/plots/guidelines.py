@@ -3,9 +3,9 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from fslib.analysis.figures import decision_tree, look, panels, shared_legend
+from fslib.analysis.figures import decision_tree, panels, shared_legend
 from fslib.analysis.guidelines import ADVISED_EXPONENT, ADVISED_METHOD
-from fslib.analysis.names import colour, count, label, literal
+from fslib.analysis.names import colour, count, label, literal, look
 from fslib.analysis.paired import bootstrap_interval
 from fslib.analysis.scores import Scores
 from fslib.evaluation.methods import CHANCE

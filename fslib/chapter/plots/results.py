@@ -4,8 +4,8 @@ import seaborn as sns
 from matplotlib.figure import Figure
 
 from fslib.analysis import figures
-from fslib.analysis.figures import look, panels, shared_legend
-from fslib.analysis.names import colour, label, literal
+from fslib.analysis.figures import panels, shared_legend
+from fslib.analysis.names import colour, label, literal, look
 from fslib.analysis.paired import bootstrap_interval
 from fslib.analysis.scores import Scores
 

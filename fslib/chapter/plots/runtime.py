@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from fslib.analysis.figures import ACCENT, INK, look, panels, shared_legend
-from fslib.analysis.names import label, literal
+from fslib.analysis.figures import ACCENT, INK, panels, shared_legend
+from fslib.analysis.names import label, literal, look
 from fslib.analysis.runtime import operations
 from fslib.analysis.scores import Scores, in_order
 from fslib.evaluation.methods import METHODS
