@@ -78,12 +78,8 @@ def _plain(column: pd.Series) -> pd.Series:
     """As a type that Arrow knows. Objects of any kind, and intervals, become text."""
     if isinstance(column.dtype, pd.SparseDtype):
         column = column.sparse.to_dense()
-    if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.categories.dtype in (
-        "object",
-        "interval",
-    ):
+    if column.dtype == "category" and column.cat.categories.dtype.name in ("object", "interval"):
         return column.cat.rename_categories(str)
-    return column.astype("string").astype(pd.CategoricalDtype(column.cat.categories.astype(str).unique()))
     return column.astype("string") if column.dtype == object else column
 
 
