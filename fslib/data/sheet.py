@@ -74,13 +74,17 @@ class Sheet:
         return f"{'line' if self.in_file else 'row'} {row + 1 if self.lines is None else self.lines[row]}"
 
 
+def _is_text(values: pd.Series | pd.Index) -> bool:
+    return values.dtype == object or isinstance(values.dtype, pd.IntervalDtype)
+
+
 def _plain(column: pd.Series) -> pd.Series:
     """As a type that Arrow knows. Objects of any kind, and intervals, become text."""
     if isinstance(column.dtype, pd.SparseDtype):
         column = column.sparse.to_dense()
-    if column.dtype == "category" and column.cat.categories.dtype.name in ("object", "interval"):
+    if column.dtype == "category" and _is_text(column.cat.categories):
         return column.cat.rename_categories(str)
-    return column.astype("string") if column.dtype == object else column
+    return column.astype("string") if _is_text(column) else column
 
 
 def as_text(cells: pa.Array) -> pa.Array:
