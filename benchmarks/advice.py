@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pyarrow as pa
-from common import generated, report
+from common import first_release, generated, report
 from pyarrow import csv
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_selection import SelectKBest
@@ -24,7 +24,6 @@ from sklearn.pipeline import make_pipeline
 
 import fslib
 
-FIRST_RELEASE = "30804ca"
 PLAIN = """import sys, pandas
 from sklearn.feature_selection import f_classif
 frame = pandas.read_csv(sys.argv[1])
@@ -89,9 +88,7 @@ def seeds(_):
 
 
 def page(folder):
-    file, release = written(folder, 160, 7), folder / "release"
-    subprocess.run(["git", "clone", "--quiet", Path(__file__).parents[1], release], check=True)
-    subprocess.run(["git", "checkout", "--quiet", FIRST_RELEASE], cwd=release, check=True)
+    file, release = written(folder, 160, 7), first_release(folder)
     command = "-m", "fslib", "report", file, "--target", "y", "--out"
     ours = quickest(*command, folder / "new")
     with chdir(release):  # which puts it first on the path

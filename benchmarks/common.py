@@ -1,7 +1,9 @@
 """What the benchmarks share: data, the clock, and the way a table is printed."""
 
+import subprocess
 import time
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,13 @@ from fslib import Protocol, discretize
 from fslib.study.manifest import hardware
 
 warnings.filterwarnings("ignore", "Equal-width bins")
+
+
+def first_release(folder):
+    """A checkout of it. Python that starts there imports that fslib."""
+    subprocess.run(["git", "clone", "--quiet", Path(__file__).parents[1], folder / "release"], check=True)
+    subprocess.run(["git", "checkout", "--quiet", "30804ca"], cwd=folder / "release", check=True)
+    return folder / "release"
 
 
 def generated(rows, columns):

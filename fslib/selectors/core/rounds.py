@@ -2,14 +2,15 @@
 
 The weights change little from round to round. So an earlier Cholesky factor makes conjugate
 gradients converge in a few steps, and a new factor needs only the rows whose weight has moved.
-The steps read a single-precision copy, and the result is checked in double precision.
+The steps read a single-precision copy. They start from a gradient in double precision, and start again
+from one if they have further to go than single precision allows.
 """
 
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from scipy.linalg import LinAlgError, blas, cholesky
+from scipy.linalg import LinAlgError, blas, lapack
 
 from fslib.selectors.core.jit import compiled
 from fslib.selectors.core.ridge import weighted_ridge
@@ -52,17 +53,30 @@ def _pull(weights: np.ndarray, errors: np.ndarray, row: int, fitted: float) -> f
 def _add_gradient(
     X: np.ndarray, weights: np.ndarray, w: np.ndarray, errors: np.ndarray, gradient: np.ndarray
 ) -> None:
-    """``errors += X @ w``, and then ``gradient += (weights * errors) @ X``, reading X once."""
+    """``errors += X @ w``, and then ``gradient += (weights * errors) @ X``, reading X once.
+
+    Four rows are added to the gradient while the next four arrive from memory.
+    """
     last = len(X) - 1
-    for row in range(0, len(X), 4):
-        a, b, c, d = X[row], X[min(row + 1, last)], X[min(row + 2, last)], X[min(row + 3, last)]
+    a = b = c = d = X[0]
+    pulls = 0.0, 0.0, 0.0, 0.0
+    for row in range(0, len(X) + 4, 4):
+        e, f, g, h = X[min(row, last)], X[min(row + 1, last)], X[min(row + 2, last)], X[min(row + 3, last)]
         p = q = r = s = 0.0
         for at in range(len(w)):
-            p, q, r, s = p + a[at] * w[at], q + b[at] * w[at], r + c[at] * w[at], s + d[at] * w[at]
+            p, q, r, s = p + e[at] * w[at], q + f[at] * w[at], r + g[at] * w[at], s + h[at] * w[at]
+            gradient[at] += pulls[0] * a[at] + pulls[1] * b[at] + pulls[2] * c[at] + pulls[3] * d[at]
         p, q = _pull(weights, errors, row, p), _pull(weights, errors, row + 1, q)
         r, s = _pull(weights, errors, row + 2, r), _pull(weights, errors, row + 3, s)
-        for at in range(len(w)):
-            gradient[at] += p * a[at] + q * b[at] + r * c[at] + s * d[at]
+        a, b, c, d, pulls = e, f, g, h, (p, q, r, s)
+
+
+@compiled
+def _copy_lower(source: np.ndarray, target: np.ndarray) -> None:
+    for column in range(len(source)):
+        given, kept = source.T[column, column:], target.T[column, column:]
+        for at in range(len(given)):
+            kept[at] = given[at]
 
 
 class _Preconditioner:
@@ -70,6 +84,7 @@ class _Preconditioner:
 
     def __init__(self, X: np.ndarray) -> None:
         self._X, self._gram = X, np.zeros((X.shape[1],) * 2, order="F")
+        self._system, self._factor = np.empty_like(self._gram), np.empty_like(self._gram, np.float32)
         self._held, self._previous = np.zeros(sum(X.shape)), np.zeros(0)
 
     def follow(self, weights: np.ndarray) -> None:
@@ -94,9 +109,12 @@ class _Preconditioner:
                 scaled = self._X[rows]
                 scaled *= np.sqrt(sign * change[rows, None])
                 self._gram = blas.dsyrk(sign, scaled.T, 1.0, self._gram, lower=True, overwrite_c=True)
-        system = self._gram.copy("F")
-        system[np.diag_indices_from(system)] += weights[n:]
-        self._factor = cholesky(system, lower=True, overwrite_a=True, check_finite=False).astype(np.float32)
+        _copy_lower(self._gram, self._system)
+        self._system[np.diag_indices_from(self._system)] += weights[n:]
+        factor, failed = lapack.dpotrf(self._system, lower=True, clean=False, overwrite_a=True)
+        if failed:
+            raise LinAlgError("The system is not positive definite.")
+        _copy_lower(factor, self._factor)
 
     def __call__(self, vector: np.ndarray) -> np.ndarray:
         half = blas.strsv(self._factor, vector, lower=True)
@@ -146,14 +164,17 @@ class Rounds:
                 return errors
             goal = max(1e-10 * excess, enough / 10)  # single precision can go no further at once
             for _ in range(_MAX_STEPS):
-                bend = direction / size
-                _add_gradient(self._rough, weights, direction, np.zeros(len(y)), bend)
+                bend, shift = direction / size, np.zeros(len(y))
+                _add_gradient(self._rough, weights, direction, shift, bend)
                 step = excess / (direction @ bend)
                 w -= step * direction
+                errors -= step * shift
                 gradient -= step * bend
                 steepest = self._inverse(gradient)
                 before, excess = excess, gradient @ steepest
                 if excess <= goal:
                     break
                 direction = steepest + excess / before * direction
+            if max(goal, excess) <= enough / 10:
+                return errors
         raise LinAlgError("Conjugate gradients did not converge.")
