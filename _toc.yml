@@ -19,9 +19,13 @@ parts:
     chapters:
       - file: notebooks/08_search
       - file: notebooks/09_clustering
+  - caption: What to use now
+    chapters:
+      - file: notebooks/10_selection_today
+      - file: notebooks/11_multiclass_loss
   - caption: Use it
     chapters:
-      - file: notebooks/10_your_data
+      - file: notebooks/12_your_data
       - file: book/your-selector
       - file: book/reproducing
       - file: book/teaching

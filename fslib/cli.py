@@ -203,14 +203,17 @@ def catalogue(source: str, out: Path) -> None:
 @app.command()
 @argument("file", type=FILE)
 @target
-@option("--method", default="jmi", help="A method's name, or module:Name.")
+@option("--method", default=METHODS[0], help="A method's name, or module:Name.")
 @option("-k", type=click.IntRange(1), help="How many. By default the root of the columns, but at least 10.")
+@option("--own-size", is_flag=True, help="Let the method choose how many, in place of -k.")
 @drop
 @categories
 @transpose
 @reading
-def select(file: Path, method: str, k: int | None, **options: Any) -> None:
+def select(file: Path, method: str, k: int | None, own_size: bool, **options: Any) -> None:
     """Print a file's best columns as CSV: rank, feature, score. A FILE of - is standard input."""
+    if own_size and k:
+        raise InputError("Give -k or --own-size, and not both.")
     _check_names([method])
     from fslib.advice.ranking import rank_columns
     from fslib.data.reader import read_table
@@ -219,7 +222,7 @@ def select(file: Path, method: str, k: int | None, **options: Any) -> None:
     table = read_table(file, **options)
     for notice in table.notices:
         log.warning(notice)
-    click.echo(to_csv(rank_columns(table, method, k)).encode(), nl=False)  # UTF-8 in any locale
+    click.echo(to_csv(rank_columns(table, method, k, own_size)).encode(), nl=False)  # UTF-8 in any locale
 
 
 @app.command()

@@ -316,7 +316,7 @@ jmi.pivot_table("difference", "classifier", "exponent", aggfunc="median").round(
 # %%
 keeps = series(f"{round(m**ADVISED_EXPONENT)} of {m}" for m in (20, 100))
 advice = (
-    f"If you need fewer columns, choose them with {label(ADVISED_METHOD)}, and cut gently. Raise your number "
+    f"Among the thesis's eight methods, choose {label(ADVISED_METHOD)}, and cut gently. Raise your number "
     f"of columns to the power {ADVISED_EXPONENT}, and keep that many: {keeps}."
 )
 with attempt("A score for our advice"):
@@ -368,8 +368,9 @@ with attempt("A comparison of classifiers"):
     )
 
 # %% [markdown]
-# `fslib.guideline` gives our method and size for any shape, with the thesis's entry beside them. To measure
-# the choice on your own table instead, see [Your data](your-data.ipynb).
+# `fslib.guideline` gives our method and size for any shape, with the thesis's entry beside them. For newer
+# methods, which can cut deeper, see [Selection today](selection-today.ipynb). To measure
+# the choice on your own table, see [Your data](your-data.ipynb).
 
 # %% tags=["lesson"]
 fslib.guideline(n_instances=2000, n_features=50, n_classes=3, class_balance=0.9, classifier="knn")
@@ -388,15 +389,6 @@ widget(
 )
 
 # %% tags=["site", "unseen"]
-show(
-    plots.price_of_cutting(validation, alpha),
-    f"What cutting costs, as a mean over {count(len(validation.datasets), 'dataset')} and "
-    f"{count(len(validation.classifiers), 'classifier')}. Below the dashed line, a model is worse than with "
-    f"all its columns. Bands are {1 - alpha:.0%} intervals.",
-    "Points gained against the share of columns kept, for columns chosen by a method and at random.",
-    export="headline-figure",
-    name="price-of-cutting",
-)
 say(
     f"The guidelines and our advice were tested on {count(len(unseen), 'further dataset')}, under the "
     f"protocol “{validation.run.protocol.name}”.",

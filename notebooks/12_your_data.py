@@ -88,9 +88,10 @@ bullets([*(f"Warning: {warning}" for warning in advice.warnings), *words.assumpt
 # ## Score against size
 #
 # Below, `advice` is what `fslib.recommend(X, y)` returns for this table. By default the model is `linear`, a
-# logistic regression. The methods are CFS, JMI and ReliefF, and `anova`, which ranks each column alone by how
-# far apart it puts the classes' means. Each is tried at a ladder of sizes, by five-fold cross-validation,
-# which is repeated on a small table. These are the best points that it saw:
+# logistic regression. The methods are `auto` and CMIM, which do well in [our
+# benchmark](selection-today.ipynb), and ReliefF, which sees what they miss. Each is tried at a ladder of
+# sizes, by five-fold cross-validation, which is repeated on a small table. These are the best points that it
+# saw:
 
 # %% tags=["lesson"]
 advice.curves.nlargest(3, "score").round(3)

@@ -2,5 +2,5 @@
 
 #: What every release's advice.json has.
 JSON_FIELDS = ("method", "columns", "score", "interval", "baseline")
-#: What advice tries by default: a linear filter, two that count, and one that sees interactions.
-METHODS = ("anova", "cfs", "jmi", "relieff")
+#: What advice tries by default: the benchmark's leader, its best counting method, and one that sees pairs.
+METHODS = ("auto", "cmim", "relieff")

@@ -47,7 +47,7 @@ class Candidates:
     def sizes(self, method: Method) -> list[int]:
         """Up to 50 columns or half the rows, whichever is more. Past that, there is little to learn from."""
         length, width = self.table.X.shape
-        largest = int(min(self.max_features, max(length // 2, 50), method.max_picks(width), width))
+        largest = int(min(self.max_features, max(length // 2, 50), method.max_picks(length, width), width))
         return [k for k in ladder(largest) if k < width]
 
     def trial(self, train: np.ndarray, test: np.ndarray) -> Trial:

@@ -8,23 +8,27 @@ import pandas as pd
 
 from fslib.data import Table
 from fslib.data.suspects import suspicious_columns, wild_cells
-from fslib.errors import blaming
+from fslib.errors import InputError, blaming
 from fslib.evaluation.choices import check_serves, resolve_methods
 from fslib.evaluation.fold import Fold
+from fslib.evaluation.methods import METHODS
 from fslib.evaluation.recipe import Recipe
 
 SLOW_ROWS = 20_000
 log = logging.getLogger("fslib")
 
 
-def rank_columns(table: Table, method: str, k: int | None) -> pd.DataFrame:
+def rank_columns(table: Table, method: str, k: int | None, own_size: bool = False) -> pd.DataFrame:
     """The first k picks with their scores. By default k is the root of the columns, but ten or more."""
     width = len(table.columns)
     if k and k > width:
         log.warning("Asked for %d columns of %d: all are ranked.", k, width)
-    k = min(k or max(round(width**0.5), 10), width)
+    k = None if own_size else min(k or max(round(width**0.5), 10), width)
     chosen, rows = resolve_methods([method])[method], np.ones(len(table.y), bool)
     check_serves([chosen], table.task)
+    if own_size and not chosen.own_size:
+        able = ", ".join(name for name, each in METHODS.items() if each.own_size)
+        raise InputError(f"{method} does not choose a size. Give -k, or use one of {able}.")
     for notice in *suspicious_columns(table), *wild_cells(table), *chosen.caveats(len(table.classes)):
         log.warning(notice)
     if chosen.slow_in_rows and len(rows) > SLOW_ROWS:

@@ -87,11 +87,11 @@ def intervals(ax: Axes, tests: pd.DataFrame, values: pd.DataFrame, unit: str) ->
     ax.set(xlabel=unit, ylim=(len(tests) - 0.5, -0.5))
 
 
-def squeeze_far_gains(ax: Axes, gains: pd.DataFrame, ticks: Sequence[int]) -> bool:
+def squeeze_far_gains(ax: Axes, gains: pd.DataFrame) -> bool:
     """Whether the axis is now logarithmic beyond 5, so that one disaster does not crowd the rest."""
     if far := bool(gains.abs().max(axis=None) > 20):
-        ax.set_xscale("symlog", linthresh=5, linscale=1.5)
-        ax.xaxis.set_major_locator(FixedLocator(ticks))
+        ax.set_xscale("symlog", linthresh=5, linscale=0.6)
+        ax.xaxis.set_major_locator(FixedLocator([-100, -50, -20, -10, -5, -2, 0, 2, 5, 10, 20, 50, 100]))
         ax.xaxis.set_major_formatter(ScalarFormatter())
     return far
 
@@ -99,7 +99,7 @@ def squeeze_far_gains(ax: Axes, gains: pd.DataFrame, ticks: Sequence[int]) -> bo
 def standings(board: Board, unit: str) -> Figure:
     figure, [ax] = panels(height=0.9 + 0.27 * len(board.standings))
     intervals(ax, board.standings, board.gains, unit)
-    if squeeze_far_gains(ax, board.gains, [-100, -50, -20, -10, -5, -2, 0, 2, 5, 10, 20, 50, 100]):
+    if squeeze_far_gains(ax, board.gains):
         ax.set_xlabel(f"{unit} (logarithmic beyond 5)")
     return figure
 

@@ -36,6 +36,7 @@ def guideline(
     """The thesis's method for a dataset of this shape (its Tables 5.2 and 5.3), and ours with its size.
 
     ``n_features`` leaves out the target, and ``class_balance`` is the classes' entropy over its maximum.
+    Ours is a choice among the thesis's eight methods. For one among today's, use ``AutoSelector``.
     """
     if classifier not in MODELS:
         raise unknown("classifier", classifier, MODELS)

@@ -65,13 +65,15 @@ class Board:
         differences = self.gains.drop(columns=method).rsub(self.gains[method], axis=0)
         return self._tests(differences).rename_axis("against")
 
+    def gains_by_model(self, method: str) -> pd.DataFrame:
+        """One method's, as families of datasets by models."""
+        gains = self.scores.only(method=method).table.pivot_table("difference", "dataset", "classifier")
+        return self._by_family(gains[self.scores.classifiers])
+
     def by_model(self) -> pd.DataFrame:
         """Methods by models: the mean gain."""
-        means = {
-            model: self._by_family(self.scores.only(classifier=model).by_dataset(pooled=False)).mean()
-            for model in self.scores.classifiers
-        }
-        return pd.DataFrame(means).loc[self.gains.columns].rename_axis("method")
+        means = {method: self.gains_by_model(method).mean() for method in self.gains}
+        return pd.DataFrame(means).T.rename_axis(index="method", columns=None)
 
     def _by_family(self, by_dataset: pd.DataFrame) -> pd.DataFrame:
         return by_dataset.groupby(self._families).mean()

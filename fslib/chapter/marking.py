@@ -14,9 +14,10 @@ from sklearn.model_selection import cross_val_score
 from sklearn.naive_bayes import GaussianNB
 
 import fslib
-from fslib.advice.recommend import one_standard_error
+from fslib.advice.choosing import one_standard_error
 from fslib.analysis import stability, thesis_tests
 from fslib.chapter.display import say
+from fslib.chapter.examples import eight_rows
 from fslib.data.published import published
 from fslib.errors import unknown
 
@@ -64,6 +65,22 @@ def _forced_search() -> float:
 def _second_merge() -> float:
     fitted = fslib.FeatureClustering(2).fit(*load_wine(return_X_y=True))
     return fitted.scores_[fitted.order_[1]]
+
+
+def _best_for_knn() -> str:
+    rows = fslib.load_run("modern").results.query("classifier == 'knn' and size == '10'")
+    return rows.pivot_table("balanced_accuracy", "dataset", "method").mean().idxmax()
+
+
+def _product_gain() -> float:
+    X, y = eight_rows()
+    return stats.pearsonr((X["A"] - 0.5) * (X["B"] - 0.5), y).statistic ** 2
+
+
+def _more_for_ten() -> int:
+    X, y = load_digits(return_X_y=True)
+    ten, two = (fslib.AutoSelector().fit_transform(X[rows], y[rows]) for rows in (y >= 0, y < 2))
+    return ten.shape[1] - two.shape[1]
 
 
 def _smallest_size() -> int:
@@ -143,6 +160,15 @@ KEYS = {
         "Work out F for the sick, and then for the healthy as if they were the ones sought.",
     ),
     "clustering 2": Key(_second_merge, "After one pick, Sb is its relevance, |S| is 1, and Sw is 0."),
+    "selection-today 1": Key(
+        lambda: stats.f_oneway([1, 3], [5, 7]).statistic,
+        "Sum the squares over rows, and not over classes. Then divide by c - 1 and by n - c.",
+    ),
+    "selection-today 2": Key(_best_for_knn, "Name one method. Sizes are text, so ask for '10'."),
+    "multiclass-loss 1": Key(
+        _product_gain, "Find the class's mean where A equals B. How far is that from its overall mean?"
+    ),
+    "multiclass-loss 2": Key(_more_for_ten, "Give it no size, count order_ in each fit, and subtract."),
     "your-data 1": Key(_smallest_size, "Take one standard error off the best score. Which sizes reach that?"),
     "your-data 2": Key(
         lambda: 0.5, "Give the advice's score, and not the best point of its curves.", 0.25, True

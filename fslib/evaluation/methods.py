@@ -28,6 +28,7 @@ class Method:
     operations: Callable[..., Any] | None = None  # the thesis's Table 5.1, from n, m, c and k
     slow_in_rows: bool = False  # so advice shows it a sample
     max_columns: float = np.inf  # past this, advice leaves it out
+    max_work: float = np.inf  # the cells times the picks that advice waits for
     orders_classes: bool = False  # it is made for a quantity, and reads class codes as one
     variant_field: str = "other_variants"  # of a protocol
     variant_sees_test_rows: bool = False
@@ -44,9 +45,11 @@ class Method:
             "raw" if self.takes_raw else "levels" if getattr(self._example, "nominal", False) else "numbers"
         )
 
-    def max_picks(self, width: int) -> float:
+    def max_picks(self, length: int, width: int) -> float:
         """Past this, advice does not ask it."""
-        return np.inf if getattr(self._example, "ranks_once", True) else max(2_000_000 // width, 20)
+        if getattr(self._example, "ranks_once", True):
+            return np.inf
+        return max(min(2_000_000 // width, self.max_work / (length * width)), 20)
 
     def caveats(self, n_classes: int) -> list[str]:
         if not (self.orders_classes and n_classes > 2):
@@ -133,7 +136,7 @@ _METHODS = [
     Method("rfe", "RFE", "#663333", "x", _around("Elimination", MODELS["linear"].build)),
     _ours(
         "auto", "auto", "#009988", "<", "AutoSelector",
-        takes_raw=True, always_plain=True, own_size=True,
+        takes_raw=True, always_plain=True, own_size=True, max_work=2e8,
     ),
     _ours("plain-jmi", "plain JMI", "#6699CC", ">", "JMI", always_plain=True),
     _ours(CHANCE, "random", "#888888", ".", "RandomSelector"),

@@ -107,7 +107,8 @@ class AutoSelector(Selector):
 
     It misses columns that matter only together, if none of them matters alone. It reads at most 100,000 rows.
 
-    `The explorer <explorer.html#the-runs>`__ has its results, in the run ``modern``.
+    See `how it works <multiclass-loss.html#how-auto-works>`__, and
+    `how it compares <selection-today.html#the-leaderboard>`__.
 
     Parameters
     ----------

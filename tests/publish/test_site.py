@@ -148,7 +148,7 @@ def test_a_chapter_is_complete(site, chapter):
 def test_the_front_page_has_its_answers_in_plain_words(site):
     article = soup(site / "index.html").article
     answers = [each.text for each in article.select("div.computed p")]
-    assert len(answers) == 8 and all(answers) and article.select("figure img")
+    assert len(answers) == 10 and all(answers) and article.select("figure img")
     assert not re.search(r"regret|m\^|significan|exponent|p [=<]|CFS", article.text)
 
 

@@ -1,0 +1,49 @@
+"""The tables and names of a chapter that ranks methods."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from fslib.analysis.leaderboard import Board
+from fslib.analysis.names import label
+from fslib.analysis.scores import Scores
+from fslib.chapter.display import table
+from fslib.chapter.runs import under
+from fslib.models import MODELS
+
+FORMATS = {"kept (%)": ".0f", "stability": "z.2f", "ms": ",.0f"}
+
+
+def method_in_words(method: str) -> str:
+    """So that it is not taken for the model of that name."""
+    return f"{label(method)} importance" if method in MODELS else label(method)
+
+
+def model_in_words(model: str) -> str:
+    return "the " * (model in ("linear", "forest", "tree")) + label(model)
+
+
+def winner(board: Board) -> str:
+    return method_in_words(board.gains.columns[0])
+
+
+def kinds(by_kind: Mapping[str, Scores]) -> pd.DataFrame:
+    def span(values: pd.Series) -> str:
+        return " to ".join(dict.fromkeys([f"{values.min():,}", f"{values.max():,}"]))
+
+    rows = [
+        (kind, len(each.datasets), span(each.datasets["n_instances"]), span(each.datasets["n_features"]))
+        for kind, each in by_kind.items()
+    ]
+    return pd.DataFrame(rows, columns=["kind", "tables", "rows used", "columns"]).set_index("kind")
+
+
+def summary(board: Board) -> pd.DataFrame:
+    shown = board.standings.assign(ms=1000 * board.standings["seconds"])
+    shown = shown[["rank", "mean", "low", "high", "median", "kept", "stability", "ms"]]
+    return shown.rename(columns={"mean": "mean gain", "kept": "kept (%)"})
+
+
+def folded(board: Board, subject: str, name: str) -> None:
+    caption = f"The leaderboard for {subject}. {under(board.scores)}"
+    table(summary(board), caption, ".1f", FORMATS, name=f"leaders-{name}", fold=True)

@@ -1,0 +1,532 @@
+# %% [markdown]
+# # Selection today
+#
+# **With today's models and tables, which method should you use, and when is selecting worth it?**
+#
+# <!-- export: which-method -->
+#
+# <!-- export: when-it-pays -->
+#
+# *Aims:* follow the methods that ask a model, read a leaderboard, and tell predicting from finding causes.
+# *Prerequisites:* [the theory chapter](theory.ipynb), and decision trees. *Time:* 75 minutes.
+
+# %% tags=["parameters"]
+from fslib.chapter.options import Count, Method, Probability, RunName, Seed
+
+run: RunName = "modern"  # The run to analyse
+featured: Method = "auto"  # The method that is tested against the rest, and followed in detail
+alpha: Probability = 0.05  # The significance level
+finders: list[Method] = []  # The methods to try on generated tables; by default ten built-in ones
+repeats: Count = 5  # Generated tables of each kind
+seed: Seed = 0  # Seeds the generated data
+
+# %%
+import numpy as np
+import pandas as pd
+
+from fslib.analysis import benchmark, figures, paired
+from fslib.analysis.leaderboard import at_equal_sizes, at_own_size
+from fslib.analysis.names import count, label, series
+from fslib.analysis.scores import need
+from fslib.chapter import causes, leaderboards
+from fslib.chapter.display import attempt, say, show, table, when
+from fslib.chapter.marking import mark
+from fslib.chapter.plots import benchmark as plots
+from fslib.chapter.runs import open_benchmark, under
+from fslib.compare import words
+from fslib.yardsticks import BORUTA
+
+scores = open_benchmark(run)
+name, which, pays = label(featured), "", ""
+
+# %% [markdown]
+# The thesis tested eight {term}`filters <filter>`, mostly on narrow tables of plain numbers, with classifiers
+# that few people now deploy. Practice has moved. Tables have thousands of columns, or categories and gaps.
+# The target is often a number, which makes the task a *regression*. And the usual way to select is to fit a
+# model, and ask it what it used. We meet those methods first, and then race them all.
+#
+# ## ANOVA F
+#
+# **Idea.** This filter is scikit-learn's default, and so the one to beat. A good column has class means that
+# lie far apart, compared with the scatter inside a class. With $n$ rows and $c$ classes:
+#
+# $$J(X) = \frac{\text{squares between classes} / (c - 1)}{\text{squares within classes} / (n - c)}$$
+#
+# **By hand.** One class has the values 1, 2, 3 and the other 4, 5, 6. Each row's class mean is 1.5 from the
+# overall mean, which makes $6 \cdot 1.5^2 = 13.5$ between. The squares within add up to 4, so
+# $J = 13.5 / (4 / 4)$.
+#
+# **Where it fails.** It sees only means, one column at a time. The second column below parts the classes
+# perfectly, with one in the middle and one at both ends, and scores nothing.
+
+# %% tags=["lesson"]
+from sklearn.feature_selection import f_classif
+
+rows = [[1, -1], [2, 0], [3, 1], [4, -8], [5, 4], [6, 4]]
+print(f_classif(rows, [0, 0, 0, 1, 1, 1])[0])
+
+# %% [markdown]
+# ## L1
+#
+# **Idea.** Fit a linear model, and charge for the size of each weight $w$. A column must then earn its
+# charge $\lambda$, or get a weight of exactly zero. This is the *lasso* {cite:p}`tibshirani1996`, an
+# {term}`embedded method`. For classes, another measure of error takes the place of the squares.
+#
+# $$\min_w \; \frac{1}{2n} \sum_{\text{rows}} (y - x \cdot w)^2 + \lambda \sum_j |w_j|$$
+#
+# **By hand.** If the columns are uncorrelated and have variance 1, each weight moves toward zero by
+# $\lambda$, and stops there. So with $\lambda = 0.5$, the weights 3, 2 and 0.2 become 2.5, 1.5 and 0.
+
+# %% tags=["lesson"]
+from itertools import product
+
+import pandas as pd
+from sklearn.linear_model import Lasso
+
+X = pd.DataFrame(product([-1, 1], repeat=3), columns=["a", "b", "c"])
+y = 3 * X["a"] + 2 * X["b"] + 0.2 * X["c"]
+print(Lasso(0.5).fit(X, y).coef_)
+
+# %% [markdown]
+# **Where it fails.** It sees only straight lines. And of two near copies it tends to keep one, so a zero does
+# not mean that a column is irrelevant.
+#
+# ## Recursive elimination
+#
+# **Idea.** Fit a linear model, drop the columns with the smallest weights, and fit again. This is *RFE*
+# {cite:p}`guyon2002`. Fitting again matters, because a weight depends on which other columns are there.
+#
+# **By hand.** Add a copy of *a* to that table. The two share its weight of 3, so each looks lighter than *b*.
+# Once one is dropped, the other gets it all back.
+
+# %% tags=["lesson"]
+from sklearn.feature_selection import RFE
+from sklearn.linear_model import Ridge
+
+X["copy"], ridge = X["a"], Ridge(0.001)
+print("weights:", ridge.fit(X, y).coef_.round(1))
+print("the last one left:", RFE(ridge, n_features_to_select=1).fit(X, y).get_feature_names_out()[0])
+
+# %% [markdown]
+# **Where it fails.** It too sees only straight lines, and it needs many fits.
+#
+# ## Forests and boosting
+#
+# **Idea.** A decision tree picks a column at every split. A column's *importance* is all the
+# [impurity](theory.ipynb#gini) that its splits remove, each weighted by its share of the rows. A *forest*
+# averages many trees, grown on random samples of the rows and columns. *Boosting* grows trees in turn, each
+# on the errors of those before; we use LightGBM {cite:p}`ke2017`. Trees see bends and teamwork.
+#
+# $$J(X) = \sum_{\text{splits on } X} p(\text{rows there}) \cdot (\text{impurity before} - \text{after})$$
+#
+# **By hand.** In the eight-row table, the impurity starts at $\frac{30}{64}$, and splitting on A leaves
+# $\frac{12}{64}$. So A gets $\frac{18}{30}$ of that tree's importance.
+#
+# **Where it fails.** A column with many values offers many thresholds, and one of them will look good by luck
+# {cite:p}`strobl2007`. Here only the first column has any bearing on the class.
+
+# %% tags=["lesson"]
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+
+rng = np.random.default_rng(seed)
+X = pd.DataFrame({"useful, two values": rng.integers(2, size=300), "noise, many values": rng.random(300)})
+y = rng.random(300) < 0.2 + 0.6 * X["useful, two values"]
+forest = RandomForestClassifier(50, random_state=seed)
+pd.DataFrame({"importance": forest.fit(X, y).feature_importances_}, X.columns).round(2)
+
+# %% [markdown]
+# ## Boruta
+#
+# **Idea.** How much importance is more than luck? *Boruta* {cite:p}`kursa2010` adds a shuffled *shadow* of
+# each column, which is useless by construction. A column scores a hit if it beats the best shadow. After some
+# rounds, it is kept if it has too many hits for a fair coin. So Boruta chooses its own size.
+#
+# **By hand.** Ten hits in ten rounds would come from a coin once in $2^{10} = 1024$ times. Here are ten
+# rounds for that useful column, followed by eleven columns of noise.
+
+# %% tags=["lesson"]
+wider, hits = np.hstack([X, rng.random((300, 10))]), 0
+for _ in range(10):
+    with_shadows = np.hstack([wider, rng.permuted(wider, axis=0)])
+    importance = forest.set_params(max_depth=5).fit(with_shadows, y).feature_importances_
+    hits += importance[:12] > importance[12:].max()
+print("hits:", hits)
+
+# %% [markdown]
+# **Where it fails.** It looks for every relevant column, so it keeps all the copies. Noise that happens to
+# fit this sample fits it in every round, and can pass too. And it is slow.
+#
+# ## The benchmark
+#
+# Besides these, the race has the thesis's eight, random subsets, and three more:
+#
+# - `auto` is this book's own method, which [the next chapter](multiclass-loss.ipynb#how-auto-works) teaches.
+# - *mrmr-selection* is a popular package. It divides a column's F by its mean correlation with earlier picks.
+# - *Plain JMI* cuts columns into bins of equal width, as the thesis did. Here the other methods get columns
+#   that are prepared with more care: by rank, with gaps and categories seen to.
+#
+# {numref}`table-kinds` describes the tables. A *mixed* one has categories or gaps. A model is scored by
+# {term}`balanced accuracy`, or in a regression by R², the share of the target's variance that it explains.
+# Either way, we count the {term}`points` that it gains over keeping all columns.
+
+# %%
+kinds = benchmark.by_kind(scores)
+table(leaderboards.kinds(kinds), f"The tables, by kind. {under(scores)}", name="kinds")
+sizes = [size for size in scores.sizes if size != "own"]
+basis = (
+    f"The benchmark has {count(len(scores.datasets), 'table')}, {count(len(scores.methods), 'method')}, and "
+    f"these models: {series(scores.classifiers)}."
+)
+say(
+    basis,
+    f"Each method picks on the training rows of {scores.run.protocol.folds} folds, at the sizes "
+    f"{series(sizes)}, where a table is wider than that.",
+    *scores.notes,
+)
+
+# %% [markdown]
+# ## The leaderboard
+#
+# Keeping more columns is the easiest way to a better score, so methods must meet at equal sizes. And we
+# designed `auto` while looking at some of these tables, which flatters it there. So {numref}`fig-leaders` and
+# {numref}`table-leaders` use only the others. It was frozen before it met them.
+
+# %%
+with attempt("A leaderboard"):
+    new = benchmark.unseen(scores)
+    board = at_equal_sizes(new, alpha)
+    show(
+        figures.standings(board, plots.UNIT),
+        f"The methods by mean rank, best first, on {count(len(new.datasets), 'table')}. A dot is a table, or "
+        "a family of related ones, averaged over models and sizes. The bar is the interval of their mean. "
+        f"Compare the gaps between methods with that spread. {under(scores)}",
+        "Gains over all columns for each method, as dots for tables and an interval for their mean.",
+        name="leaders",
+    )
+    table(
+        leaderboards.summary(board),
+        "The same in numbers. Rank is the mean place on a table. Stability is 1 if every fold picks the same "
+        "columns, and 0 by chance. The share kept and the time for one selection are medians.",
+        ".1f",
+        leaderboards.FORMATS,
+        name="leaders",
+    )
+    seen = scores.datasets.drop(new.datasets.index)
+    related = new.datasets["family"].isin(seen["family"]).sum()
+    say(
+        f"That leaves {len(new.datasets)} of the {len(scores.datasets)} tables, of which {related} have a "
+        "relative among those that we looked at. Tables of one family count once, by their mean, which makes "
+        f"{len(board.gains)}.",
+        words.caution(board),
+        words.order(board),
+    )
+
+# %% [markdown]
+# A rank says who tends to come first, and not by how much. {numref}`table-lead` takes one method, and
+# subtracts each of the others from it, table by table. The verdict is from {term}`Wilcoxon's test`, with
+# {term}`Holm's correction`.
+
+# %%
+with attempt("A test of one method against the rest"):
+    board = at_equal_sizes(benchmark.unseen(scores), alpha)
+    need(featured in board.gains and len(board.scores.methods) > 1, f"the run lacks {name} or any rival")
+    lead = board.against_the_rest(featured)
+    table(
+        lead.rename(label),
+        f"How far {name} is ahead of each method, in points. Wins, ties and losses count tables.",
+        name="lead",
+    )
+    beaten, level = (lead.index[lead["verdict"] == word] for word in ("better", "not different"))
+    which = when(
+        board.gains.columns[0] == featured and len(beaten) > len(level) > 0,
+        f"Start with {name}. It had the best mean rank of {len(board.standings)} methods, on "
+        f"{len(board.scores.datasets)} tables that it was not designed on, and clearly beat {len(beaten)} of "
+        f"them. It is no runaway winner: {len(level)} came too close to call, led by "
+        f"{series(map(leaderboards.method_in_words, level[:2]))}.",
+        words.how_it_did(board, featured, lead),
+    )
+    say(which)
+    need(
+        featured == "auto" and {"plain-jmi", "boosting"} <= set(lead.index), "our aims concern other methods"
+    )
+    seconds = board.scores.by_dataset("select_seconds", pooled=False)
+    quicker, aims = (
+        (seconds["boosting"] / seconds["auto"]).median(),
+        lead.loc[["plain-jmi", "boosting"], "mean"],
+    )
+    say(
+        "Before we began, we aimed for auto to lead plain JMI by 2.5 points, and boosting's importances by "
+        f"1.5, in a fifth of the time of those. The leads are {aims.iloc[0]:.1f} and {aims.iloc[1]:.1f}, and "
+        f"on the median table it is {quicker:.0f} times as quick.",
+        when(
+            (aims < [2.5, 1.5]).all() and quicker > 5,
+            "So it met the aim for time, and missed both for accuracy.",
+        ),
+    )
+
+# %% [markdown]
+# ## For each kind of table, and each model
+#
+# One average can hide a specialist. {numref}`fig-kinds` splits the results by kind. From here on we use all
+# the tables, so read a small lead of `auto`'s with caution.
+
+# %%
+with attempt("A leaderboard for each kind"):
+    boards = {kind: at_equal_sizes(each, alpha) for kind, each in kinds.items()}
+    overall = at_equal_sizes(scores, alpha)
+    show(
+        plots.leaderboards(boards, list(overall.gains)),
+        "Each method's mean gain and its interval, with the number of unrelated tables in brackets. The "
+        f"methods are in the order of their rank over all tables. {under(scores)}",
+        "For each kind of table, the methods' mean gains with intervals.",
+        name="kinds",
+    )
+    leaders = series(f"{leaderboards.winner(each)} on {kind} tables" for kind, each in boards.items())
+    spreads = pd.Series(
+        {kind: np.ptp(each.standings["mean"].quantile([0.25, 1])) for kind, each in boards.items()}
+    )
+    say(
+        f"The best mean rank goes to {leaders}.",
+        when(
+            set(spreads.nlargest(2).index) == {"wide", "regression"} and len(spreads) == 4,
+            "The choice of method matters most on wide tables and in regressions. On the others, the good "
+            "methods are close together.",
+        ),
+    )
+    for kind, each in boards.items():
+        leaderboards.folded(each, f"{kind} tables", kind)
+
+# %% [markdown]
+# {numref}`table-models` splits them by the model that uses the columns.
+
+# %%
+with attempt("A leaderboard for each model"):
+    models = {model: at_equal_sizes(scores.only(classifier=model), alpha) for model in scores.classifiers}
+    table(
+        overall.by_model(), f"The mean gain with each model, in points. {under(scores)}", ".1f", name="models"
+    )
+    leaders = series(
+        f"{leaderboards.winner(each)} with {leaderboards.model_in_words(model)}"
+        for model, each in models.items()
+    )
+    say(f"The best mean rank goes to {leaders}.")
+    for number, (model, each) in enumerate(models.items(), 1):
+        leaderboards.folded(each, f"one model: {label(model)}", f"model-{number}")
+
+# %% [markdown]
+# ## Choosing the size too
+#
+# In practice nobody tells you the size. {numref}`table-own-size` has the methods that choose their own. Read
+# the gain together with the share kept, since keeping everything gains exactly nothing.
+
+# %%
+with attempt("A comparison of own sizes"):
+    own = {kind: at_own_size(each, alpha) for kind, each in kinds.items()}
+    table(
+        pd.concat({kind: leaderboards.summary(each) for kind, each in own.items()}, names=["tables"]),
+        f"Each method at the size that it chose. {under(scores)}",
+        ".1f",
+        leaderboards.FORMATS,
+        name="own-size",
+    )
+    kept = pd.DataFrame({kind: each.standings["kept"] for kind, each in own.items()})
+    if {"l1", BORUTA} <= set(kept.index) and {"narrow", "wide"} <= set(kept):
+        narrow = kept["narrow"]
+        say(
+            when(
+                narrow[["l1", BORUTA]].min() > 50,
+                f"On a narrow table, L1 and Boruta hardly select: they keep {narrow['l1']:.0f}% and "
+                f"{narrow[BORUTA]:.0f}% of the columns.",
+            )
+        )
+    of_auto = benchmark.unseen(scores).only(method="auto")
+    is_wide = of_auto.table.groupby("dataset")["kind"].first() == "wide"
+    wide, other = (
+        at_own_size(of_auto.only(dataset=is_wide.index[which]), alpha).standings.iloc[0]
+        for which in (is_wide, ~is_wide)
+    )
+    say(
+        "Our aim for auto was to lose under a point, while keeping under a twentieth of a wide table and "
+        "half of any other. On the wide tables that it was not designed on, it keeps a median of "
+        f"{wide['kept']:.0f}%, for a mean gain of {wide['mean']:+.1f} points. On the others it keeps "
+        f"{other['kept']:.0f}%, for {other['mean']:+.1f}.",
+        when(
+            wide["kept"] < 5 and other["kept"] < 50 and min(wide["mean"], other["mean"]) > -1,
+            "So it meets that aim, on average over the models.",
+        ),
+    )
+
+# %% [markdown]
+# ## When does it pay?
+#
+# So far we have asked which method is best. Whether to select at all depends on the model. This is the median
+# gain for each, over every method and size but the random subsets:
+
+# %% tags=["lesson"]
+import fslib
+
+rows = fslib.load_scores(run).without_random().table
+rows.pivot_table("difference", "classifier", "task", aggfunc="median").round(1)
+
+# %% [markdown]
+# That includes poor methods and harsh cuts. {numref}`fig-pays` follows one good method through the sizes, and
+# {numref}`table-pays` tests it at its own.
+
+# %%
+with attempt("A test of when selection pays"):
+    followed = scores.only(method=featured)
+    show(
+        plots.by_model(benchmark.by_kind(followed)),
+        f"The median gain with the columns that {name} picks. Above the line, selecting helped. A larger "
+        f"size covers only the tables that are wider than it. {under(scores)}",
+        "For each kind of table, each model's median gain against the number of columns kept.",
+        name="pays",
+    )
+    chosen = at_own_size(benchmark.unseen(followed), alpha)
+    gains, share = chosen.gains_by_model(featured), chosen.standings["kept"].iloc[0]
+    tests = paired.against_zero(gains, alpha)
+    table(
+        tests.rename_axis("classifier"),
+        f"{name} at its own size against all columns, in points, on tables that auto was not designed on.",
+        name="pays",
+    )
+    changes = series(
+        f"{mean:+.1f} points with {leaderboards.model_in_words(model)}"
+        for model, mean in tests["mean"].items()
+    )
+    pays = (
+        f"Left to choose, {name} typically keeps {share:.0f}% of the columns. The mean change is {changes}."
+    )
+    say(pays)
+
+# %% [markdown]
+# ## Finding the true causes
+#
+# People also select in order to learn which columns matter. On real tables nobody knows the answer, so we
+# make tables in which we do. In each kind of {numref}`table-designs`, four columns *a* to *d* make a signal,
+# and the class says whether signal plus noise is high or low. {numref}`fig-causes` shows who finds them.
+
+# %%
+table(causes.designs(), "The generated tables. All their other columns are noise.", name="designs")
+usual = ["auto", "anova", "relieff", "cfs", "cmim", "jmi", "l1", "rfe", "forest", "boosting"]
+found = causes.recovery(finders or usual, repeats, seed)
+with attempt("A count of the causes found"):
+    need(not found["own"].all(), "none of these methods takes a size")
+    hits = causes.means(found[~found["own"]], "found")
+    show(
+        plots.causes_found(hits),
+        f"How many of the {causes.CAUSES} causes are among {causes.CAUSES} picks, as a mean over "
+        f"{count(repeats, 'table')} of each kind. Every other pick is a false one.",
+        "A grid of methods by kinds of generated table, shaded by the causes found.",
+        name="causes",
+    )
+    need(set(usual) <= set(hits.index), "it describes the usual ten methods")
+    straight, trees = ["anova", "l1", "rfe"], ["forest", "boosting"]
+    say(
+        when(
+            hits.loc[straight, "bent"].max() < 1 and hits.loc[trees, "bent"].min() > 3,
+            "Each method finds the kind of cause that it was built for. Those that fit straight lines miss a "
+            "bend, which trees find.",
+        ),
+        when(
+            hits.loc[["l1", "rfe"], "look-alikes"].min() > hits.loc[trees, "look-alikes"].max() + 1,
+            "But trees are fooled by look-alikes, where a linear model can tell the original from its copy.",
+        ),
+        when(
+            hits.loc["auto"].drop("pairs").min() > 3.5,
+            "The method auto does both, though we built it with such tables in mind.",
+        ),
+        when(
+            hits["pairs"].idxmax() == "relieff" and hits["pairs"].drop("relieff").max() < 1,
+            "Only ReliefF finds columns that matter in pairs alone.",
+        ),
+    )
+
+# %% [markdown]
+# That was with the true number given. {numref}`table-false-picks` leaves the size to the method.
+
+# %%
+with attempt("A count of false picks"):
+    need(found["own"].any(), "none of these methods chooses its own size")
+    right, false = (causes.means(found[found["own"]], value) for value in ("found", "false"))
+    table(
+        (right.map("{:.1f}".format) + " and " + false.map("{:.1f}".format)).T.rename_axis("table"),
+        "Causes found, and false picks, at the size that each method chose. A method must keep at least one.",
+        name="false-picks",
+        data=pd.concat([right.T.add_suffix(" found"), false.T.add_suffix(" false")], axis=1).rename_axis(
+            "table"
+        ),
+    )
+    on_noise = false[causes.NO_CAUSE]
+    say(
+        "Where there is no cause at all, the number of columns kept is "
+        f"{series(f'{number:.0f} for {label(name)}' for name, number in on_noise.items())}.",
+        when(
+            on_noise.max() > 10 and false["look-alikes"].min() > causes.CAUSES,
+            "Among look-alikes, every method keeps more copies than there are causes. So being picked is no "
+            "evidence that a column is a cause.",
+        ),
+    )
+
+# %% [markdown]
+# ## Take-away
+#
+# Select for a smaller table, and measure what that costs with your own model.
+# [Your data](your-data.ipynb) does that for you.
+
+# %%
+say(which, export="which-method")
+say(pays, export="when-it-pays")
+
+# %% tags=["site", "unseen"]
+with attempt("A figure for the front page"):
+    chosen = at_own_size(benchmark.unseen(scores.only(method=featured)), alpha)
+    show(
+        plots.for_each_model(chosen.gains_by_model(featured), alpha),
+        f"What {name} did to each model's score. A dot is a table, the diamond is their mean, and the bar "
+        f"its {1 - alpha:.0%} interval. Right of the line, the model got better.",
+        "For each model, the points gained on each table after selection, and their mean.",
+        export="headline-figure",
+        name="for-each-model",
+    )
+say(basis, export="modern-basis")
+
+# %% [markdown]
+# ## Quiz and exercises
+#
+# 1. Why can a useless column hurt KNN more than it hurts a tree?
+# 2. A method keeps nine columns in ten, and has the best mean score. Is it the best selector?
+
+# %% [markdown] tags=["solution"]
+# 1. Every column counts in KNN's distance. A tree need never split on it.
+# 2. That does not follow: it has hardly selected. Compare it with the others at the same size.
+
+# %% [markdown] tags=["exercise"]
+# **By hand.** One class has the values 1 and 3, and the other 5 and 7. What is the column's F?
+
+# %% tags=["solution"]
+between, within = 4 * 2**2, 4 * 1**2
+f_value = (between / 1) / (within / 2)
+print(f_value)
+
+# %% tags=["check"]
+mark("selection-today 1", f_value)
+
+# %% [markdown] tags=["exercise"]
+# **In code.** In `fslib.load_scores("modern").table`, keep the rows of the model `knn` at the size `"10"`.
+# Which method has the highest mean `difference`?
+
+# %% tags=["solution"]
+rows = fslib.load_scores("modern").table.query("classifier == 'knn' and size == '10'")
+highest = rows.groupby("method")["difference"].mean().idxmax()
+print(highest)
+
+# %% tags=["check"]
+mark("selection-today 2", highest)
+
+# %% [markdown] tags=["exercise"]
+# **Change a parameter.** Set `featured` to `cmim`. Which figures and tables change, and which cannot?
+
+# %% tags=["solution"]
+print("Those that test or follow the featured method change. The leaderboards treat all alike, and do not.")

@@ -1,0 +1,398 @@
+# %% [markdown]
+# # The multiclass loss
+#
+# **With more than two classes, dropping columns costs accuracy. Could a better method avoid that?**
+#
+# <!-- export: multiclass-answer -->
+#
+# *Aims:* tell a poor choice of columns from too few of them, and learn how `auto` chooses.
+# *Prerequisites:* [Selection today](selection-today.ipynb), and fitting a straight line. *Time:* 60 minutes.
+
+# %% tags=["parameters"]
+from fslib.chapter.options import Count, Positive, Probability, RunName, Seed
+
+run: RunName = "modern"  # The run with wide tables
+exhaustive_run: RunName = "exhaustive"  # The run with exhaustive search
+parts_run: RunName = "parts"  # The run of auto with each part taken out
+margin: Positive = 2.0  # A size is enough if it loses no more than this many points
+alpha: Probability = 0.05  # The significance level
+repeats: Count = 5  # Generated tables of each kind
+seed: Seed = 0  # Seeds the generated data
+
+# %%
+import numpy as np
+import pandas as pd
+from scipy.stats import spearmanr
+
+import fslib
+from fslib.analysis import benchmark, figures
+from fslib.analysis.leaderboard import at_equal_sizes
+from fslib.analysis.names import count, label, p_text, series
+from fslib.analysis.scores import need
+from fslib.chapter import causes
+from fslib.chapter.display import attempt, say, show, table, when
+from fslib.chapter.marking import mark
+from fslib.chapter.plots import benchmark as plots
+from fslib.chapter.runs import open_benchmark, under
+from fslib.yardsticks import EXHAUSTIVE, REDUCED
+
+scores = open_benchmark(run)
+avoidable = by_classes = ""
+
+# %% [markdown]
+# The thesis {cite:p}`njoku2021` found that selection costs accuracy on {term}`multiclass` tasks, and
+# [the audit](audit.ipynb#do-binary-tasks-gain-and-multiclass-tasks-lose) tests that. It ends by asking for a
+# method without this loss. There are two suspects. The methods may choose badly, or there may be no good
+# choice, because the table needs more columns than it is allowed.
+#
+# ## More classes, more questions
+#
+# One pixel can tell a handwritten 0 from a 1: is there ink in the middle? It says little about 3 against 8.
+# Here the same method picks 5 of 64 pixels, to tell apart more and more digits.
+
+# %% tags=["lesson"]
+from sklearn.datasets import load_digits
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+
+import fslib
+
+lda = LinearDiscriminantAnalysis()
+for classes in 2, 5, 10:
+    X, y = load_digits(n_class=classes, return_X_y=True)
+    five = cross_val_score(make_pipeline(fslib.JMI(5, robust=True), lda), X, y).mean()
+    print(f"{classes:2} digits: {five:.0%} with 5 pixels, {cross_val_score(lda, X, y).mean():.0%} with all")
+
+# %% [markdown]
+# Two classes need one boundary. Ten classes make 45 pairs, and each pair has to differ in some column that
+# was kept. So a loss here need not be the method's fault. To find out, we need the best choice that there is.
+#
+# ## The best that any selector can do
+#
+# On a narrow table we can try every subset. We score each by {term}`cross-validation` on the training rows,
+# with the very model that will use it, LDA. Then we test the winner on rows that played no part. This is
+# *exhaustive search*. It overlooks no subset, so it goes wrong only where the training rows mislead it.
+#
+# {numref}`fig-exhaustive` puts it beside quicker methods, at the thesis's sizes.
+
+# %%
+searched = fslib.load_scores(exhaustive_run)
+with attempt("A comparison with exhaustive search"):
+    need({EXHAUSTIVE, "jmi", "auto"} <= set(searched.methods), "the run lacks that search, JMI or auto")
+    many = at_equal_sizes(searched.only(task="multiclass"), alpha)
+    show(
+        figures.standings(many, plots.UNIT),
+        f"The {count(len(many.scores.datasets), 'multiclass table')} of up to "
+        f"{many.scores.datasets['n_features'].max()} columns. A dot is a table, or a family of related ones, "
+        f"and the bar is the interval of their mean. See how much nearer to zero the search gets. "
+        f"{under(searched)}",
+        "Gains over all columns for each method, with exhaustive search among them.",
+        name="exhaustive",
+    )
+    loss, lead = -many.standings["mean"], many.against_the_rest(EXHAUSTIVE)
+    table(
+        lead.rename(label).rename_axis("exhaustive search less"),
+        "How far exhaustive search is ahead of each method, in points.",
+        name="exhaustive-lead",
+        fold=True,
+    )
+    middle = many.standings["median"]
+    saved = 1 - loss[EXHAUSTIVE] / loss["jmi"]
+    losses = f"JMI loses {loss['jmi']:.1f} points, and trying every subset loses {loss[EXHAUSTIVE]:.1f}."
+    avoidable = when(
+        0 < saved < 0.5 and many.standings.loc[EXHAUSTIVE, "verdict"] == "worse",
+        f"Most of the loss cannot be avoided by choosing better. On narrow multiclass tables, {losses}",
+        losses,
+    )
+    say(
+        avoidable,
+        f"Those are means. The median gains are {middle['jmi']:+.1f} and {middle[EXHAUSTIVE]:+.1f}.",
+        when(
+            0 < saved < 0.5 and lead.loc["jmi", "verdict"] == "not different",
+            f"So the search wins back about {saved:.0%} of JMI's loss, and {len(many.gains)} unrelated "
+            "tables are too few to be sure even of that.",
+        ),
+        when(
+            loss["auto"] < loss[EXHAUSTIVE] + 0.5,
+            f"The method auto, which this chapter teaches, loses {loss['auto']:.1f}: as little as the "
+            "search.",
+            f"The method auto loses {loss['auto']:.1f}.",
+        ),
+    )
+    lengths = many.scores.datasets["n_instances"]
+    long = at_equal_sizes(many.scores.only(dataset=lengths.index[lengths >= 1000]), alpha)
+    long_loss = -long.standings["mean"]
+    on_long = (
+        f"On the {count(len(long.scores.datasets), 'table')} of 1,000 rows or more, the search loses "
+        f"{long_loss[EXHAUSTIVE]:.1f} points, auto {long_loss['auto']:.1f} and JMI {long_loss['jmi']:.1f}."
+    )
+    say(
+        when(
+            long_loss.idxmin() == EXHAUSTIVE and long_loss[EXHAUSTIVE] > long_loss["jmi"] / 2,
+            "A small table can mislead a search, so long ones are the fairer test of what is possible. There "
+            "the search does come first, and still most of the loss remains.",
+        ),
+        on_long,
+    )
+
+# %% [markdown]
+# The loss depends far more on how deep the cut is. Each column below is a {term}`size exponent`: 0.5 keeps
+# the square root of the number of columns, and 0.9 keeps most of them.
+
+# %% tags=["lesson"]
+rows = fslib.load_scores(exhaustive_run).table
+rows.pivot_table("difference", "task", "size").round(1)
+
+# %% [markdown]
+# ## Size against the number of classes
+#
+# Wider tables have too many subsets to try. But they let us ask the other question: how many columns are
+# enough? {numref}`fig-size-and-classes` follows one method, `auto`, through tables that are wide enough for
+# every size.
+
+# %%
+with attempt("A comparison of sizes"):
+    of_auto = scores.only(method="auto", task=["binary", "multiclass"])
+    n_sizes = of_auto.table.groupby("dataset")["size"].nunique()
+    of_auto = of_auto.only(dataset=n_sizes.index[n_sizes == len(of_auto.sizes)])
+    enough, n_classes = benchmark.enough_columns(of_auto, margin), of_auto.datasets["n_classes"]
+    need(n_classes.nunique() > 1 and len(enough), "it needs tables with different numbers of classes")
+    show(
+        plots.size_and_classes(of_auto, enough),
+        f"Left: the mean gain, with {series(of_auto.classifiers)}; “own” is the size that auto chose. Right: "
+        f"the smallest size that loses no more than {margin:g} points. A larger dot is several tables. "
+        f"{under(scores)}",
+        "Gain against size for tables with few and many classes, and the size needed against the classes.",
+        name="size-and-classes",
+    )
+    need(enough.nunique() > 1, "every table needs the same size")
+    families = pd.concat([n_classes, enough.rank()], axis=1).groupby(of_auto.datasets["family"]).mean()
+    rho, p = spearmanr(families)
+    two, several = (enough[which].quantile(0.5, "higher") for which in (n_classes == 2, n_classes >= 7))
+    link = f"The size needed and the number of classes have a rank correlation of {rho:.2f} ({p_text(p)})."
+    by_classes = when(
+        rho > 0 and p < alpha and 2 * two <= several < np.inf,
+        f"The remedy is to keep more. On wider tables with two classes, {two:.0f} columns were typically "
+        f"enough. With seven classes or more, it took {several:.0f}.",
+    )
+    own = of_auto.table.query("size == 'own'").groupby("dataset")[["n_selected", "difference"]].mean()
+    own = own[n_classes[own.index] >= 7].median()
+    say(
+        by_classes,
+        link,
+        when(
+            own["difference"] > -1,
+            f"Left to choose, auto typically keeps {own['n_selected']:.0f} columns of those many-class "
+            f"tables, and changes the score by {own['difference']:+.1f} points.",
+        ),
+    )
+
+# %% [markdown]
+# ## How auto works
+#
+# So a good method must do two things: spend each pick on a distinction that is still missing, and go on
+# while there are any. `fslib.AutoSelector`, called `auto` in commands, is our attempt.
+#
+# **Idea.** Predict the class by a straight line in the columns picked so far, and look at what is left over:
+# the *residual*. Pick the column that explains most of that. With many classes there is a residual for each,
+# so once one class is told apart, the picks go to the others. The core is *orthogonal least squares*
+# {cite:p}`chen1989`. A column's **gain** $g$ is the share of the target's variance that it would newly
+# explain. A useless column gains something by luck: on $n$ rows, about $1/n$ of what is left.
+#
+# **By hand.** In [the eight-row table](theory.ipynb#measuring-information), the class is A and (B or C), so
+# it is 1 in three rows and has variance $\frac{15}{64}$. Its mean is 0 where A is 0, and $\frac34$ where A
+# is 1. Each is $\frac38$ from the overall mean, so A explains $\frac9{64}$, a gain of $\frac35$. After that,
+# a copy of A gains nothing. B moves the mean by $\frac18$, and gains $\frac1{15}$.
+#
+# Here is that first step on a harder table. Three columns matter: one by its slope, one by a bend, and one
+# only as a partner of the first.
+
+# %% tags=["lesson"]
+import numpy as np
+import pandas as pd
+
+rng = np.random.default_rng(seed)
+X = pd.DataFrame(rng.normal(size=(500, 4)), columns=["slope", "bend", "partner", "noise"])
+y = 2 * X["slope"] + X["bend"] ** 2 + X["slope"] * X["partner"] + rng.normal(size=500)
+residual = y - np.polyval(np.polyfit(X["slope"], y, 1), X["slope"])
+terms = {"the column": X, "its square": X**2, "times slope": X.mul(X["slope"], axis=0)}
+gains = {name: each.corrwith(residual) ** 2 * residual.var() / y.var() for name, each in terms.items()}
+pd.DataFrame(gains).round(3)
+
+# %% [markdown]
+# As plain columns, all look useless once *slope* is taken. The bend shows in its square, and the partner in
+# its product with the first pick. So `auto` lets each column offer several *terms*, and adds four parts to
+# the plain method:
+#
+# - **Bends.** A column offers its ranks, which outliers cannot distort, and three curves through them. A
+#   category offers its levels, and a column with gaps offers where they are.
+# - **Products.** It also offers its product with each of the first ten picks.
+# - **A bar.** With thousands of terms, some gain by luck. So a term earns *credit* only for its gain over a
+#   bar $b$, which noise passes in about one table of ten.
+# - **Memory.** When nothing earns credit, a column that once did is a safer pick than one that never did.
+#
+# $$C(X) = \sum_{\text{terms of } X} \max(g - b,\, 0) \qquad J(X) = C(X) + \frac{R(X) + G(X)}{20}$$
+#
+# The largest $J$ is picked. $R$ is the most credit that the column ever had, and $G$ is its plain gain less
+# what noise would average. Given no size, it goes on while a pick earns a credit of over 0.001. Up to twice
+# the root of the table's width, it also keeps as many columns as ever had credit, and one for each pair of
+# classes.
+
+# %% tags=["lesson"]
+auto = fslib.AutoSelector().fit(X, y)
+print(list(X.columns[auto.order_]))
+
+# %% [markdown]
+# ## What each part adds
+#
+# We take the parts out one at a time. {numref}`fig-parts` shows what each is for, on
+# [the generated tables](selection-today.ipynb#finding-the-true-causes) of the last chapter.
+
+# %%
+found = causes.recovery(["auto", *REDUCED], repeats, seed)
+hits, false = causes.means(found[~found["own"]], "found"), causes.means(found[found["own"]], "false")
+show(
+    plots.causes_found(hits),
+    f"How many of the {causes.CAUSES} true causes are among {causes.CAUSES} picks, as a mean over "
+    f"{count(repeats, 'table')} of each kind.",
+    "A grid of auto and its four reduced forms by kinds of generated table, shaded by the causes found.",
+    name="parts",
+)
+hits, false = hits.rename(label), false.rename(label)
+say(
+    when(
+        hits.loc["no bends", "bent"] < hits.loc["auto", "bent"] - 1
+        and hits.loc["no products", "partners"] < hits.loc["auto", "partners"] - 1,
+        "Without bends it misses the bent causes, and without products it misses the partners.",
+    ),
+    when(
+        false.loc["no bar", "straight"] > 10 * max(false.loc["auto", "straight"], 1),
+        "Without the bar it does not know when to stop.",
+    ),
+    f"Left to choose its size on the straight table, auto makes {false.loc['auto', 'straight']:.1f} false "
+    f"picks, and {false.loc['no bar', 'straight']:.0f} with no bar.",
+)
+
+# %% [markdown]
+# Those tables were made to need each part. {numref}`table-parts` asks whether real ones do.
+
+# %%
+with attempt("A measure of each part"):
+    reduced = benchmark.unseen(open_benchmark(parts_run))
+    need({"auto", *REDUCED} <= set(reduced.methods), "the run lacks auto, or one of its reduced forms")
+    board = at_equal_sizes(reduced.only(method=["auto", *REDUCED]), alpha)
+    worth = board.against_the_rest("auto").rename(lambda name: label(name).removeprefix("no "))
+    table(
+        worth.rename_axis("part"),
+        f"The points that each part adds at equal sizes, with {series(reduced.classifiers)}, on the "
+        f"{len(reduced.datasets)} tables that played no part in the design. {under(reduced)}",
+        name="parts",
+    )
+    gains = f"At equal sizes, no part adds more than {worth['mean'].max():.1f} points on average."
+    say(
+        when(
+            (worth["verdict"] != "better").all() and worth["mean"].max() < 0.5,
+            f"Mostly they do not. {gains} None is shown to help. So the work is done by the plain method: "
+            "least squares on ranks, with every class weighing the same. The parts are insurance for the odd "
+            "table that needs them, and the bar is what lets auto choose a size.",
+            gains,
+        )
+    )
+
+# %% [markdown]
+# ## Where it fails
+#
+# **Columns that matter only together.** It tries products with its picks, so one of a pair has to be picked
+# on its own merit. Here neither has any.
+
+# %% tags=["lesson"]
+X = rng.normal(size=(500, 30))
+y = X[:, 7] * X[:, 19] > 0
+print("auto picks", fslib.AutoSelector(2).fit(X, y).order_, "and ReliefF", fslib.ReliefF(2).fit(X, y).order_)
+
+# %%
+say(
+    "The causes are columns 7 and 19.",
+    when(
+        hits.loc["auto", "pairs"] < 1,
+        f"On the generated tables of such pairs, auto finds {hits.loc['auto', 'pairs']:.1f} causes of "
+        f"{causes.CAUSES}. If you suspect them, try ReliefF, which compares whole rows.",
+    ),
+)
+
+# %% [markdown]
+# **Near copies.** Its own size is meant for prediction, where a second noisy measurement of a cause seldom
+# hurts. It is no list of causes. If you want a short list, give it a size.
+
+# %%
+say(f"Where each cause has five look-alikes, it makes {false.loc['auto', 'look-alikes']:.0f} false picks.")
+
+# %% [markdown]
+# **Stopping too soon.** If a signal is spread thinly over many columns, none of them clears the bar.
+# {numref}`table-worst` lists the real tables on which its own size did worst, for this reason or another.
+# Always compare with keeping everything.
+
+# %%
+with attempt("A list of its worst tables"):
+    own_size = scores.only(method="auto", size="own")
+    each = own_size.table.groupby("dataset")[["n_selected", "difference"]].mean().nsmallest(5, "difference")
+    about = own_size.datasets.loc[each.index, ["name", "n_instances", "n_features"]]
+    table(
+        about.join(each).set_axis(["table", "rows", "columns", "kept", "gain"], axis=1).set_index("table"),
+        f"Where auto's own size did worst, in points over all columns. {under(scores)}",
+        ".1f",
+        {"kept": ".0f"},
+        name="worst",
+    )
+
+# %% [markdown]
+# ## Take-away
+#
+# Before blaming the method, ask whether any subset of that size would do. Let the size grow with the number
+# of classes.
+
+# %%
+say(avoidable, by_classes, export="multiclass-answer")
+
+# %% [markdown]
+# ## Quiz and exercises
+#
+# 1. Exhaustive search tries every subset. How can a quicker method still beat it on new rows?
+# 2. A table has 16 classes of equal size, and columns that hold only 0 or 1. Why can no method do well with
+#    three of them?
+
+# %% [markdown] tags=["solution"]
+# 1. The search finds the subset that is best on the training rows. Among thousands, that is partly the
+#    luckiest, and a method with less freedom has less room for luck.
+# 2. Three such columns make at most eight different rows, so at most eight classes can ever be predicted.
+
+# %% [markdown] tags=["exercise"]
+# **By hand.** In the eight-row table, take the term that is 1 where A equals B, and −1 elsewhere. It is
+# their product, once each is centred. What is its gain?
+
+# %% tags=["solution"]
+mean_where_equal, overall = 2 / 4, 3 / 8
+product_gain = (mean_where_equal - overall) ** 2 / (15 / 64)
+print(f"{product_gain:.3f}, as much as B alone")
+
+# %% tags=["check"]
+mark("multiclass-loss 1", product_gain)
+
+# %% [markdown] tags=["exercise"]
+# **In code.** Fit `fslib.AutoSelector()` to `load_digits` with two classes, and with all ten. How many more
+# columns does it keep for ten?
+
+# %% tags=["solution"]
+kept = [len(fslib.AutoSelector().fit(*load_digits(n_class=n, return_X_y=True)).order_) for n in (2, 10)]
+more = kept[1] - kept[0]
+print(kept)
+
+# %% tags=["check"]
+mark("multiclass-loss 2", more)
+
+# %% [markdown] tags=["exercise"]
+# **Change a parameter.** Set `margin` to 5. Which way must each table's needed size move?
+
+# %% tags=["solution"]
+print("Down, or not at all: a size that was within the old margin is within a wider one too.")
