@@ -514,16 +514,16 @@ print(f_value)
 mark("selection-today 1", f_value)
 
 # %% [markdown] tags=["exercise"]
-# **In code.** In `fslib.load_scores("modern").table`, keep the rows of the model `knn` at the size `"10"`.
-# Which method has the highest mean `difference`?
+# **In code.** In `fslib.load_scores("modern").table`, keep the rows of the method `cmim` at the size `"10"`.
+# Which `classifier` has the lowest mean `difference`, and so misses the other columns most?
 
 # %% tags=["solution"]
-rows = fslib.load_scores("modern").table.query("classifier == 'knn' and size == '10'")
-highest = rows.groupby("method")["difference"].mean().idxmax()
-print(highest)
+rows = fslib.load_scores("modern").table.query("method == 'cmim' and size == '10'")
+lowest = rows.groupby("classifier")["difference"].mean().idxmin()
+print(lowest)
 
 # %% tags=["check"]
-mark("selection-today 2", highest)
+mark("selection-today 2", lowest)
 
 # %% [markdown] tags=["exercise"]
 # **Change a parameter.** Set `featured` to `cmim`. Which figures and tables change, and which cannot?

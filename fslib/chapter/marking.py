@@ -67,9 +67,10 @@ def _second_merge() -> float:
     return fitted.scores_[fitted.order_[1]]
 
 
-def _best_for_knn() -> str:
-    rows = fslib.load_run("modern").results.query("classifier == 'knn' and size == '10'")
-    return rows.pivot_table("balanced_accuracy", "dataset", "method").mean().idxmax()
+def _misses_most() -> str:
+    rows = fslib.load_run("modern").results.query("method == 'none' or method == 'cmim' and size == '10'")
+    means = rows.pivot_table("balanced_accuracy", ["classifier", "dataset"], "method")
+    return (means["cmim"] - means["none"]).groupby("classifier").mean().idxmin()
 
 
 def _product_gain() -> float:
@@ -164,7 +165,7 @@ KEYS = {
         lambda: stats.f_oneway([1, 3], [5, 7]).statistic,
         "Sum the squares over rows, and not over classes. Then divide by c - 1 and by n - c.",
     ),
-    "selection-today 2": Key(_best_for_knn, "Name one method. Sizes are text, so ask for '10'."),
+    "selection-today 2": Key(_misses_most, "Name one model. Sizes are text, so ask for '10'."),
     "multiclass-loss 1": Key(
         _product_gain, "Find the class's mean where A equals B. How far is that from its overall mean?"
     ),
