@@ -7,6 +7,7 @@ REDUCED = {
     "fslib.yardsticks.parts:no_products": "no products",
     "fslib.yardsticks.parts:no_bar": "no bar",
     "fslib.yardsticks.parts:no_memory": "no memory",
+    "fslib.yardsticks.parts:plain": "none of the four",
 }
 LABELS = REDUCED | {
     BORUTA: "Boruta",

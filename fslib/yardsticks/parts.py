@@ -1,13 +1,14 @@
-"""AutoSelector with one part taken out, to measure what that part adds."""
+"""AutoSelector with a part taken out, to measure what that part adds."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from fslib.selectors.auto import AutoSelector, Pick, forward_picks
-from fslib.selectors.core.terms import terms_of
+from fslib.selectors.core.terms import DEGREE, terms_of
 
 _WITHOUT = {"products": {"most_partners": 0}, "bar": {"strictness": 0}, "memory": {"memory": 0}, "bends": {}}
+_WITHOUT["all"] = _WITHOUT["products"] | _WITHOUT["bar"] | _WITHOUT["memory"]
 
 
 class Without(AutoSelector):
@@ -18,8 +19,8 @@ class Without(AutoSelector):
         self.part = part
 
     def _path(self, X: np.ndarray, y: np.ndarray) -> Iterator[Pick]:
-        terms = terms_of(X, self._is_category, **({"degree": 1} if self.part == "bends" else {}))
-        return forward_picks(terms, y, **_WITHOUT[self.part])
+        degree = 1 if self.part in ("bends", "all") else DEGREE
+        return forward_picks(terms_of(X, self._is_category, degree), y, **_WITHOUT[self.part])
 
 
-no_bends, no_products, no_bar, no_memory = map(Without, ["bends", "products", "bar", "memory"])
+no_bends, no_products, no_bar, no_memory, plain = map(Without, ["bends", "products", "bar", "memory", "all"])
