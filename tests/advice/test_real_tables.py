@@ -212,6 +212,34 @@ def test_every_entry_point_warns(cli, tmp_path):
         assert "'serial' looks like an identifier" in text and "'fee' gives the class away" in text
 
 
+def test_select_can_choose_its_own_size(cli, tmp_path):
+    _, X, _ = noise(400, 30)
+    X.assign(y=X["n3"] + X["n7"] / 2 > 0).to_csv(file := tmp_path / "t.csv", index=False)
+
+    def select(*more):
+        return cli("select", file, "--target", "y", *more)
+
+    usual, own = (
+        [row.split(",")[1] for row in select(*more).stdout.split()[1:]] for more in ([], ["--own-size"])
+    )
+    assert (len(usual), usual[:2], own) == (10, ["n3", "n7"], ["n3", "n7"])
+    assert "not both" in select("--own-size", "-k", 3).stderr
+    assert "size" in (refused := select("--own-size", "--method", "jmi")).stderr and refused.returncode
+
+
+@pytest.mark.parametrize(
+    ("method", "shape", "most"),
+    [
+        ("auto", (1_000, 2_000), 100),
+        ("auto", (10_000, 10_000), 20),
+        ("cmim", (100, 50_000), 40),
+        ("anova", (9, 9), np.inf),
+    ],
+)
+def test_advice_asks_a_greedy_method_for_fewer_picks_on_a_larger_table(method, shape, most):
+    assert METHODS[method].max_picks(*shape) == most
+
+
 def test_a_wild_cell_is_named_by_its_first_place():
     _, X, y = noise()
     X.loc[17, "n3"] = -9999

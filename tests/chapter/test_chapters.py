@@ -143,3 +143,30 @@ def test_your_data_on_a_quantity(prose):
         and "Ridge()" in text
         and "Guessing" not in text
     )
+
+
+TODAY = {
+    "selection-today": {"repeats": 1, "finders": ["anova", "cfs"]},
+    "multiclass-loss": {"repeats": 1},
+}
+
+
+@pytest.mark.xdist_group("one dataset")
+@pytest.mark.parametrize("name", TODAY)
+def test_a_benchmark_of_one_dataset_without_auto(prose, one_dataset, name):
+    text = prose(name, run=one_dataset, **TODAY[name])
+    assert "cannot be made here" in text and "Start with" not in text
+    assert not re.search(r"\bnan\b|Not right", text)
+
+
+@pytest.mark.xdist_group("regression")
+@pytest.mark.parametrize("name", TODAY)
+def test_a_benchmark_of_regressions_alone(prose, regression, name):
+    text = prose(name, run=str(regression / "modern"), **TODAY[name])
+    assert "cannot be made here" in text and not re.search(r"\bnan\b|Not right", text)
+
+
+def test_a_method_that_did_not_win_is_not_advised(prose):
+    text = prose("selection-today", featured="cfs", **TODAY["selection-today"])
+    assert "How far CFS is ahead" in text and "Left to choose, CFS" in text
+    assert "Start with" not in text and not re.search(r"\bnan\b|Not right", text)
