@@ -1,0 +1,85 @@
+"""The README's figures are those of the recorded runs, and its example runs."""
+
+import re
+
+import pytest
+from sklearn.datasets import load_iris
+
+from fslib import load_run, load_scores
+from fslib.analysis import benchmark, claims, guidelines, runtime, thesis_tests
+from fslib.analysis.leaderboard import at_equal_sizes, at_own_size
+from fslib.sources import ROOT
+from fslib.yardsticks import EXHAUSTIVE
+
+README = (ROOT / "README.md").read_text()
+
+
+def reproduction():
+    scores = load_scores("thesis")
+    bars = thesis_tests.beside_published_bars(scores)
+    r, gap = bars["ours"].corr(bars["published"]), (bars["ours"] - bars["published"]).abs().mean()
+    yield f"the {len(bars)} bars of the author's charts at r = {r:.2f}, within {gap:.1f} points"
+    timings = runtime.recorded_timings()[0].query("library == 'skfeature'")
+    n = claims.scorecard(scores, timings)["verdict"].value_counts()
+    yield (
+        f"Of its {n.sum()} claims, {n['reproduced']} reproduce, {n['partly']} does in part, "
+        f"{n['not reproduced']} do not, and {n['not testable']} cannot be tested"
+    )
+
+
+def guideline_tables():
+    seen, new = load_scores("corrected"), guidelines.by_pair(load_scores("validation"))
+    fixed = guidelines.fixed_method(guidelines.by_pair(seen.only(classifier=guidelines.CHOSEN_WITH)), new)
+    regret = guidelines.regrets(guidelines.by_pair(seen), new, True, fixed).groupby("dataset").mean()
+    tables, one = regret[["published tables", "one fixed method"]].mean()
+    yield f"on {len(regret)} unseen datasets: they fall {tables:.1f} points short of the best method, against {one:.1f}"
+
+
+def leaderboard():
+    everything = benchmark.side_by_side(load_run("modern"))
+    new = benchmark.unseen(everything)
+    board = at_equal_sizes(new)
+    lead = board.against_the_rest("auto")["mean"]
+    yield (
+        f"`{board.gains.columns[0]}` has the best mean rank of {len(new.methods)} methods** "
+        f"on the {len(new.datasets)} of our {len(everything.datasets)} benchmark tables"
+    )
+    yield f"plain JMI by {lead['plain-jmi']:.1f} points, and boosting importance by {lead['boosting']:.1f}"
+    own = at_own_size(new.only(method="auto"))
+    gains = own.gains_by_model("auto").mean()
+    yield f"keeps a median of {own.standings.loc['auto', 'kept']:.0f}% of the columns"
+    yield f"{gains['knn']:+.1f} points for KNN, {gains['linear']:+.1f} for a linear model"
+
+
+def multiclass_loss():
+    many = at_equal_sizes(load_scores("exhaustive").only(task="multiclass"))
+    loss = -many.standings["mean"]
+    yield f"On {len(many.scores.datasets)} small multiclass tables, JMI loses {loss['jmi']:.1f} points"
+    yield f"trying every subset still loses {loss[EXHAUSTIVE]:.1f}"
+
+
+def speed():
+    """These come from benchmarks, which docs/performance.md holds."""
+    rows = [line.split("|") for line in (ROOT / "docs/performance.md").read_text().splitlines()]
+    ratios = {}
+    for row in (row for row in rows if len(row) == 9 and row[6].strip()[0].isdigit()):
+        if row[1].strip():
+            peer = ratios.setdefault(row[1].strip(), [])
+        peer.append(float(row[6].replace(",", "")))
+    for name, words in (
+        ("skfeature-chappers", "times faster** than the thesis's"),
+        ("praznik", "times faster than praznik"),
+    ):
+        yield f"{int(min(ratios[name])):,} to {int(max(ratios[name])):,} {words}"
+
+
+@pytest.mark.parametrize("finding", [reproduction, guideline_tables, leaderboard, multiclass_loss, speed])
+def test_a_finding_has_the_runs_figures(finding):
+    text = " ".join(README.replace("−", "-").split())
+    assert [phrase for phrase in finding() if phrase not in text] == []
+
+
+def test_the_example_runs():
+    names = dict(zip("Xy", load_iris(return_X_y=True, as_frame=True), strict=True))
+    exec(re.search("(?s)```python\n(.*?)```", README)[1], names)
+    assert 0 < names["smaller"].shape[1] <= 4 and names["advice"].columns
