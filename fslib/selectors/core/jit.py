@@ -10,7 +10,7 @@ import numba
 from joblib import effective_n_jobs
 
 
-def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
+def compiled(function: Callable[..., Any], *liberties: str) -> Callable[..., Any]:
     """Compile with numba, cached beside the source or else in the user's cache folder.
 
     The function cannot allocate: in return, a slice costs no reference counting.
@@ -20,12 +20,17 @@ def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
         "nogil": True,
         "_nrt": False,
         "error_model": "numpy",
-        "fastmath": {"reassoc", "nnan", "nsz"},
+        "fastmath": {"reassoc", "nnan", "nsz", *liberties},
     }
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # no folder is writable
         return numba.njit(**options)(function)
+
+
+def fused(function: Callable[..., Any]) -> Callable[..., Any]:
+    """As ``compiled``, but a product may be added in the same step, which rounds once and is quicker."""
+    return compiled(function, "contract")
 
 
 @cache

@@ -12,7 +12,7 @@ from functools import partial
 import numpy as np
 from scipy.linalg import LinAlgError, blas, lapack
 
-from fslib.selectors.core.jit import compiled
+from fslib.selectors.core.jit import compiled, fused
 from fslib.selectors.core.ridge import weighted_ridge
 
 Solver = Callable[[np.ndarray, np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
@@ -20,7 +20,8 @@ Solver = Callable[[np.ndarray, np.ndarray, np.ndarray], tuple[np.ndarray, np.nda
 _DRIFT = 2.0  # a weight is stale when it is this many times the factor's, or the reverse
 _STALE = 0.04  # how many may be stale, for each column of the table
 _CLOSE = 1.75  # a new factor brings every weight this near
-_TOLERANCE = 1e-14  # of the loss: closer to its minimum than a direct solution's rounding allows
+_TOLERANCE = 1e-13  # of the loss: about as close to its minimum as a direct solution's rounding allows
+_FAR = 1e-5  # of the loss: from further above its minimum, single precision leaves the errors too rough
 _LARGEST = 1e15  # a larger value, weighted, could overflow single precision
 _MAX_STEPS, _MAX_RESTARTS = 60, 6
 
@@ -49,7 +50,7 @@ def _pull(weights: np.ndarray, errors: np.ndarray, row: int, fitted: float) -> f
     return weights[row] * errors[row]
 
 
-@compiled
+@fused
 def _add_gradient(
     X: np.ndarray, weights: np.ndarray, w: np.ndarray, errors: np.ndarray, gradient: np.ndarray
 ) -> None:
@@ -157,12 +158,13 @@ class Rounds:
         for _ in range(_MAX_RESTARTS):
             errors, gradient = -y, w / size
             _add_gradient(self._X, weights, w, errors, gradient)
-            enough = _TOLERANCE * (weights @ errors**2 + w @ (w / size))
+            loss = weights @ errors**2 + w @ (w / size)
             direction = self._inverse(gradient)
             excess = gradient @ direction  # about how far the loss is above its minimum
-            if excess <= enough:
+            if excess <= _TOLERANCE * loss / 10:
                 return errors
-            goal = max(1e-10 * excess, enough / 10)  # single precision can go no further at once
+            far = excess > _FAR * loss
+            goal = 1e-10 * excess if far else _TOLERANCE * loss
             for _ in range(_MAX_STEPS):
                 bend, shift = direction / size, np.zeros(len(y))
                 _add_gradient(self._rough, weights, direction, shift, bend)
@@ -175,6 +177,6 @@ class Rounds:
                 if excess <= goal:
                     break
                 direction = steepest + excess / before * direction
-            if max(goal, excess) <= enough / 10:
+            if excess <= goal and not far:
                 return errors
         raise LinAlgError("Conjugate gradients did not converge.")
