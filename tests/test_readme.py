@@ -32,7 +32,8 @@ def guideline_tables():
     fixed = guidelines.fixed_method(guidelines.by_pair(seen.only(classifier=guidelines.CHOSEN_WITH)), new)
     regret = guidelines.regrets(guidelines.by_pair(seen), new, True, fixed).groupby("dataset").mean()
     tables, one = regret[["published tables", "one fixed method"]].mean()
-    yield f"on {len(regret)} unseen datasets: they fall {tables:.1f} points short of the best method, against {one:.1f}"
+    yield f"on {len(regret)} unseen datasets: they fall {tables:.1f} points short"
+    yield f"short of the best method, against {one:.1f}"
 
 
 def leaderboard():
@@ -44,11 +45,13 @@ def leaderboard():
         f"`{board.gains.columns[0]}` has the best mean rank of {len(new.methods)} methods** "
         f"on the {len(new.datasets)} of our {len(everything.datasets)} benchmark tables"
     )
-    yield f"plain JMI by {lead['plain-jmi']:.1f} points, and boosting importance by {lead['boosting']:.1f}"
+    jmi, boosting, cmim = lead[["plain-jmi", "boosting", "cmim"]]
+    yield f"plain JMI by {jmi:.1f} points, boosting importance by {boosting:.1f}, and CMIM by {cmim:.1f}"
     own = at_own_size(new.only(method="auto"))
     gains = own.gains_by_model("auto").mean()
     yield f"keeps a median of {own.standings.loc['auto', 'kept']:.0f}% of the columns"
     yield f"{gains['knn']:+.1f} points for KNN, {gains['linear']:+.1f} for a linear model"
+    yield f"{gains['boosting']:+.1f} for boosting"
 
 
 def multiclass_loss():

@@ -12,7 +12,7 @@ fslib run --out "$out/exhaustive" --datasets searchable --models lda \
   --methods $y.exhaustive:BestForLDA,auto,jmi,cmim,cfs,rfe,random
 fslib run --out "$out/parts" --protocol modern --set own_size=false --datasets modern --models linear,knn \
   --methods auto,$y.parts:no_bends,$y.parts:no_products,$y.parts:no_bar,$y.parts:no_memory,$y.parts:plain
-fslib run --out "$out/modern" --protocol modern --datasets modern --models linear,knn \
+fslib run --out "$out/modern" --protocol modern --datasets modern \
   --methods auto,plain-jmi,random,jmi,cmim,mrmr,cfs,gini,anova,boosting,relieff,spec,l1,forest,rfe
 
 # From thesis to corrected. The last two fields, classifier_input and metric, give the corrected run itself.
