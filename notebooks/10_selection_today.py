@@ -25,7 +25,7 @@ import numpy as np
 import pandas as pd
 
 from fslib.analysis import benchmark, figures, paired
-from fslib.analysis.leaderboard import at_equal_sizes, at_own_size
+from fslib.analysis.leaderboard import Board, at_equal_sizes, at_own_size
 from fslib.analysis.names import count, label, series
 from fslib.analysis.scores import need
 from fslib.chapter import causes, leaderboards
@@ -48,7 +48,7 @@ name, which, pays = label(featured), "", ""
 # ## ANOVA F
 #
 # **Idea.** This filter is scikit-learn's default, and so the one to beat. A good column has class means that
-# lie far apart, compared with the scatter inside a class. With $n$ rows and $c$ classes:
+# lie far apart, compared with the scatter inside a class. With $n$ rows and $c$ classes, a column $X$ scores:
 #
 # $$J(X) = \frac{\text{squares between classes} / (c - 1)}{\text{squares within classes} / (n - c)}$$
 #
@@ -113,13 +113,15 @@ print("the last one left:", RFE(ridge, n_features_to_select=1).fit(X, y).get_fea
 # ## Forests and boosting
 #
 # **Idea.** A decision tree picks a column at every split. A column's *importance* is all the
-# [impurity](theory.ipynb#gini) that its splits remove, each weighted by its share of the rows. A *forest*
-# averages many trees, grown on random samples of the rows and columns. *Boosting* grows trees in turn, each
-# on the errors of those before; we use LightGBM {cite:p}`ke2017`. Trees see bends and teamwork.
+# [Gini impurity](theory.ipynb#gini) that its splits remove, each weighted by its share of the rows. A
+# *forest* averages many trees, grown on random samples of the rows and columns. *Boosting* grows trees in
+# turn, each on the errors of those before; we use LightGBM {cite:p}`ke2017`. Trees can follow curves, and
+# some columns that matter in combination.
 #
 # $$J(X) = \sum_{\text{splits on } X} p(\text{rows there}) \cdot (\text{impurity before} - \text{after})$$
 #
-# **By hand.** In the eight-row table, the impurity starts at $\frac{30}{64}$, and splitting on A leaves
+# **By hand.** Take all eight combinations of A, B and C, with the class A and (B or C). The impurity starts
+# at $\frac{30}{64}$, and splitting on A leaves
 # $\frac{12}{64}$. So A gets $\frac{18}{30}$ of that tree's importance.
 #
 # **Where it fails.** A column with many values offers many thresholds, and one of them will look good by luck
@@ -140,10 +142,11 @@ pd.DataFrame({"importance": forest.fit(X, y).feature_importances_}, X.columns).r
 #
 # **Idea.** How much importance is more than luck? *Boruta* {cite:p}`kursa2010` adds a shuffled *shadow* of
 # each column, which is useless by construction. A column scores a hit if it beats the best shadow. After some
-# rounds, it is kept if it has too many hits for a fair coin. So Boruta chooses its own size.
+# rounds, it is kept if it has more hits than tossing a coin would plausibly give. So Boruta chooses its own
+# size.
 #
 # **By hand.** Ten hits in ten rounds would come from a coin once in $2^{10} = 1024$ times. Here are ten
-# rounds for that useful column, followed by eleven columns of noise.
+# rounds for that useful column, which comes first, and eleven columns of noise.
 
 # %% tags=["lesson"]
 wider, hits = np.hstack([X, rng.random((300, 10))]), 0
@@ -159,16 +162,21 @@ print("hits:", hits)
 #
 # ## The benchmark
 #
-# Besides these, the race has the thesis's eight, random subsets, and three more:
+# Besides these, the race has [the thesis's eight](theory.ipynb#a-map-of-the-methods), random subsets, and
+# three more:
 #
 # - `auto` is this book's own method, which [the next chapter](multiclass-loss.ipynb#how-auto-works) teaches.
 # - *mrmr-selection* is a popular package. It divides a column's F by its mean correlation with earlier picks.
-# - *Plain JMI* cuts columns into bins of equal width, as the thesis did. Here the other methods get columns
-#   that are prepared with more care: by rank, with gaps and categories seen to.
+# - *Plain JMI* cuts columns into bins of equal width, as the thesis did. The other filters get sturdier input
+#   here. Numbers count only by their order, and a gap or a category counts as a value of its own.
+#
+# The methods *forest* and *boosting* keep the columns of most importance to those models. The whole recipe is
+# the {term}`protocol` `modern`.
 #
 # {numref}`table-kinds` describes the tables. A *mixed* one has categories or gaps. A model is scored by
 # {term}`balanced accuracy`, or in a regression by R², the share of the target's variance that it explains.
-# Either way, we count the {term}`points` that it gains over keeping all columns.
+# Either way, we count the {term}`points` that it gains, compared with keeping every column. A point
+# is a hundredth of either score.
 
 # %%
 kinds = benchmark.by_kind(scores)
@@ -212,20 +220,31 @@ with attempt("A leaderboard"):
         leaderboards.FORMATS,
         name="leaders",
     )
-    seen = scores.datasets.drop(new.datasets.index)
-    related = new.datasets["family"].isin(seen["family"]).sum()
+    means = board.standings["mean"]
     say(
-        f"That leaves {len(new.datasets)} of the {len(scores.datasets)} tables, of which {related} have a "
-        "relative among those that we looked at. Tables of one family count once, by their mean, which makes "
-        f"{len(board.gains)}.",
-        words.caution(board),
+        when(
+            means.max() < 0,
+            "At these sizes every method loses on average, and a good one is one that loses little.",
+        ),
         words.order(board),
+        "That test asks only whether any of them differ.",
+        words.caution(board),
+    )
+    seen = scores.datasets.drop(new.datasets.index)
+    strangers = new.datasets.index[~new.datasets["family"].isin(seen["family"])]
+    say(
+        f"These are {len(new.datasets)} of the {len(scores.datasets)} tables. Related ones form a family and "
+        f"count once, which makes {len(board.gains)}. If we also leave out the "
+        f"{len(new.datasets) - len(strangers)} with a relative among those that we looked at, the best mean "
+        f"rank goes to {leaderboards.winner(at_equal_sizes(new.only(dataset=strangers)))}."
     )
 
 # %% [markdown]
 # A rank says who tends to come first, and not by how much. {numref}`table-lead` takes one method, and
-# subtracts each of the others from it, table by table. The verdict is from {term}`Wilcoxon's test`, with
-# {term}`Holm's correction`.
+# subtracts each of the others from it, table by table. The interval is for the mean alone. The verdict is
+# stricter: it is from {term}`Wilcoxon's test`, which goes by ranks, with {term}`Holm's correction` for making
+# many comparisons. So an interval can miss zero while the verdict is “not different”, which means that no
+# difference is shown.
 
 # %%
 with attempt("A test of one method against the rest"):
@@ -234,15 +253,15 @@ with attempt("A test of one method against the rest"):
     lead = board.against_the_rest(featured)
     table(
         lead.rename(label),
-        f"How far {name} is ahead of each method, in points. Wins, ties and losses count tables.",
+        f"How far {name} is ahead of each method, in points. Wins, ties and losses count families.",
         name="lead",
     )
     beaten, level = (lead.index[lead["verdict"] == word] for word in ("better", "not different"))
     which = when(
         board.gains.columns[0] == featured and len(beaten) > len(level) > 0,
         f"Start with {name}. It had the best mean rank of {len(board.standings)} methods, on "
-        f"{len(board.scores.datasets)} tables that it was not designed on, and clearly beat {len(beaten)} of "
-        f"them. It is no runaway winner: {len(level)} came too close to call, led by "
+        f"{len(board.scores.datasets)} tables that it was not designed on, and was shown to beat "
+        f"{len(beaten)} of them. It is no runaway winner: {len(level)} came too close to call, led by "
         f"{series(map(leaderboards.method_in_words, level[:2]))}.",
         words.how_it_did(board, featured, lead),
     )
@@ -256,9 +275,9 @@ with attempt("A test of one method against the rest"):
         lead.loc[["plain-jmi", "boosting"], "mean"],
     )
     say(
-        "Before we began, we aimed for auto to lead plain JMI by 2.5 points, and boosting's importances by "
-        f"1.5, in a fifth of the time of those. The leads are {aims.iloc[0]:.1f} and {aims.iloc[1]:.1f}, and "
-        f"on the median table it is {quicker:.0f} times as quick.",
+        "Before we began, we aimed for auto to lead plain JMI by 2.5 points, and boosting importance by 1.5. "
+        f"The leads are {aims.iloc[0]:.1f} and {aims.iloc[1]:.1f}. We also wanted it five times as quick as "
+        f"boosting importance, and the median ratio over tables is {quicker:.0f}.",
         when(
             (aims < [2.5, 1.5]).all() and quicker > 5,
             "So it met the aim for time, and missed both for accuracy.",
@@ -278,7 +297,8 @@ with attempt("A leaderboard for each kind"):
     show(
         plots.leaderboards(boards, list(overall.gains)),
         "Each method's mean gain and its interval, with the number of unrelated tables in brackets. The "
-        f"methods are in the order of their rank over all tables. {under(scores)}",
+        "methods are in the order of their rank over all tables. Each panel has its own scale. "
+        f"{under(scores)}",
         "For each kind of table, the methods' mean gains with intervals.",
         name="kinds",
     )
@@ -310,7 +330,9 @@ with attempt("A leaderboard for each model"):
         f"{leaderboards.winner(each)} with {leaderboards.model_in_words(model)}"
         for model, each in models.items()
     )
-    say(f"The best mean rank goes to {leaders}.")
+    say(
+        f"The best mean rank goes to {leaders}.", "A few large losses can make the order by mean gain differ."
+    )
     for number, (model, each) in enumerate(models.items(), 1):
         leaderboards.folded(each, f"one model: {label(model)}", f"model-{number}")
 
@@ -353,7 +375,7 @@ with attempt("A comparison of own sizes"):
         f"{other['kept']:.0f}%, for {other['mean']:+.1f}.",
         when(
             wide["kept"] < 5 and other["kept"] < 50 and min(wide["mean"], other["mean"]) > -1,
-            "So it meets that aim, on average over the models.",
+            "So it meets that aim on average over the models. The next section takes them one by one.",
         ),
     )
 
@@ -395,10 +417,76 @@ with attempt("A test of when selection pays"):
         f"{mean:+.1f} points with {leaderboards.model_in_words(model)}"
         for model, mean in tests["mean"].items()
     )
-    pays = (
+    outcome = (
         f"Left to choose, {name} typically keeps {share:.0f}% of the columns. The mean change is {changes}."
     )
-    say(pays)
+    pays = when(
+        tests["verdict"].to_dict() == {"knn": "better", "linear": "worse", "boosting": "worse"},
+        "Selecting pays for KNN, which useless columns mislead. The other two models can ignore such "
+        f"columns by themselves, and selecting costs them a little. {outcome}",
+        outcome,
+    )
+    medians = series(f"{median:+.1f}" for median in tests["median"])
+    say(pays, f"The medians, which a few extreme tables cannot move, are {medians}.")
+
+# %% [markdown]
+# It also depends on the table. {numref}`table-pays-by-kind` splits those gains by kind.
+
+# %%
+with attempt("A split of those gains by kind"):
+    parts = benchmark.by_kind(benchmark.unseen(scores.only(method=featured)))
+    n_tables = [len(each.datasets) for each in parts.values()]
+    typical = pd.DataFrame(
+        {kind: at_own_size(each).gains_by_model(featured).median() for kind, each in parts.items()}
+    )
+    table(
+        typical.rename_axis("classifier"),
+        f"The median gain with {name} at its own size, on the same tables. The smallest kind has only "
+        f"{min(n_tables)} of them.",
+        "z.1f",
+        name="pays-by-kind",
+    )
+    need(
+        {"knn", "linear"} <= set(typical.index) and "wide" in typical, "it describes KNN and the linear model"
+    )
+    say(
+        when(
+            typical.loc["knn"].idxmax() == typical.loc["linear"].idxmin() == "wide"
+            and typical.loc["linear", "wide"] < -1 < 1 < typical.loc["knn", "wide"],
+            "Wide tables are where KNN gains most, and also where the linear model loses most. So the "
+            "same columns can be a good choice for one model, and a poor one for another.",
+        )
+    )
+
+# %% [markdown]
+# ### Does it help boosting at all?
+#
+# Boosting picks a column at every split, so it is already a selector. Perhaps another method or size can
+# still add to that. We test each against all columns, on all the tables.
+
+# %%
+with attempt("A test for boosting"):
+    boosted = scores.without_random().only(classifier="boosting")
+    trials = pd.concat(
+        {size: paired.against_zero(Board(boosted.only(size=size)).gains, alpha) for size in boosted.sizes}
+    )
+    helped, hurt = ((trials["verdict"] == word).sum() for word in ("better", "worse"))
+    (best_size, best), most = trials["mean"].idxmax(), trials["mean"].max()
+    say(
+        when(helped == 0 and most < 1, "Not that we can show."),
+        f"Of {len(trials)} choices of method and size, {helped or 'none'} made boosting better by our test, "
+        f"and {hurt or 'none'} made it worse. The best mean gain, picked with hindsight, is {most:+z.1f} "
+        f"points, for {leaderboards.method_in_words(best)} at the size “{best_size}”.",
+    )
+    on_wide = at_own_size(boosted.only(method=featured, kind="wide"), alpha).standings.iloc[0]
+    say(
+        when(
+            on_wide["low"] > -1 and on_wide["kept"] < 10,
+            f"But a wide table can shrink at almost no cost. There {name} keeps a median of "
+            f"{on_wide['kept']:.0f}% of the columns, and boosting's score changes by {on_wide['mean']:+.1f} "
+            f"points, with an interval from {on_wide['low']:+.1f} to {on_wide['high']:+.1f}.",
+        )
+    )
 
 # %% [markdown]
 # ## Finding the true causes
@@ -417,7 +505,7 @@ with attempt("A count of the causes found"):
     show(
         plots.causes_found(hits),
         f"How many of the {causes.CAUSES} causes are among {causes.CAUSES} picks, as a mean over "
-        f"{count(repeats, 'table')} of each kind. Every other pick is a false one.",
+        f"{count(repeats, 'table')} of each kind. The remaining picks are false.",
         "A grid of methods by kinds of generated table, shaded by the causes found.",
         name="causes",
     )
@@ -444,14 +532,15 @@ with attempt("A count of the causes found"):
     )
 
 # %% [markdown]
-# That was with the true number given. {numref}`table-false-picks` leaves the size to the method.
+# That was with the true number given. {numref}`table-false-picks` leaves the size to the method. For
+# classes, our L1 has a fixed charge. A higher one would keep fewer columns.
 
 # %%
 with attempt("A count of false picks"):
     need(found["own"].any(), "none of these methods chooses its own size")
     right, false = (causes.means(found[found["own"]], value) for value in ("found", "false"))
     table(
-        (right.map("{:.1f}".format) + " and " + false.map("{:.1f}".format)).T.rename_axis("table"),
+        (right.map("{:.1f}".format) + " true, " + false.map("{:.1f} false".format)).T.rename_axis("table"),
         "Causes found, and false picks, at the size that each method chose. A method must keep at least one.",
         name="false-picks",
         data=pd.concat([right.T.add_suffix(" found"), false.T.add_suffix(" false")], axis=1).rename_axis(
@@ -465,7 +554,7 @@ with attempt("A count of false picks"):
         when(
             on_noise.max() > 10 and false["look-alikes"].min() > causes.CAUSES,
             "Among look-alikes, every method keeps more copies than there are causes. So being picked is no "
-            "evidence that a column is a cause.",
+            "proof that a column is a cause.",
         ),
     )
 
@@ -473,7 +562,7 @@ with attempt("A count of false picks"):
 # ## Take-away
 #
 # Select for a smaller table, and measure what that costs with your own model.
-# [Your data](your-data.ipynb) does that for you.
+# The chapter [Your data](your-data.ipynb) shows how.
 
 # %%
 say(which, export="which-method")

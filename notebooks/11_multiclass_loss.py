@@ -1,7 +1,7 @@
 # %% [markdown]
 # # The multiclass loss
 #
-# **With more than two classes, dropping columns costs accuracy. Could a better method avoid that?**
+# **Dropping columns seems to cost most when there are many classes. Could a better method avoid that?**
 #
 # <!-- export: multiclass-answer -->
 #
@@ -68,13 +68,16 @@ for classes in 2, 5, 10:
 # Two classes need one boundary. Ten classes make 45 pairs, and each pair has to differ in some column that
 # was kept. So a loss here need not be the method's fault. To find out, we need the best choice that there is.
 #
-# ## The best that any selector can do
+# ## Trying every subset
 #
-# On a narrow table we can try every subset. We score each by {term}`cross-validation` on the training rows,
-# with the very model that will use it, LDA. Then we test the winner on rows that played no part. This is
-# *exhaustive search*. It overlooks no subset, so it goes wrong only where the training rows mislead it.
+# On a table of a dozen columns we can try every subset. We score each by {term}`cross-validation` on the
+# training rows, with the very model that will use it: [LDA](theory.ipynb#the-four-classifiers), a linear
+# classifier. Then we test the winner on rows that played no part. This is *exhaustive search*. It overlooks
+# no subset, so it goes wrong only where the training rows mislead it. That makes it our best guess at what
+# any selector could do, though no strict limit.
 #
-# {numref}`fig-exhaustive` puts it beside quicker methods, at the thesis's sizes.
+# {numref}`fig-exhaustive` puts it beside quicker methods, at the thesis's sizes. The tables are the thesis's
+# smallest, which `auto` was designed on, and those of [our validation](guidelines.ipynb), which it was not.
 
 # %%
 searched = fslib.load_scores(exhaustive_run)
@@ -85,7 +88,7 @@ with attempt("A comparison with exhaustive search"):
         figures.standings(many, plots.UNIT),
         f"The {count(len(many.scores.datasets), 'multiclass table')} of up to "
         f"{many.scores.datasets['n_features'].max()} columns. A dot is a table, or a family of related ones, "
-        f"and the bar is the interval of their mean. See how much nearer to zero the search gets. "
+        f"and the bar is the interval of their mean. Compare the search with the quick methods. "
         f"{under(searched)}",
         "Gains over all columns for each method, with exhaustive search among them.",
         name="exhaustive",
@@ -99,10 +102,13 @@ with attempt("A comparison with exhaustive search"):
     )
     middle = many.standings["median"]
     saved = 1 - loss[EXHAUSTIVE] / loss["jmi"]
-    losses = f"JMI loses {loss['jmi']:.1f} points, and trying every subset loses {loss[EXHAUSTIVE]:.1f}."
+    losses = (
+        f"The filter JMI loses {loss['jmi']:.1f} points, and trying every subset loses "
+        f"{loss[EXHAUSTIVE]:.1f}."
+    )
     avoidable = when(
         0 < saved < 0.5 and many.standings.loc[EXHAUSTIVE, "verdict"] == "worse",
-        f"Most of the loss cannot be avoided by choosing better. On narrow multiclass tables, {losses}",
+        f"On small tables, choosing better won back less than half of the loss. {losses}",
         losses,
     )
     say(
@@ -114,10 +120,8 @@ with attempt("A comparison with exhaustive search"):
             "tables are too few to be sure even of that.",
         ),
         when(
-            loss["auto"] < loss[EXHAUSTIVE] + 0.5,
-            f"The method auto, which this chapter teaches, loses {loss['auto']:.1f}: as little as the "
-            "search.",
-            f"The method auto loses {loss['auto']:.1f}.",
+            len(level := loss.index[loss < loss[EXHAUSTIVE] + 0.5].drop(EXHAUSTIVE)),
+            f"And the search does no better than {series(level)}, which try only a few subsets.",
         ),
     )
     lengths = many.scores.datasets["n_instances"]
@@ -173,17 +177,19 @@ with attempt("A comparison of sizes"):
     link = f"The size needed and the number of classes have a rank correlation of {rho:.2f} ({p_text(p)})."
     by_classes = when(
         rho > 0 and p < alpha and 2 * two <= several < np.inf,
-        f"The remedy is to keep more. On wider tables with two classes, {two:.0f} columns were typically "
-        f"enough. With seven classes or more, it took {several:.0f}.",
+        f"Keeping more columns does more. On wider tables with two classes, a median of {two:.0f} was "
+        f"enough. With seven classes or more, the median was {several:.0f}.",
     )
     own = of_auto.table.query("size == 'own'").groupby("dataset")[["n_selected", "difference"]].mean()
-    own = own[n_classes[own.index] >= 7].median()
+    own = own[n_classes[own.index] >= 7].mean()
     say(
         by_classes,
+        "Tables vary a lot, and we tried only the sizes "
+        f"{series(size for size in of_auto.sizes if size != 'own')}.",
         link,
         when(
             own["difference"] > -1,
-            f"Left to choose, auto typically keeps {own['n_selected']:.0f} columns of those many-class "
+            f"Left to choose, auto keeps a mean of {own['n_selected']:.0f} columns of the many-class "
             f"tables, and changes the score by {own['difference']:+.1f} points.",
         ),
     )
@@ -205,8 +211,8 @@ with attempt("A comparison of sizes"):
 # is 1. Each is $\frac38$ from the overall mean, so A explains $\frac9{64}$, a gain of $\frac35$. After that,
 # a copy of A gains nothing. B moves the mean by $\frac18$, and gains $\frac1{15}$.
 #
-# Here is that first step on a harder table. Three columns matter: one by its slope, one by a bend, and one
-# only as a partner of the first.
+# Here is a harder table. Three columns matter: one by its slope, one by a bend, and one only as a partner
+# of the first. We take *slope* as picked, and work out the gains for the next step.
 
 # %% tags=["lesson"]
 import numpy as np
@@ -221,23 +227,31 @@ gains = {name: each.corrwith(residual) ** 2 * residual.var() / y.var() for name,
 pd.DataFrame(gains).round(3)
 
 # %% [markdown]
-# As plain columns, all look useless once *slope* is taken. The bend shows in its square, and the partner in
-# its product with the first pick. So `auto` lets each column offer several *terms*, and adds four parts to
-# the plain method:
+# As plain columns, none gains much. The bend shows in its square, and the partner in
+# its product with the first pick. So `auto` lets each column offer several *terms*. Its main one
+# is the column with each value replaced by its place in order, which no outlier can distort. A category
+# offers its levels instead, and a column with gaps also offers where they are. Every class weighs the same.
+# That is the plain method, and there are four more parts:
 #
-# - **Bends.** A column offers its ranks, which outliers cannot distort, and three curves through them. A
-#   category offers its levels, and a column with gaps offers where they are.
-# - **Products.** It also offers its product with each of the first ten picks.
-# - **A bar.** With thousands of terms, some gain by luck. So a term earns *credit* only for its gain over a
-#   bar $b$, which noise passes in about one table of ten.
-# - **Memory.** When nothing earns credit, a column that once did is a safer pick than one that never did.
+# - **Bends.** A column also offers three curves, the first of them like its square.
+# - **Products.** It offers its product with each of the first ten picks.
+# - **A bar to clear.** With thousands of terms, some gain by luck. So a term earns *credit* only for its gain
+#   above a threshold $b$, which noise passes in about one table of ten. On 500 rows and 100 columns, that is
+#   about 3% of what is left to explain. A term that gains 10% of it then earns 7%, and one that gains 2%
+#   earns nothing.
+# - **Memory.** When nothing earns credit, it prefers a column that once did.
 #
-# $$C(X) = \sum_{\text{terms of } X} \max(g - b,\, 0) \qquad J(X) = C(X) + \frac{R(X) + G(X)}{20}$$
+# $$C(X) = \sum_{\text{terms of } X} \max(g - b,\, 0)$$
 #
-# The largest $J$ is picked. $R$ is the most credit that the column ever had, and $G$ is its plain gain less
-# what noise would average. Given no size, it goes on while a pick earns a credit of over 0.001. Up to twice
-# the root of the table's width, it also keeps as many columns as ever had credit, and one for each pair of
-# classes.
+# $$J(X) = C(X) + \frac{R(X) + G(X)}{20}$$
+#
+# The column with the largest $J$ is picked. Its credit $C$ decides, and the rest is divided by 20 so that it
+# mostly breaks ties. $R$ is the most credit that the column ever had, and $G$ is its main term's gain, less
+# what noise would average.
+#
+# Given no size, it stops when a pick's credit is 0.001 or less, but not before a minimum. That minimum is the
+# larger of two counts: the columns that ever had credit, and the pairs of classes. It is never more than
+# $2\sqrt{m}$ of $m$ columns.
 
 # %% tags=["lesson"]
 auto = fslib.AutoSelector().fit(X, y)
@@ -246,7 +260,7 @@ print(list(X.columns[auto.order_]))
 # %% [markdown]
 # ## What each part adds
 #
-# We take the parts out one at a time. {numref}`fig-parts` shows what each is for, on
+# We take the parts out, one at a time and all together. {numref}`fig-parts` shows the effect on
 # [the generated tables](selection-today.ipynb#finding-the-true-causes) of the last chapter.
 
 # %%
@@ -256,7 +270,7 @@ show(
     plots.causes_found(hits),
     f"How many of the {causes.CAUSES} true causes are among {causes.CAUSES} picks, as a mean over "
     f"{count(repeats, 'table')} of each kind.",
-    "A grid of auto and its four reduced forms by kinds of generated table, shaded by the causes found.",
+    "A grid of auto and its reduced forms by kinds of generated table, shaded by the causes found.",
     name="parts",
 )
 hits, false = hits.rename(label), false.rename(label)
@@ -267,35 +281,45 @@ say(
         "Without bends it misses the bent causes, and without products it misses the partners.",
     ),
     when(
+        hits.loc["no bar", "few rows"] < hits.loc["auto", "few rows"] - 1,
+        "Without the bar, lucky terms crowd out the causes where rows are few.",
+    ),
+    when(
         false.loc["no bar", "straight"] > 10 * max(false.loc["auto", "straight"], 1),
-        "Without the bar it does not know when to stop.",
+        "The bar also tells it when to stop.",
     ),
     f"Left to choose its size on the straight table, auto makes {false.loc['auto', 'straight']:.1f} false "
     f"picks, and {false.loc['no bar', 'straight']:.0f} with no bar.",
 )
 
 # %% [markdown]
-# Those tables were made to need each part. {numref}`table-parts` asks whether real ones do.
+# Those tables were made to need such parts. {numref}`table-parts` asks whether real ones do.
 
 # %%
 with attempt("A measure of each part"):
     reduced = benchmark.unseen(open_benchmark(parts_run))
     need({"auto", *REDUCED} <= set(reduced.methods), "the run lacks auto, or one of its reduced forms")
     board = at_equal_sizes(reduced.only(method=["auto", *REDUCED]), alpha)
-    worth = board.against_the_rest("auto").rename(lambda name: label(name).removeprefix("no "))
+    worth = board.against_the_rest("auto").rename(
+        lambda name: label(name).removeprefix("no ").replace("none of the", "all")
+    )
     table(
         worth.rename_axis("part"),
         f"The points that each part adds at equal sizes, with {series(reduced.classifiers)}, on the "
         f"{len(reduced.datasets)} tables that played no part in the design. {under(reduced)}",
         name="parts",
     )
-    gains = f"At equal sizes, no part adds more than {worth['mean'].max():.1f} points on average."
+    together = worth.loc["all four"]
+    gains = (
+        f"At equal sizes, all four together add a mean of {together['mean']:.1f} points, and a median of "
+        f"{together['median']:z.1f}."
+    )
     say(
         when(
-            (worth["verdict"] != "better").all() and worth["mean"].max() < 0.5,
-            f"Mostly they do not. {gains} None is shown to help. So the work is done by the plain method: "
-            "least squares on ranks, with every class weighing the same. The parts are insurance for the odd "
-            "table that needs them, and the bar is what lets auto choose a size.",
+            (worth["verdict"] != "better").all() and together["mean"] < 1,
+            f"Mostly they do not. {gains} No part is shown to help, so the plain method does most of the "
+            "work. Bends and products are insurance for the odd table that needs them, and the bar lets auto "
+            "choose a size. For memory we have no evidence here.",
             gains,
         )
     )
@@ -369,7 +393,7 @@ say(avoidable, by_classes, export="multiclass-answer")
 
 # %% [markdown] tags=["exercise"]
 # **By hand.** In the eight-row table, take the term that is 1 where A equals B, and −1 elsewhere. It is
-# their product, once each is centred. What is its gain?
+# their product, once each is recoded as −1 and 1. What is its gain?
 
 # %% tags=["solution"]
 mean_where_equal, overall = 2 / 4, 3 / 8
@@ -386,7 +410,7 @@ mark("multiclass-loss 1", product_gain)
 # %% tags=["solution"]
 kept = [len(fslib.AutoSelector().fit(*load_digits(n_class=n, return_X_y=True)).order_) for n in (2, 10)]
 more = kept[1] - kept[0]
-print(kept)
+print(f"{kept[1]} less {kept[0]} is {more}. Many pixels tell 0 from 1, so even there it keeps plenty.")
 
 # %% tags=["check"]
 mark("multiclass-loss 2", more)
