@@ -27,13 +27,13 @@ class Encoded:
             self.X.take(kept, axis=1), self.source[kept], None if self.levels is None else self.levels[kept]
         )
 
-    def take(self, rows: np.ndarray) -> Any:
+    def take(self, rows: np.ndarray | slice) -> Any:
         if self.levels is None:
             return np.ascontiguousarray(self.X[rows])
         kinds = {
             at: pd.CategoricalDtype(np.arange(float(count))) for at, count in enumerate(self.levels) if count
         }
-        frame = pd.DataFrame(self.X[rows])
+        frame = pd.DataFrame(self.X[rows], copy=False)
         return frame.astype(kinds) if kinds else frame
 
 
@@ -86,7 +86,8 @@ def encode(
 
 def as_it_is(table: Table, rows: np.ndarray) -> Encoded:
     """For a model that handles gaps and categories itself."""
-    X, levels = table.X.copy(), np.array([len(table.categories.get(name, ())) for name in table.columns])
+    levels = np.array([len(table.categories.get(name, ())) for name in table.columns])
+    X = table.X.copy() if levels.any() else table.X
     for column in np.flatnonzero(levels):
         present = ~np.isnan(X[:, column])
         if present.any():

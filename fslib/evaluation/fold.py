@@ -66,7 +66,8 @@ class Fold:
             X = view.X.copy() if method.source_hash else view.X  # a plug-in might write into it
         else:
             view = self._view(method.form, recipe.selector_input, robust=False)
-            X, y = view.take(rows), table.y[rows]
+            shared = len(rows) == len(table.y) and not method.source_hash
+            X, y = view.take(slice(None) if shared else rows), table.y[rows]
         if timed and isinstance(selector, Selector) and not method.source_hash:
             _warm(clone(selector).set_params(n_features_to_select=3), view.X.dtype, len(table.classes))
         return subsets(selector, X, y, view.source, table.task, sizes, timed=timed)

@@ -21,6 +21,8 @@ def cells_of(X: Any) -> tuple[np.ndarray, np.ndarray]:
     X = as_frame(X)
     kinds = np.array([dtype.kind for dtype in X.dtypes])
     plain, is_category = np.isin(kinds, list("biuf")), ~np.isin(kinds, list("biufmM"))
+    if plain.all():  # which often needs no copy
+        return X.to_numpy(float, na_value=np.nan), is_category
     cells = np.empty(X.shape)
     cells[:, plain] = X.iloc[:, plain].to_numpy(float, na_value=np.nan)
     for column in np.flatnonzero(~plain):

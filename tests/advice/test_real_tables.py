@@ -1,5 +1,6 @@
 """Advice on tables with gaps, categories, wild cells, rare classes and dependent rows."""
 
+import tracemalloc
 from functools import partial
 
 import numpy as np
@@ -257,3 +258,29 @@ def test_a_target_past_what_models_can_hold():
     _, X, _ = noise(30, 2)
     with pytest.raises(InputError, match="Rescale"):
         recommend(X, 1e307 * X["n0"], model="linear")
+
+
+def test_auto_ranks_a_long_table_without_copying_it(monkeypatch):
+    monkeypatch.setattr("fslib.selectors.auto.MOST_ROWS", 500)
+    X = np.random.default_rng(0).random((100_000, 40))
+    table = table_of(X, X[:, 3] > 0.5, None, None)[0]
+    rank_columns(table.only_rows(np.arange(100)), "auto", 1)  # the first use imports and compiles
+    tracemalloc.start()
+    picked = rank_columns(table, "auto", 1)["feature"].tolist()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert picked == [table.columns[3]] and peak < X.nbytes / 2
+
+
+class Scribbler(fslib.AutoSelector):
+    def fit(self, X, y):
+        super().fit(X, y)
+        X.iloc[:] = 0.0
+        return self
+
+
+def test_a_plug_in_that_writes_into_a_raw_table_spoils_nothing():
+    X = np.random.default_rng(0).random((50, 4))
+    table = table_of(X, X[:, 3] > 0.5, None, None)[0]
+    rank_columns(table, f"{__name__}:Scribbler", 1)
+    assert (table.X == X).all()
