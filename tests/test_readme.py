@@ -42,7 +42,7 @@ def leaderboard():
     board = at_equal_sizes(new)
     lead = board.against_the_rest("auto")["mean"]
     yield (
-        f"`{board.gains.columns[0]}` has the best mean rank of {len(new.methods)} methods** "
+        f"`{board.gains.columns[0]}` has the best mean rank of {len(board.standings)} methods** "
         f"on the {len(new.datasets)} of our {len(everything.datasets)} benchmark tables"
     )
     jmi, boosting, cmim = lead[["plain-jmi", "boosting", "cmim"]]

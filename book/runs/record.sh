@@ -12,8 +12,9 @@ fslib run --out "$out/exhaustive" --datasets searchable --models lda \
   --methods $y.exhaustive:BestForLDA,auto,jmi,cmim,cfs,rfe,random
 fslib run --out "$out/parts" --protocol modern --set own_size=false --datasets modern --models linear,knn \
   --methods auto,$y.parts:no_bends,$y.parts:no_products,$y.parts:no_bar,$y.parts:no_memory,$y.parts:plain
+methods=auto,plain-jmi,random,jmi,cmim,mrmr,cfs,gini,anova,boosting,relieff,spec,l1,forest,rfe,rfs
 fslib run --out "$out/modern" --protocol modern --datasets modern \
-  --methods auto,plain-jmi,random,jmi,cmim,mrmr,cfs,gini,anova,boosting,relieff,spec,l1,forest,rfe
+  --methods $methods,$y.packages:MRMRSelection
 
 # From thesis to corrected. The last two fields, classifier_input and metric, give the corrected run itself.
 changes=()
