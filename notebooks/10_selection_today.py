@@ -196,9 +196,10 @@ say(
 # %% [markdown]
 # ## The leaderboard
 #
-# Keeping more columns is the easiest way to a better score, so methods must meet at equal sizes. And we
-# designed `auto` while looking at some of these tables, which flatters it there. So {numref}`fig-leaders` and
-# {numref}`table-leaders` use only the others. It was frozen before it met them.
+# Keeping more columns is the easiest way to a better score, so methods must meet at equal sizes. Boruta
+# takes no size, so it joins later. We designed `auto` while looking at some of these tables, which flatters
+# it there. So {numref}`fig-leaders` and {numref}`table-leaders` use only the others. It was frozen before it
+# met them.
 
 # %%
 with attempt("A leaderboard"):
@@ -259,10 +260,10 @@ with attempt("A test of one method against the rest"):
     beaten, level = (lead.index[lead["verdict"] == word] for word in ("better", "not different"))
     which = when(
         board.gains.columns[0] == featured and len(beaten) > len(level) > 0,
-        f"Start with {name}. It had the best mean rank of {len(board.standings)} methods, on "
-        f"{len(board.scores.datasets)} tables that it was not designed on, and was shown to beat "
-        f"{len(beaten)} of them. It is no runaway winner: {len(level)} came too close to call, led by "
-        f"{series(map(leaderboards.method_in_words, level[:2]))}.",
+        f"If you select, start with {name}. At equal sizes it had the best mean rank of "
+        f"{len(board.standings)} methods, on {len(board.scores.datasets)} tables that it was not designed "
+        f"on, and was shown to beat {len(beaten)} of them. It is no runaway winner: {len(level)} came too "
+        f"close to call, led by {series(map(leaderboards.method_in_words, level[:2]))}.",
         words.how_it_did(board, featured, lead),
     )
     say(which)

@@ -155,7 +155,7 @@ TODAY = {
 @pytest.mark.parametrize("name", TODAY)
 def test_a_benchmark_of_one_dataset_without_auto(prose, one_dataset, name):
     text = prose(name, run=one_dataset, **TODAY[name])
-    assert "cannot be made here" in text and "Start with" not in text
+    assert "cannot be made here" in text and "If you select, start" not in text
     assert not re.search(r"\bnan\b|Not right", text)
 
 
@@ -169,4 +169,4 @@ def test_a_benchmark_of_regressions_alone(prose, regression, name):
 def test_a_method_that_did_not_win_is_not_advised(prose):
     text = prose("selection-today", featured="cfs", **TODAY["selection-today"])
     assert "How far CFS is ahead" in text and "Left to choose, CFS" in text
-    assert "Start with" not in text and not re.search(r"\bnan\b|Not right", text)
+    assert "If you select, start" not in text and not re.search(r"\bnan\b|Not right", text)
