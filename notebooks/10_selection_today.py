@@ -267,9 +267,10 @@ with attempt("A test of one method against the rest"):
         words.how_it_did(board, featured, lead),
     )
     say(which)
-    need(
-        featured == "auto" and {"plain-jmi", "boosting"} <= set(lead.index), "our aims concern other methods"
-    )
+with attempt("A check of our aims for auto"):
+    board = at_equal_sizes(benchmark.unseen(scores), alpha)
+    need({"auto", "plain-jmi", "boosting"} <= set(board.gains), "the run lacks it, or one of its two rivals")
+    lead = board.against_the_rest("auto")
     seconds = board.scores.by_dataset("select_seconds", pooled=False)
     quicker, aims = (
         (seconds["boosting"] / seconds["auto"]).median(),
@@ -479,7 +480,9 @@ with attempt("A test for boosting"):
         f"and {hurt or 'none'} made it worse. The best mean gain, picked with hindsight, is {most:+z.1f} "
         f"points, for {leaderboards.method_in_words(best)} at the size “{best_size}”.",
     )
-    on_wide = at_own_size(boosted.only(method=featured, kind="wide"), alpha).standings.iloc[0]
+with attempt("A test for boosting on wide tables"):
+    boosted = scores.only(classifier="boosting", method=featured, kind="wide")
+    on_wide = at_own_size(boosted, alpha).standings.iloc[0]
     say(
         when(
             on_wide["low"] > -1 and on_wide["kept"] < 10,

@@ -93,7 +93,7 @@ def at_equal_sizes(scores: Scores, alpha: float = 0.05) -> Board:
 
 
 def at_own_size(scores: Scores, alpha: float = 0.05) -> Board:
-    need(OWN in scores.sizes, "no method of the run chose its own size")
+    need(OWN in scores.sizes, "it needs a method that chooses its own size")
     return Board(scores.only(size=OWN), alpha)
 
 
