@@ -14,7 +14,7 @@ fslib run --out "$out/parts" --protocol modern --set own_size=false --datasets m
   --methods auto,$y.parts:no_bends,$y.parts:no_products,$y.parts:no_bar,$y.parts:no_memory,$y.parts:plain
 methods=auto,plain-jmi,random,jmi,cmim,mrmr,cfs,gini,anova,boosting,relieff,spec,l1,forest,rfe,rfs
 fslib run --out "$out/modern" --protocol modern --datasets modern \
-  --methods $methods,$y.packages:MRMRSelection
+  --methods $methods,$y.packages:MRMRSelection,$y.packages:Boruta
 
 # From thesis to corrected. The last two fields, classifier_input and metric, give the corrected run itself.
 changes=()

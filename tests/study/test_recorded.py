@@ -12,6 +12,7 @@ from fslib.sources import RUNS
 from fslib.study.protocol import PRESETS, THESIS_CLASSIFIERS
 from fslib.study.recorded import recorded_runs
 from fslib.study.verify import verify
+from fslib.yardsticks import BORUTA
 
 SUITES = {
     "validation": "validation",
@@ -33,6 +34,14 @@ def test_each_is_whole(name):
 @pytest.mark.parametrize("name", sorted({*LIKE_THE_THESIS} - {"engines/seed-2"}))
 def test_the_studys_runs_have_all_four_classifiers(name):
     assert scores_of(load_run(name)).classifiers == list(THESIS_CLASSIFIERS)
+
+
+def test_the_benchmark_has_every_method_and_model():
+    scores = side_by_side(load_run("modern"))
+    newer = {"auto", "plain-jmi", "anova", "l1", "forest", "boosting", "rfe", "random"}
+    packages = {BORUTA, "fslib.yardsticks.packages:MRMRSelection"}
+    assert set(scores.methods) == {*THESIS_METHODS, *newer, *packages}
+    assert set(scores.classifiers) == {"linear", "knn", "boosting"}
 
 
 def test_the_engines_runs_change_one_thing_at_a_time():
