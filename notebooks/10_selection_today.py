@@ -364,6 +364,23 @@ with attempt("A comparison of own sizes"):
                 f"{narrow[BORUTA]:.0f}% of the columns.",
             )
         )
+with attempt("A comparison of Boruta with auto"):
+    left = at_own_size(benchmark.unseen(scores), alpha).standings
+    need({"auto", BORUTA} <= set(left.index), "the run lacks one of them")
+    boruta, auto = left.loc[BORUTA], left.loc["auto"]
+    say(
+        when(
+            left.index[0] == BORUTA
+            and boruta["kept"] > 1.5 * auto["kept"]
+            and boruta["seconds"] > 10 * auto["seconds"],
+            "Boruta ranks first when each chooses its size. It is the cautious choice: it keeps more, and "
+            "takes far longer.",
+        ),
+        f"On the tables that auto was not designed on, Boruta gains {boruta['mean']:+.1f} points with "
+        f"{boruta['kept']:.0f}% of the columns, in {boruta['seconds']:.2g} s. The method auto gains "
+        f"{auto['mean']:+.1f} with {auto['kept']:.0f}%, in {auto['seconds']:.2g} s.",
+    )
+with attempt("A check of our aim for auto's own size"):
     of_auto = benchmark.unseen(scores).only(method="auto")
     is_wide = of_auto.table.groupby("dataset")["kind"].first() == "wide"
     wide, other = (

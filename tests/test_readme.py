@@ -9,7 +9,7 @@ from fslib import load_run, load_scores
 from fslib.analysis import benchmark, claims, guidelines, runtime, thesis_tests
 from fslib.analysis.leaderboard import at_equal_sizes, at_own_size
 from fslib.sources import ROOT
-from fslib.yardsticks import EXHAUSTIVE
+from fslib.yardsticks import BORUTA, EXHAUSTIVE
 
 README = (ROOT / "README.md").read_text()
 
@@ -47,7 +47,9 @@ def leaderboard():
     )
     jmi, boosting, cmim = lead[["plain-jmi", "boosting", "cmim"]]
     yield f"plain JMI by {jmi:.1f} points, boosting importance by {boosting:.1f}, and CMIM by {cmim:.1f}"
-    own = at_own_size(new.only(method="auto"))
+    own = at_own_size(new)
+    assert own.gains.columns[0] == BORUTA
+    yield f"Boruta ranks first, and keeps a median of {own.standings.loc[BORUTA, 'kept']:.0f}%"
     gains = own.gains_by_model("auto").mean()
     yield f"keeps a median of {own.standings.loc['auto', 'kept']:.0f}% of the columns"
     yield f"{gains['knn']:+.1f} points for KNN, {gains['linear']:+.1f} for a linear model"
