@@ -50,7 +50,7 @@ name, which, pays = label(featured), "", ""
 # **Idea.** This filter is scikit-learn's default, and so the one to beat. A good column has class means that
 # lie far apart, compared with the scatter inside a class. With $n$ rows and $c$ classes, a column $X$ scores:
 #
-# $$J(X) = \frac{\text{squares between classes} / (c - 1)}{\text{squares within classes} / (n - c)}$$
+# $$J(X) = \frac{\text{squares between} / (c - 1)}{\text{squares within} / (n - c)}$$
 #
 # **By hand.** One class has the values 1, 2, 3 and the other 4, 5, 6. Each row's class mean is 1.5 from the
 # overall mean, which makes $6 \cdot 1.5^2 = 13.5$ between. The squares within add up to 4, so
@@ -118,7 +118,7 @@ print("the last one left:", RFE(ridge, n_features_to_select=1).fit(X, y).get_fea
 # turn, each on the errors of those before; we use LightGBM {cite:p}`ke2017`. Trees can follow curves, and
 # some columns that matter in combination.
 #
-# $$J(X) = \sum_{\text{splits on } X} p(\text{rows there}) \cdot (\text{impurity before} - \text{after})$$
+# $$J(X) = \sum_{\text{splits on } X} \text{share} \cdot \text{impurity lost}$$
 #
 # **By hand.** Take all eight combinations of A, B and C, with the class A and (B or C). The impurity starts
 # at $\frac{30}{64}$, and splitting on A leaves

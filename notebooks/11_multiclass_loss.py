@@ -241,7 +241,7 @@ pd.DataFrame(gains).round(3)
 #   earns nothing.
 # - **Memory.** When nothing earns credit, it prefers a column that once did.
 #
-# $$C(X) = \sum_{\text{terms of } X} \max(g - b,\, 0)$$
+# $$C(X) = \sum_{\text{its terms}} \max(g - b,\, 0)$$
 #
 # $$J(X) = C(X) + \frac{R(X) + G(X)}{20}$$
 #

@@ -28,14 +28,15 @@ def winner(board: Board) -> str:
 
 
 def kinds(by_kind: Mapping[str, Scores]) -> pd.DataFrame:
-    def span(values: pd.Series) -> str:
-        return " to ".join(dict.fromkeys([f"{values.min():,}", f"{values.max():,}"]))
-
-    rows = [
-        (kind, len(each.datasets), span(each.datasets["n_instances"]), span(each.datasets["n_features"]))
+    rows = {
+        kind: [
+            len(each.datasets),
+            *each.datasets[["n_instances", "n_features"]].agg(["min", "max"]).unstack(),
+        ]
         for kind, each in by_kind.items()
-    ]
-    return pd.DataFrame(rows, columns=["kind", "tables", "rows used", "columns"]).set_index("kind")
+    }
+    headers = ["tables", "fewest rows", "most rows", "fewest columns", "most columns"]
+    return pd.DataFrame.from_dict(rows, "index", columns=headers).rename_axis("kind")
 
 
 def summary(board: Board) -> pd.DataFrame:
