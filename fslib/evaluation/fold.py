@@ -63,11 +63,12 @@ class Fold:
             rows = sample_rows(strata_of(table), rows, slow_rows, self.seed)
         if recipe.is_robust(recipe.selector_input):
             view, y = self._by_rank(method.form == "levels", rows)
-            X = view.X.copy() if method.source_hash else view.X  # a plug-in might write into it
+            X = view.X
         else:
             view = self._view(method.form, recipe.selector_input, robust=False)
-            shared = len(rows) == len(table.y) and not method.source_hash
-            X, y = view.take(slice(None) if shared else rows), table.y[rows]
+            X, y = view.take(slice(None) if len(rows) == len(table.y) else rows), table.y[rows]
+        if method.source_hash:  # a plug-in might write into it
+            X = X.copy()
         if timed and isinstance(selector, Selector) and not method.source_hash:
             _warm(clone(selector).set_params(n_features_to_select=3), view.X.dtype, len(table.classes))
         return subsets(selector, X, y, view.source, table.task, sizes, timed=timed)
