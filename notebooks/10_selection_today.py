@@ -180,7 +180,7 @@ print("hits:", hits)
 
 # %%
 kinds = benchmark.by_kind(scores)
-table(leaderboards.kinds(kinds), f"The tables, by kind. {under(scores)}", name="kinds")
+table(leaderboards.kinds(kinds), f"The tables by kind, with the rows used. {under(scores)}", name="kinds")
 sizes = [size for size in scores.sizes if size != "own"]
 basis = (
     f"The benchmark has {count(len(scores.datasets), 'table')}, {count(len(scores.methods), 'method')}, and "
@@ -373,8 +373,8 @@ with attempt("A comparison of Boruta with auto"):
             left.index[0] == BORUTA
             and boruta["kept"] > 1.5 * auto["kept"]
             and boruta["seconds"] > 10 * auto["seconds"],
-            "Boruta ranks first when each chooses its size. It is the cautious choice: it keeps more, and "
-            "takes far longer.",
+            "Taking all kinds together, Boruta ranks first. It is the cautious choice: it keeps more than "
+            "auto, and takes far longer.",
         ),
         f"On the tables that auto was not designed on, Boruta gains {boruta['mean']:+.1f} points with "
         f"{boruta['kept']:.0f}% of the columns, in {boruta['seconds']:.2g} s. The method auto gains "
@@ -440,7 +440,8 @@ with attempt("A test of when selection pays"):
         f"Left to choose, {name} typically keeps {share:.0f}% of the columns. The mean change is {changes}."
     )
     pays = when(
-        tests["verdict"].to_dict() == {"knn": "better", "linear": "worse", "boosting": "worse"},
+        tests["verdict"].to_dict() == {"knn": "better", "linear": "worse", "boosting": "worse"}
+        and tests["median"].min() > -2,
         "Selecting pays for KNN, which useless columns mislead. The other two models can ignore such "
         f"columns by themselves, and selecting costs them a little. {outcome}",
         outcome,

@@ -141,7 +141,7 @@ with attempt("A comparison with exhaustive search"):
     )
 
 # %% [markdown]
-# The loss depends far more on how deep the cut is. Each column below is a {term}`size exponent`: 0.5 keeps
+# Now see the loss by the depth of the cut. Each column below is a {term}`size exponent`: 0.5 keeps
 # the square root of the number of columns, and 0.9 keeps most of them.
 
 # %% tags=["lesson"]
