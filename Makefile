@@ -5,7 +5,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 LOWEST := _build/lowest
 TEST := --numprocesses auto --dist loadgroup
-QUICK := $(TEST) --ignore tests/chapter $(foreach name,site widgets headlines,--ignore tests/publish/test_$(name).py)
+QUICK := $(TEST) --ignore tests/book
 
 # $(call supported,python,newest) succeeds if that Python runs, and is from OLDEST to newest.
 supported = $(1) -c 'import sys; v = lambda s: tuple(map(int, s.split("."))); \
@@ -16,7 +16,7 @@ fail = { printf '%s\n' $(1) >&2; exit 1; }
 .PHONY: book test test-quick test-lowest lint check-python
 
 book: .venv/installed
-	$(BIN)/fslib build
+	$(BIN)/jupyter-book build . -W --quiet
 
 test: .venv/installed-dev
 	$(BIN)/pytest $(TEST)
@@ -50,10 +50,8 @@ check-python:
 		"$(PYTHON) is $(call version,$(PYTHON)). fslib needs Python $(OLDEST) to $(NEWEST)." \
 		"Choose another: make PYTHON=python$(OLDEST)")
 
-# The distribution was once named fslib. That one goes first, as both own the command.
 .venv/installed: pyproject.toml constraints.txt | check-python
 	test -e $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip uninstall --quiet --quiet --yes fslib
 	$(INSTALL) ".[book]"
 	touch $@
 

@@ -4,7 +4,7 @@ copyright: "2026"
 only_build_toc_files: true
 
 execute:
-  execute_notebooks: "off"  # papermill has run them
+  execute_notebooks: "off"  # the last extension below runs them, with papermill
 
 parse:
   myst_enable_extensions: [colon_fence, deflist, dollarmath]
@@ -23,8 +23,8 @@ sphinx:
       - sphinx.ext.autodoc
       - sphinx.ext.napoleon
       - sphinxcontrib.bibtex
-      - fslib.publish.extension
-    bibtex_bibfiles: [references.bib]
+      - fslib.book.site.extension
+    bibtex_bibfiles: [book/references.bib]
     bibtex_reference_style: author_year
     bibtex_default_style: plain
     numfig_format: {figure: Figure %s, table: Table %s}
@@ -36,9 +36,11 @@ sphinx:
     strip_signature_backslash: true  # or order_ loses its underscore
     autodoc_typehints: none
     html_copy_source: false
-    html_extra_path: [extra]
+    html_static_path: [book/static]
+    html_css_files: [book.css]
+    html_js_files: [guide.js, phone.js, search.js, stepper.js]
     html_context: {default_mode: auto}
-    mathjax_path: mathjax.js
+    mathjax_path: tex-svg-full.js
     mathjax3_config:
       options: {enableMenu: false}
     html_theme_options:

@@ -1,8 +1,6 @@
 """What the benchmarks share: data, the clock, and the way a table is printed."""
 
-import subprocess
 import time
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,13 +8,6 @@ from sklearn.datasets import make_classification
 
 from fslib import Protocol, discretize
 from fslib.study.manifest import hardware
-
-
-def first_release(folder):
-    """A checkout of it. Python that starts there imports that fslib."""
-    subprocess.run(["git", "clone", "--quiet", Path(__file__).parents[1], folder / "release"], check=True)
-    subprocess.run(["git", "checkout", "--quiet", "30804ca"], cwd=folder / "release", check=True)
-    return folder / "release"
 
 
 def generated(rows, columns):

@@ -1,34 +1,19 @@
-"""fslib alone: the counting rate, a second thread, RFS's reuse of work, and cost as a table grows.
+"""fslib alone: the counting rate, a second thread, and cost as a table grows.
 
 python benchmarks/growth.py
-
-It needs the git history.
 """
 
-import json
-import subprocess
-import sys
 import time
 import tracemalloc
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
-from common import binned, first_release, generated, report, selector_of, timed
+from common import binned, generated, report, selector_of, timed
 from threadpoolctl import threadpool_limits
 
 import fslib
 from fslib.evaluation.methods import THESIS_METHODS
 from fslib.selectors.core.table import BinnedTable
-
-TIMED_RFS = """import sys, time, fslib, numpy, threadpoolctl
-X, y = numpy.load(sys.argv[1]).values()
-fslib.RFS(max_iter=2).fit(X, y)
-with threadpoolctl.threadpool_limits(1):
-    start = time.process_time()
-    picks = fslib.RFS(100).fit(X, y).order_
-print([time.process_time() - start, picks.tolist()])"""
 
 
 def counting_rate(X, y):
@@ -53,19 +38,6 @@ def second_thread(X, y):
             "gain in wall time": one / two,
             "same picks": np.array_equal(first.order_, second.order_),
         }
-
-
-def reused_rounds(X, y):
-    """Against the first release, which solves each round afresh. They take turns, as the machine drifts."""
-    with TemporaryDirectory() as scratch:
-        np.savez(table := Path(scratch, "table.npz"), X=X, y=y)
-        homes = [first_release(Path(scratch)), Path(__file__).parents[1]] * 3
-        runs = [
-            json.loads(subprocess.check_output([sys.executable, "-c", TIMED_RFS, table], cwd=at))
-            for at in homes
-        ]
-    before, now = (np.median([seconds for seconds, _ in runs[start::2]]) for start in (0, 1))
-    yield {"release s": before, "now s": now, "ratio": before / now, "same picks": runs[0][1] == runs[1][1]}
 
 
 def anchored():
@@ -116,6 +88,5 @@ if __name__ == "__main__":
             "CFS at 3,153 x 970",
             [{"k": k or "all", "seconds": timed(lambda k=k: fslib.CFS(k).fit(X, y))[0]} for k in (488, None)],
         )
-        report("RFS at 2,000 x 1,000, k = 100", reused_rounds(*generated(2_000, 1_000)))
         report("Seconds with 500 anchors, on 100 columns", anchored())
         report("Growth, k = 50", growth())

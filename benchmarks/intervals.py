@@ -16,7 +16,8 @@ from sklearn.pipeline import make_pipeline
 
 import fslib
 
-COLUMNS, NEW_ROWS = 6, 20_000
+COLUMNS = 6
+NEW_ROWS = 20_000
 # Each class's rows, or the rows of a regression; how far three columns move with the target; the metric.
 KINDS = [
     ((100, 5), 1.7, "balanced_accuracy"),
@@ -44,7 +45,8 @@ def one_table(sizes, shift, metric, seed):
 
 
 if __name__ == "__main__":
-    tables, rows = int(sys.argv[1]) if sys.argv[1:] else 100, []
+    tables = int(sys.argv[1]) if sys.argv[1:] else 100
+    rows = []
     for sizes, shift, metric in KINDS:
         missed = pd.DataFrame(
             Parallel(-1)(delayed(one_table)(sizes, shift, metric, n) for n in range(tables))

@@ -12,11 +12,13 @@ from fslib import load_run
 from fslib.models.registry import COMPILED, ENGINES, MODELS, SKLEARN
 from fslib.study.experiment import baseline, folds_of, prepared
 
-FITS, TARGET = 100, 8
+FITS = 100
+TARGET = 8
 
 
 def seconds_by_dataset(name):
-    run, rows = load_run(name), []
+    run = load_run(name)
+    rows = []
     picks = run.selections.assign(subset=run.selections["columns"].map(frozenset))
     everything = [baseline(*place) for place in picks.groupby(["dataset", "fold"]).groups]
     fits = pd.concat([picks, pd.DataFrame(everything)]).drop_duplicates(["dataset", "fold", "subset"])
@@ -31,7 +33,8 @@ def seconds_by_dataset(name):
 
 def compare(name):
     seconds = seconds_by_dataset(name)
-    total, ratios = seconds.sum(), seconds[SKLEARN] / seconds[COMPILED]
+    total = seconds.sum()
+    ratios = seconds[SKLEARN] / seconds[COMPILED]
     ratio = total[SKLEARN] / total[COMPILED]
     return {"run": name, **total, "ratio": ratio, "least by dataset": ratios.min(), "most": ratios.max()}
 

@@ -47,7 +47,9 @@ def large_tables():
 
 def skfeature():
     table = load_table("995")
-    X, y, k = binned(table.X), table.y, 22
+    X = binned(table.X)
+    y = table.y
+    k = 22
     for method, target in SKFEATURE_TARGETS.items():
         seconds, picks = timed(partial(skfeature_order, method, X, y, k))
         selector = selector_of(method, k)

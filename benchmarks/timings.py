@@ -73,19 +73,23 @@ def main(wanted):
     for pair in pairs:
         fit(*pair, binned(X), y, 3)  # import and compile before forking
     earlier = json.loads(TIMINGS.read_bytes())["rows"] if TIMINGS.exists() else []
-    rows, too_large = [row for row in earlier if row[2] not in wanted], {pair: [] for pair in pairs}
+    rows = [row for row in earlier if row[2] not in wanted]
+    too_large = {pair: [] for pair in pairs}
     for series, dataset, X, y in tqdm([table for table in tables() if table[0] in wanted]):
-        (n, m), k = X.shape, round(X.shape[1] ** 0.5)
+        n, m = X.shape
+        k = round(X.shape[1] ** 0.5)
         for pair in pairs:
             # A table is not tried once a smaller one in its series has been stopped.
             if any(
                 stopped == series and n >= rows_ and m >= columns
                 for stopped, rows_, columns in too_large[pair]
             ):
-                seconds, tried = None, False
+                seconds = None
+                tried = False
             else:
                 limit = CAP if pair[0] == "skfeature" else 0  # 0 sets no timer
-                seconds, tried = capped(partial(fit, *pair, X, y, k), warm_ups[pair], limit), True
+                seconds = capped(partial(fit, *pair, X, y, k), warm_ups[pair], limit)
+                tried = True
             if seconds is None:
                 too_large[pair].append((series, n, m))
             shape = n, m, len(set(y)), k

@@ -17,7 +17,8 @@ import fslib
 def searches(X, y, k):
     model = GaussianNB()
     for strategy in "forward", "backward", "floating-forward", "floating-backward":
-        forward, floating = strategy.endswith("forward"), strategy.startswith("floating")
+        forward = strategy.endswith("forward")
+        floating = strategy.startswith("floating")
         ours = fslib.SequentialSearch(model, k, strategy=strategy)
         peers = {"mlxtend": Mlxtend(model, k, forward=forward, floating=floating)}
         if not floating:

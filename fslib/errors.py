@@ -1,6 +1,7 @@
 """The errors that the command line reports as a message, without a traceback."""
 
 import errno
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -46,6 +47,21 @@ def option(name: str, value: object = None) -> str:
 
 def is_full_disk(error: OSError) -> bool:
     return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+@contextmanager
+def exiting_with_a_message() -> Iterator[None]:
+    """End the program with one line, and no traceback: 2 for a user's mistake, and 1 for work that failed."""
+    try:
+        yield
+    except OSError as error:
+        if not is_full_disk(error):
+            raise
+        print(f"Error: {error.strerror}. Make room, and run the same command again.", file=sys.stderr)
+        sys.exit(1)
+    except (InputError, WorkError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)
 
 
 def reason(error: BaseException) -> str:

@@ -17,45 +17,13 @@
 # filter methods by hand. *Prerequisites:* basic probability, and what a classifier is. *Time:* 90 minutes.
 
 # %% tags=["parameters"]
-from fslib.chapter.options import Seed, Several
+from fslib.book import Seed, Several
 
 seed: Seed = 0  # Seeds the generated data
 repeats: Several = 30  # Times each experiment is repeated
 
 # %%
-
-import numpy as np
-import pandas as pd
-from scipy.spatial.distance import pdist
-from sklearn.datasets import load_wine, make_moons
-from sklearn.decomposition import PCA
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.model_selection import cross_val_score
-from sklearn.naive_bayes import GaussianNB
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.neural_network import MLPClassifier
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
-
-import fslib
-from fslib.analysis.figures import ACCENT, INK, panels, shared_legend
-from fslib.analysis.names import label, series
-from fslib.chapter import examples
-from fslib.chapter.display import say, show, table, when, widget
-from fslib.chapter.marking import mark
-
-rng = np.random.default_rng(seed)
-
-
-def order(selector, X, y=None):
-    return list(X.columns[selector.fit(X, y).order_])
-
-
-def band(ax, x, runs, **style):
-    """The mean over repeats, and the range of their middle half."""
-    ax.plot(x, np.mean(runs, axis=0), **style)
-    ax.fill_between(x, *np.quantile(runs, [0.25, 0.75], axis=0), color=style["color"], alpha=0.2, linewidth=0)
-
+from fslib.book import examples, mark, plots, say, series, show, table, when, widget
 
 # %% [markdown]
 # ## Two kinds of useless column
@@ -66,50 +34,46 @@ def band(ax, x, runs, **style):
 # more of each kind, and watch what happens in {numref}`fig-useless`. The classifier is KNN, which gives a
 # new row the class of the known rows nearest to it.
 
-# %%
-extras = [0, 2, 4, 8, 16, 32, 64]
-accuracy = {"irrelevant": [], "redundant": []}
+# %% tags=["lesson"]
+import numpy as np
+import pandas as pd
+from sklearn.neighbors import KNeighborsClassifier
+
+import fslib
+
+rng = np.random.default_rng(seed)
+
+# %% tags=["lesson"]
+trials = []
 for _ in range(repeats):
     y = np.arange(400) % 2
     useful = rng.normal(size=(400, 2)) + 1.5 * y[:, None]
     noise = rng.normal(size=(400, 64))
-    for kind, more in {"irrelevant": noise, "redundant": np.tile(useful, 32) + 0.1 * noise}.items():
-        tables = [np.hstack([useful, more[:, :count]]) for count in extras]
-        accuracy[kind].append(
-            [KNeighborsClassifier().fit(X[:100], y[:100]).score(X[100:], y[100:]) for X in tables]
-        )
+    copies = np.tile(useful, 32) + 0.1 * noise
+    for kind, more in ("irrelevant", noise), ("redundant", copies):
+        for added in 0, 2, 4, 8, 16, 32, 64:
+            X = np.hstack([useful, more[:, :added]])
+            knn = KNeighborsClassifier().fit(X[:100], y[:100])
+            trials.append((kind, added, knn.score(X[100:], y[100:])))
 
-figure, axes = panels(1, 3, 2.8)
-for ax, (kind, second) in zip(
-    axes, {"irrelevant": noise[:, 0], "redundant": useful[:, 0] + 0.1 * noise[:, 0]}.items(), strict=False
-):
-    for value, colour, shape in (0, INK, "o"), (1, ACCENT, "x"):
-        ax.plot(
-            useful[y == value, 0],
-            second[y == value],
-            shape,
-            color=colour,
-            markersize=3,
-            label=f"class {value}",
-        )
-    ax.set(xlabel="a useful column", ylabel=f"{kind} column")
-axes[1].legend()
-for kind, colour in ("irrelevant", "#EE7733"), ("redundant", "#117733"):
-    band(axes[2], extras, accuracy[kind], color=colour, label=kind)
-axes[2].set(xlabel="columns added", ylabel="KNN accuracy on new rows")
-axes[2].legend()
+useless = pd.DataFrame(trials, columns=["kind", "added", "accuracy"])
+accuracy = useless.pivot_table("accuracy", "kind", "added")
+accuracy.round(2)
+
+# %%
 show(
-    figure,
+    plots.useless(useful[:, 0], {"irrelevant": noise[:, 0], "redundant": copies[:, 0]}, y, useless),
     "Left and middle: the vertical axis adds nothing in either case. Right: what adding such columns "
     "costs; bands hold the middle half of the repeats.",
     "Two scatter plots of two classes, and accuracy against the number of irrelevant or redundant columns.",
     name="useless",
 )
-ends = {kind: np.mean(runs, axis=0)[[0, -1]] for kind, runs in accuracy.items()}
+most_added = accuracy.columns[-1]
+clean = accuracy.loc["irrelevant"].iloc[0]
+noisy = accuracy.loc["irrelevant", most_added]
 say(
-    f"With the two useful columns, accuracy is {ends['irrelevant'][0]:.0%}. With {extras[-1]} irrelevant "
-    "ones added it is",
-    f"{ends['irrelevant'][1]:.0%}, and with as many redundant ones {ends['redundant'][1]:.0%}.",
+    f"With the two useful columns, accuracy is {clean:.0%}. With {most_added} irrelevant ones added it is "
+    f"{noisy:.0%}, and with as many redundant ones {accuracy.loc['redundant', most_added]:.0%}.",
     "Noise enters every distance. A copy only repeats a difference that was there, so its main cost is "
     "time and storage.",
 )
@@ -124,39 +88,45 @@ say(
 # effects, with a linear classifier (LDA).
 
 # %%
-widths = np.array([1, 2, 3, 5, 8, 12, 18, 26, 36])
-dimensions = [2, 4, 8, 16, 32, 64, 128, 256]
-contrast = [
-    [np.std(d := pdist(rng.random((60, m)))) / np.mean(d) for m in dimensions] for _ in range(repeats)
-]
-peaking = {40: [], 400: []}
+from scipy.spatial.distance import pdist
+
+spreads = []
+for _ in range(repeats):
+    for dimensions in 2, 4, 8, 16, 32, 64, 128, 256:
+        distances = pdist(rng.random((60, dimensions)))
+        spreads.append((dimensions, distances.std() / distances.mean()))
+contrast = pd.DataFrame(spreads, columns=["dimensions", "spread"])
+
+# %% tags=["lesson"]
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+trials = []
 for _ in range(repeats):
     y = np.arange(1400) % 2
     X = rng.normal(size=(1400, 36)) + y[:, None] * 2 / np.arange(1, 37)
-    for rows, runs in peaking.items():
-        fits = {m: LinearDiscriminantAnalysis().fit(X[:rows, :m], y[:rows]) for m in widths}
-        runs.append([fit.score(X[400:, :m], y[400:]) for m, fit in fits.items()])
+    for rows in 40, 400:
+        for columns in 1, 2, 3, 5, 8, 12, 18, 26, 36:
+            lda = LinearDiscriminantAnalysis().fit(X[:rows, :columns], y[:rows])
+            trials.append((rows, columns, lda.score(X[400:, :columns], y[400:])))
 
-figure, (left, right) = panels(1, 2, 2.9)
-band(left, dimensions, contrast, color=INK)
-left.set(xscale="log", xlabel="dimensions", ylabel="deviation of distances / their mean", ylim=0)
-for (rows, runs), colour in zip(peaking.items(), (ACCENT, INK), strict=True):
-    band(right, widths, runs, color=colour, label=f"{rows} training rows")
-right.set(xlabel="columns used, best first", ylabel="LDA accuracy on new rows")
-right.legend()
+peaking = pd.DataFrame(trials, columns=["rows", "columns", "accuracy"])
+curves = peaking.pivot_table("accuracy", "rows", "columns")
+curves.round(2)
+
+# %%
 show(
-    figure,
+    plots.peaking(contrast, peaking),
     "Left: distances between random points grow alike. Right: look for the peak of each curve, and for "
     "how more rows soften the fall.",
     "The relative spread of distances falls with dimension; accuracy against columns for a small and a "
     "large training set.",
     name="peaking",
 )
-few = np.mean(peaking[40], axis=0)
+few = curves.iloc[0]
 say(
-    f"With 40 rows, accuracy peaks at {few.max():.0%} on {widths[few.argmax()]} columns, and is "
-    f"{few[-1]:.0%} on all",
-    f"{widths[-1]}. With 400 rows the peak is at {widths[np.mean(peaking[400], axis=0).argmax()]} columns.",
+    f"With {few.name} rows, accuracy peaks at {few.max():.0%} on {few.idxmax()} columns, and is "
+    f"{few.iloc[-1]:.0%} on all {few.index[-1]}. With {curves.index[-1]} rows the peak is at "
+    f"{curves.iloc[-1].idxmax()} columns."
 )
 
 # %% [markdown]
@@ -167,25 +137,28 @@ say(
 # rest, and only its features keep their names. In {numref}`fig-extraction`, both reduce a table of
 # wines to two dimensions.
 
-# %%
+# %% tags=["lesson"]
+from sklearn.datasets import load_wine
+from sklearn.decomposition import PCA
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
 wine, cultivar = load_wine(return_X_y=True, as_frame=True)
-figure, axes = panels(1, 2, 3)
-reached = []
-for ax, reducer in zip(axes, (fslib.JMI(2), PCA(2)), strict=True):
-    reduce = make_pipeline(StandardScaler(), reducer).set_output(transform="pandas")
-    score = cross_val_score(make_pipeline(reduce, LinearDiscriminantAnalysis()), wine, cultivar).mean()
-    reached.append(score)
-    flat = reduce.fit_transform(wine, cultivar).rename(columns={"pca0": "component 1", "pca1": "component 2"})
-    for value, shape in enumerate("ox^"):
-        ax.plot(*flat[cultivar == value].to_numpy().T, shape, markersize=3.5, label=f"cultivar {value}")
-    ax.set(
-        title=f"{type(reducer).__name__}: LDA accuracy {score:.0%}",
-        xlabel=flat.columns[0],
-        ylabel=flat.columns[1],
-    )
-shared_legend(figure)
+reducers = {"JMI": fslib.JMI(2), "PCA": PCA(2)}  # JMI is a method of selection
+reached = {}
+for name, reducer in reducers.items():
+    model = make_pipeline(StandardScaler(), reducer, LinearDiscriminantAnalysis())
+    reached[name] = cross_val_score(model, wine, cultivar).mean()
+    print(f"{name}: {reached[name]:.0%}")
+
+# %%
+reduced = {}
+for name, reducer in reducers.items():
+    reducing = make_pipeline(StandardScaler(), reducer).set_output(transform="pandas")
+    reduced[name] = reducing.fit_transform(wine, cultivar)
 show(
-    figure,
+    plots.extraction(reduced, cultivar, reached),
     f"Selection (left) needs two measurements of a new wine; extraction (right) needs all {wine.shape[1]}. "
     "Axes are in standard deviations of the inputs.",
     "The three wine cultivars on two selected columns, and on two principal components.",
@@ -193,9 +166,9 @@ show(
 )
 say(
     when(
-        reached[0] < reached[1],
+        reached["JMI"] < reached["PCA"],
         "Using every column makes extraction the more accurate here, by "
-        f"{100 * (reached[1] - reached[0]):.0f} points. That is the price of measuring less.",
+        f"{100 * (reached['PCA'] - reached['JMI']):.0f} points. That is the price of measuring less.",
     )
 )
 
@@ -232,11 +205,9 @@ say(
 # column "copy" repeats A.
 
 # %% tags=["lesson"]
-import pandas as pd
-
-import fslib
-
-A, B, C = [0, 0, 0, 0, 1, 1, 1, 1], [0, 0, 1, 1] * 2, [0, 1] * 4
+A = [0, 0, 0, 0, 1, 1, 1, 1]
+B = [0, 0, 1, 1, 0, 0, 1, 1]
+C = [0, 1, 0, 1, 0, 1, 0, 1]
 X8 = pd.DataFrame({"A": A, "copy": A, "B": B, "C": C})
 y8 = X8.A & (X8.B | X8.C)
 X8.assign(Y=y8)
@@ -281,15 +252,13 @@ print(f"I(Y; copy | A) = {fslib.conditional_mutual_information(y8, X8['copy'], X
 #
 # **Counting rewards many values.** In a small sample no column splits the classes quite evenly, so even
 # noise has some information, and more bins give it more. The remedy is to subtract what the column would
-# score with the labels shuffled.
+# score with the labels in a random order. That is called *correcting for chance*.
 #
 # Asked as `fslib.JMI(robust=True)`, a method applies both remedies. By default it only clips outliers, which
 # disarms the first trap, and with `clip_outliers=False` it is the textbook's.
 # Here is the first trap, with a strong column and one mistyped value in it.
 
 # %% tags=["lesson"]
-import numpy as np
-
 strong = np.random.default_rng(seed).normal(2 * (np.arange(200) % 2))[:, None]
 print("rows in each bin:", np.bincount(fslib.discretize(strong).ravel()))
 strong[0] = 99999
@@ -302,13 +271,19 @@ print("after one slip:  ", np.bincount(fslib.discretize(strong).ravel()))
 
 
 # %%
+def order(selector, X, y=None):
+    return list(X.columns[selector.fit(X, y).order_])
+
+
 def places(options):
     y = np.arange(200) % 2
     X = pd.DataFrame(rng.normal(size=(200, 20))).add_prefix("noise ")
-    X["strong"], X["yes/no"] = rng.normal(2 * y), rng.random(200) < 0.35 + 0.3 * y
+    X["strong"] = rng.normal(2 * y)
+    X["yes/no"] = rng.random(200) < 0.35 + 0.3 * y
     slipped = X.assign(strong=X["strong"].mask(X.index == 0, 99999))
-    ranked = [order(fslib.JMI(22, **options), each, y) for each in (X, slipped)]
-    return ranked[0].index("strong"), ranked[1].index("strong"), ranked[0].index("yes/no")
+    before = order(fslib.JMI(22, **options), X, y)
+    after = order(fslib.JMI(22, **options), slipped, y)
+    return before.index("strong"), after.index("strong"), before.index("yes/no")
 
 
 forms = {"textbook": {"clip_outliers": False}, "default": {}, "robust": {"robust": True}}
@@ -394,14 +369,22 @@ table(
 # a disturbance, and also the disturbance alone. The second column would clean the first, but mRMR sees only
 # the overlap.
 
+# %% tags=["lesson"]
+signal = rng.integers(0, 2, 2000)
+disturbance = rng.integers(0, 4, 2000)
+disturbed = pd.DataFrame({"the measurement": signal + disturbance, "the disturbance": disturbance})
+disturbed["the junk"] = rng.integers(0, 4, 2000)
+
+for selector in fslib.MRMR(2), fslib.JMI(2):
+    print(selector, "keeps", selector.fit(disturbed, signal).get_feature_names_out())
+
 # %%
-signal, disturbance, junk = rng.integers(0, 2, 2000), rng.integers(0, 4, 2000), rng.integers(0, 4, 2000)
-disturbed = pd.DataFrame(
-    {"the measurement": signal + disturbance, "the disturbance": disturbance, "the junk": junk}
-)
 say(
-    f"Offered those two and a column of junk, mRMR keeps {series(order(fslib.MRMR(2), disturbed, signal))}.",
-    f"JMI, which comes next, keeps {series(order(fslib.JMI(2), disturbed, signal))}.",
+    when(
+        "the junk" in order(fslib.MRMR(2), disturbed, signal)
+        and "the junk" not in order(fslib.JMI(2), disturbed, signal),
+        "mRMR would rather have a column of junk. JMI, which comes next, takes the disturbance.",
+    )
 )
 
 # %% [markdown]
@@ -429,11 +412,9 @@ table(
 # **Where it fails.** In a sum, one zero does not disqualify. A copy of a strong pick still earns credit
 # against all the other picks.
 
-# %%
-say(
-    f"JMI's first three are {series(order(fslib.JMI(3), X8, y8))}.",
-    f"CMIM's are {series(order(fslib.CMIM(3), X8, y8))}. The class depends on A, B and C.",
-)
+# %% tags=["lesson"]
+for selector in fslib.JMI(3), fslib.CMIM(3):  # the class depends on A, B and C
+    print(selector, "picks", *X8.columns[selector.fit(X8, y8).order_])
 
 # %% [markdown]
 # ## CMIM
@@ -458,19 +439,16 @@ table(
 # together. Let the class say whether three columns of bits hold an odd or an even number of ones.
 # Beside them are three weak hints, each a noisy copy of the class.
 
-# %%
+# %% tags=["lesson"]
 bits = rng.integers(0, 2, (2000, 3))
 parity = bits.sum(axis=1) % 2
 hints = parity[:, None] ^ (rng.random((2000, 3)) < 0.35)
-triple = pd.DataFrame(
-    np.hstack([bits, hints]), columns=["bit 1", "bit 2", "bit 3", "hint 1", "hint 2", "hint 3"]
-)
-kept = order(fslib.CMIM(3), triple, parity)
-say(
-    f"CMIM keeps {series(kept)}, which hold {fslib.mutual_information(triple[kept], parity):.2f} bits "
-    "about the class.",
-    f"The three bits hold {fslib.mutual_information(bits, parity):.2f}.",
-)
+triple = pd.DataFrame(np.hstack([bits, hints]))
+triple.columns = ["bit 1", "bit 2", "bit 3", "hint 1", "hint 2", "hint 3"]
+
+kept = fslib.CMIM(3).fit(triple, parity).get_feature_names_out()
+print(f"CMIM keeps {kept}: {fslib.mutual_information(triple[kept], parity):.2f} bits about the class")
+print(f"the three bits hold {fslib.mutual_information(bits, parity):.2f}")
 
 # %% [markdown] tags=["site"]
 # ## Try it: guess the next pick
@@ -495,7 +473,8 @@ widget("stepper", examples.stepper_data())
 # $\sqrt2$, which is worse. So the copy is the second pick, and B only the third.
 
 # %% tags=["lesson"]
-a, b = fslib.symmetric_uncertainty(X8.A, y8), fslib.symmetric_uncertainty(X8.B, y8)
+a = fslib.symmetric_uncertainty(X8.A, y8)
+b = fslib.symmetric_uncertainty(X8.B, y8)
 print(f"A           {a:.3f}")
 print(f"A, copy     {(a + a) / np.sqrt(2 + 2):.3f}")
 print(f"A, B        {(a + b) / np.sqrt(2):.3f}")
@@ -573,19 +552,17 @@ pairs = np.array([[0, 0], [0, 1], [9, 0], [9, 1]])
 print(fslib.SPEC(gamma=np.log(2)).fit(pairs).scores_.round(3))
 
 # %% [markdown]
-# **Where it fails.** It finds the strongest structure in the table, which need not be the class.
+# **Where it fails.** It finds the strongest structure in the table, which need not be the class. Below,
+# three columns reflect where a sample was taken, and one marker reflects the class.
 
-# %%
+# %% tags=["lesson"]
 y = np.arange(300) % 2
-site = rng.integers(0, 2, (300, 1)) * 6 + rng.normal(size=(300, 3))
-batches = pd.DataFrame(site, columns=["site effect 1", "site effect 2", "site effect 3"]).assign(
-    marker=3 * y + rng.normal(size=300)
-)
-say(
-    "Three columns reflect which of two sites took a sample, and one marker reflects the class.",
-    f"Of the four, SPEC puts the marker in place {order(fslib.SPEC(4), batches).index('marker') + 1}, and "
-    f"Gini in place {order(fslib.Gini(4), batches, y).index('marker') + 1}.",
-)
+site = rng.integers(0, 2, (300, 1))  # which of two took the sample
+batches = pd.DataFrame(6 * site + rng.normal(size=(300, 3)), columns=["site 1", "site 2", "site 3"])
+batches["marker"] = 3 * y + rng.normal(size=300)
+
+for selector in fslib.SPEC(4), fslib.Gini(4):
+    print(selector, "ranks", list(batches.columns[selector.fit(batches, y).order_]))
 
 # %% [markdown]
 # ## RFS
@@ -611,14 +588,13 @@ print(fslib.RFS().fit(signs, [0, 0, 1, 1]).scores_.round(3))
 # **Where it fails.** The map is linear. Suppose the class is whether a dose lies in a middle range.
 # The dose gives it exactly, and a second column is only a weak hint.
 
-# %%
+# %% tags=["lesson"]
 dose = np.linspace(-1, 1, 400)
 in_range = (np.abs(dose) < 0.5).astype(int)
 doses = pd.DataFrame({"the dose": dose, "a weak hint": in_range + rng.normal(size=400)})
-say(
-    f"RFS prefers {order(fslib.RFS(1), doses, in_range)[0]}. Mutual information prefers "
-    f"{order(fslib.JMI(1), doses, in_range)[0]}."
-)
+
+for selector in fslib.RFS(1), fslib.JMI(1):
+    print(selector, "prefers", *selector.fit(doses, in_range).get_feature_names_out())
 
 # %% [markdown]
 # ## The four classifiers
@@ -636,20 +612,14 @@ say(
 #   gradient descent. It can bend its boundary freely, and is by far the slowest to train.
 
 # %%
-X, y = make_moons(160, noise=0.25, random_state=seed)
-grid = np.stack(np.meshgrid(np.linspace(-2, 3, 120), np.linspace(-1.5, 2, 120)), axis=-1)
+from sklearn.datasets import make_moons
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neural_network import MLPClassifier
+
 mlp = MLPClassifier(learning_rate_init=0.02, max_iter=3000, random_state=seed)
 models = {"nb": GaussianNB(), "knn": KNeighborsClassifier(), "lda": LinearDiscriminantAnalysis(), "mlp": mlp}
-figure, axes = panels(1, 4, 2.2, sharey=True)
-for ax, (name, model) in zip(axes, models.items(), strict=True):
-    regions = model.fit(X, y).predict(grid.reshape(-1, 2)).reshape(120, 120)
-    ax.contourf(*grid.transpose(2, 0, 1), regions, [-0.5, 0.5, 1.5], colors=[INK, ACCENT], alpha=0.15)
-    for value, colour, shape in (0, INK, "o"), (1, ACCENT, "x"):
-        ax.plot(*X[y == value].T, shape, color=colour, markersize=2.5)
-    ax.set(title=label(name), xlabel="feature 1")
-axes[0].set_ylabel("feature 2")
 show(
-    figure,
+    plots.boundaries(models, *make_moons(160, noise=0.25, random_state=seed)),
     "The same rows, and the boundary that each classifier draws.",
     "Four decision boundaries on two interleaved crescents.",
     name="classifiers",
@@ -664,11 +634,10 @@ show(
 # %%
 say(
     when(
-        ends["irrelevant"][1] < ends["irrelevant"][0] - 0.03 and few[-1] < few.max() - 0.03,
-        f"Because every column costs something to learn from. In this chapter's experiments, {extras[-1]} "
-        f"irrelevant columns take a classifier from {ends['irrelevant'][0]:.0%} down to "
-        f"{ends['irrelevant'][1]:.0%}. With few rows even useful ones can hurt: {few.max():.0%} at the best "
-        f"size, and {few[-1]:.0%} with all.",
+        noisy < clean - 0.03 and few.iloc[-1] < few.max() - 0.03,
+        f"Because every column costs something to learn from. In this chapter's experiments, {most_added} "
+        f"irrelevant columns take a classifier from {clean:.0%} down to {noisy:.0%}. With few rows even "
+        f"useful ones can hurt: {few.max():.0%} at the best size, and {few.iloc[-1]:.0%} with all.",
     ),
     "The methods here, called filters, choose by scoring columns, alone or against those already chosen. "
     "Each has a kind of table that defeats it.",
@@ -703,7 +672,6 @@ mark("theory 1", information)
 # `GaussianNB` on them. What accuracy do you get, and what should it be?
 
 # %% tags=["lesson"]
-from sklearn.model_selection import cross_val_score
 from sklearn.naive_bayes import GaussianNB
 
 pure_noise = np.random.default_rng(0).normal(size=(100, 5000))
@@ -732,6 +700,8 @@ mark("theory 3", honest)
 # the peak with 40 rows, or with 400?
 
 # %% tags=["solution"]
-for rows, runs in peaking.items():
-    print(f"{rows} rows: single repeats peak anywhere in {np.unique(widths[np.argmax(runs, axis=1)])}")
+peaking["repeat"] = peaking.groupby(["rows", "columns"]).cumcount()
+peaks = peaking.loc[peaking.groupby(["rows", "repeat"])["accuracy"].idxmax()]
+for rows, columns in peaks.groupby("rows")["columns"]:
+    print(f"{rows} rows: single repeats peak anywhere in {np.unique(columns)}")
 print("The flatter a curve's top, the less its peak means.")

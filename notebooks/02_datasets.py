@@ -17,7 +17,7 @@
 # *Prerequisites:* entropy, from [the theory chapter](theory.ipynb). *Time:* 45 minutes.
 
 # %% tags=["parameters"]
-from fslib.chapter.options import Cell, Dataset, FactorBins, RunName, Seed, Several, Strategy
+from fslib.book import Cell, Dataset, FactorBins, RunName, Seed, Several, Strategy
 
 catalogue: str = ""  # A CSV of OpenML's listing, or openml for today's; empty uses the recorded summary
 max_features: Several = 1000  # The most columns that an eligible dataset has
@@ -34,24 +34,29 @@ example: Dataset = "wine"  # The dataset on which feature bins are varied
 # %%
 import pandas as pd
 
-from fslib.analysis.names import count, series
-from fslib.chapter import examples
-from fslib.chapter.display import say, show, table, when
-from fslib.chapter.downloads import download_scores
-from fslib.chapter.marking import mark
-from fslib.chapter.plots import datasets as plots
-from fslib.chapter.runs import dataset_names, describe, of_classes
-from fslib.data.catalogue import summary_for
-from fslib.data.meta import EDGES
-from fslib.data.published import load_published
-from fslib.errors import unknown
+import fslib
+from fslib.book import (
+    count,
+    dataset_names,
+    describe,
+    design,
+    download_scores,
+    download_table,
+    examples,
+    mark,
+    of_classes,
+    plots,
+    say,
+    series,
+    show,
+    when,
+)
 
 limits = {"max_features": max_features, "max_instances": max_instances, "max_classes": max_classes}
-summary = summary_for(catalogue, {**limits, "bins": bins, "seed": seed})
-schemes = {each["strategy"] + ", log" * each["log"]: each for each in summary["schemes"]}
-scheme = schemes[strategy + ", log" * log]
-if cell not in scheme["cells"]:
-    raise unknown("cell", cell, scheme["cells"])
+summary = design.catalogue_summary(catalogue, **limits, bins=bins, seed=seed)
+scheme = summary["schemes"][design.scheme_name(strategy, log)]
+chosen = design.cell_of(scheme, cell)
+counts = design.cell_counts(summary["schemes"])
 
 # %% [markdown]
 # A method that shines on three favourite datasets proves little. Njoku's thesis {cite:p}`njoku2021`, which
@@ -73,9 +78,10 @@ show(
     name="funnel",
 )
 source = "the catalogue you gave" if catalogue else "OpenML's listing of December 2020"
+published_bins = fslib.load_published("discretization").iloc[0]
 say(
     f"Of the {funnel.iloc[0]:,} datasets in {source}, {funnel.iloc[-1]} pass. The thesis, with its own copy "
-    f"of the catalogue, reports {load_published('discretization').iloc[0][['low_bin', 'high_bin']].sum()}.",
+    f"of the catalogue, reports {published_bins['low_bin'] + published_bins['high_bin']}.",
 )
 
 # %% [markdown]
@@ -95,12 +101,13 @@ for sick, healthy in (50, 50), (20, 80), (1, 99):
 # bars, and miss the rare kinds of table.
 
 # %%
-estimated = summary["estimated_balance"]
+caption = "The four factors among the eligible datasets (the thesis's Figure 4.3)."
+if summary["estimated_balance"]:
+    estimated = count(summary["estimated_balance"], "dataset")
+    caption += f" For {estimated} the balance is estimated from the largest and smallest class."
 show(
     plots.factors(summary["histograms"]),
-    "The four factors among the eligible datasets (the thesis's Figure 4.3)."
-    + f" For {count(estimated, 'dataset')} the balance is estimated from the largest and smallest class."
-    * bool(estimated),
+    caption,
     "Histograms of instances, features, classes and class balance.",
     name="factors",
 )
@@ -114,20 +121,26 @@ show(
 #
 # Classes are cut into two (*binary*) and more (*multiclass*). For the other factors the cut is a choice.
 # *Quantile* bins hold equally many datasets, *uniform* bins are equally wide, and *k-means* bins put the cut
-# in a gap between two clumps of datasets. Each can work on a plain or a log scale. A scheme is usable only if
-# it leaves no cell empty, so look for a row without blanks in {numref}`fig-cells`.
+# in the space between two clumps of datasets. Each can work on a plain or a log scale. A scheme is usable
+# only if it leaves no cell empty, so look for a row without blanks in {numref}`fig-cells`.
 
 # %%
-counts = pd.DataFrame(
-    {name: {key: c["count"] for key, c in each["cells"].items()} for name, each in schemes.items()}
-).T
 show(
     plots.cells(counts),
     "Datasets in each cell under each scheme. A blank is an empty cell.",
     "A heat map of dataset counts by scheme and cell.",
     name="cells",
 )
-full = list(counts.index[(counts > 0).all(axis=1)])
+
+# %% [markdown]
+# `counts` holds that figure's numbers, with a row for each scheme. Here is how many cells each leaves empty:
+
+# %% tags=["lesson"]
+empty = (counts == 0).sum(axis=1)
+empty.to_frame("empty cells").T
+
+# %%
+full = list(empty.index[empty == 0])
 say(
     when(
         full == ["kmeans, log"],
@@ -136,26 +149,10 @@ say(
         "scale.",
     )
 )
-printed = load_published("discretization").set_index(["strategy", "log", "factor"])[["low_bin", "high_bin"]]
-rows = [
-    {
-        "scheme": name,
-        "factor": factor,
-        "smallest": part["min"],
-        "largest": part["max"],
-        "datasets": part["size"],
-    }
-    | ({"published": printed.loc[each["strategy"], each["log"], factor].iloc[at]} if len(parts) == 2 else {})
-    for name, each in schemes.items()
-    for factor, parts in each["bins"].items()
-    for at, part in enumerate(parts)
-]
-table(
-    pd.DataFrame(rows),
-    "Each scheme's bins, beside the counts in the thesis's Tables 4.2 to 4.6.",
-    ".4g",
+download_table(
+    design.factor_bins(summary["schemes"]),
+    "each scheme's bins, beside the counts in the thesis's Tables 4.2 to 4.6.",
     name="factor-bins",
-    fold=True,
 )
 
 # %% [markdown]
@@ -166,10 +163,9 @@ table(
 # {numref}`fig-draw`.
 
 # %%
-chosen = scheme["cells"][cell]
 if chosen["count"]:
     show(
-        plots.draw(chosen),
+        plots.cell_draw(chosen),
         f"Cell {cell}, with {count(chosen['count'], 'dataset')}, and the squares that our two draws came "
         "from (the thesis's Figure 4.4).",
         "A grid of dataset counts by features and instances, a diagonal, and a marker on each side.",
@@ -177,12 +173,7 @@ if chosen["count"]:
     )
 else:
     say(f"Cell {cell} is empty under this scheme, so there is nothing to draw.")
-draws = [
-    {"cell": name, "side": pick["side"], "dataset": pick["name"], "OpenML id": str(pick["id"])}
-    for name, c in scheme["cells"].items()
-    for pick in c["picks"]
-]
-table(pd.DataFrame(draws), "Our own draw from every cell.", name="drawn-datasets", fold=True)
+download_table(design.draws(scheme), "our own draw from every cell.", name="drawn-datasets")
 
 # %% [markdown]
 # ## The datasets of the study
@@ -200,10 +191,11 @@ shapes.agg(["min", "median", "max"]).convert_dtypes()
 # %%
 scores = of_classes(scores)
 download_scores("datasets-scores", scores, "these datasets with their scores")
+cuts = design.cut_offs()
 say(
     describe(scores),
-    f"By the thesis's cuts, a table has many features from {EDGES['columns'] - 0.5:.0f}, many instances from "
-    f"{EDGES['instances'] + 0.5:.0f}, and is balanced above {EDGES['class_balance']:.3f}.",
+    f"By the thesis's cuts, many features are {cuts['many columns']}, and many instances are "
+    f"{cuts['many rows']}. A balanced table has {cuts['balanced']}.",
 )
 headers = {
     "cell": "cell", "n_classes": "classes", "n_features": "features", "n_instances": "instances",
@@ -211,14 +203,14 @@ headers = {
     "feature_correlation": "correlation",
 }  # fmt: skip
 listing = scores.datasets[list(headers)].rename(columns=headers)
-listing.insert(5, "published balance", load_published("datasets").set_index("openml_id")["class_balance"])
-table(
+listing.insert(
+    5, "published balance", fslib.load_published("datasets").set_index("openml_id")["class_balance"]
+)
+download_table(
     listing.sort_values("cell").rename(index=dataset_names(scores)),
-    "The datasets (the thesis's Table 4.7). † marks a stand-in. Correlation is the mean absolute "
+    "the datasets (the thesis's Table 4.7). † marks a stand-in. Correlation is the mean absolute "
     "correlation of two features within a class.",
-    ".3f",
     name="study-datasets",
-    fold=True,
 )
 
 # %% [markdown]
@@ -273,7 +265,7 @@ factors = {
 }
 say(
     f"This run holds {len(scores.table):,} such comparisons: "
-    f"{' × '.join(count(len(each), name) for name, each in factors.items())}. Its size exponents are "
+    f"{' × '.join(count(len(levels), name) for name, levels in factors.items())}. Its size exponents are "
     f"{series(scores.exponents)}.",
 )
 
@@ -324,7 +316,7 @@ say(
 # the typical table". The design follows Jain's steps for evaluating a system {cite:p}`jain1991`.
 
 # %%
-sizes = pd.Series({name: c["count"] for name, c in scheme["cells"].items()})
+sizes = counts.loc[design.scheme_name(strategy, log)]
 say(
     f"Sort the candidates into kinds, and take a few of each. Of {funnel.iloc[0]:,} public datasets, "
     f"{funnel.iloc[-1]} are usable, and their size, width, classes and balance sort them into {len(sizes)} "

@@ -22,7 +22,7 @@
 # *Prerequisites:* [the methods](theory.ipynb), and logarithms. *Time:* 45 minutes.
 
 # %% tags=["parameters"]
-from fslib.chapter.options import Classifier, Dataset, Datasets, Method, Probability, RunName, Settings
+from fslib.book import Classifier, Dataset, Datasets, Method, Probability, RunName, Settings
 
 run: RunName = "thesis"  # The run to analyse
 datasets: Datasets = []  # Only these datasets; any that the run lacks are run now
@@ -35,19 +35,25 @@ example: Dataset = "digits"  # The dataset on which anchor rows are tried
 # %%
 import pandas as pd
 
-from fslib.analysis import runtime
-from fslib.analysis.figures import by_size
-from fslib.analysis.names import count, label, series
-from fslib.analysis.timings import recorded_timings
-from fslib.chapter import examples
-from fslib.chapter.display import attempt, download, say, show, table, when
-from fslib.chapter.downloads import download_scores
-from fslib.spreadsheet import to_csv
-from fslib.chapter.marking import mark
-from fslib.chapter.plots import runtime as plots
-from fslib.chapter.runs import at_powers, describe, under
-from fslib.data.published import load_published
-from fslib.models.registry import COMPILED
+from fslib.book import (
+    at_powers,
+    attempt,
+    count,
+    describe,
+    download_scores,
+    download_table,
+    examples,
+    label,
+    mark,
+    plots,
+    runtime,
+    say,
+    series,
+    show,
+    table,
+    under,
+    when,
+)
 
 # %% [markdown]
 # One reason to drop columns is that a model then trains faster. But choosing them takes time too. The thesis
@@ -63,18 +69,21 @@ timings = fslib.load_timings()
 
 # %%
 scores = at_powers(scores).without_random()
-smallest, largest = scores.exponents[0], scores.exponents[-1]
-ours, machine = runtime.run_timings(scores, smallest), recorded_timings()[1]
+smallest = scores.exponents[0]
+ours = runtime.run_timings(scores, smallest)
 skfeature = timings.query("library == 'skfeature' and series == 'datasets'")
-printed, cap = load_published("runtime").set_index("method"), machine["cap"]
-say(
-    describe(scores),
-    f"Times are CPU seconds on one thread of {series(scores.run.manifest.hardware)}.",
-    "The compiled MLP made some of them, so those say nothing of the thesis's training times, which were "
-    "scikit-learn's." * (COMPILED in scores.engines),
-)
+printed = fslib.load_published("runtime").set_index("method")
+machine = runtime.how_it_was_timed()
+cap = machine["cap"]
+about = [describe(scores), f"Times are CPU seconds on one thread of {series(scores.run.manifest.hardware)}."]
+if "compiled" in scores.engines:
+    about.append(
+        "The compiled MLP made some of them, so those say nothing of the thesis's training times, which were "
+        "scikit-learn's."
+    )
+say(*about)
 download_scores("runtime-scores", scores, "the run's scores and times")
-download("Download the benchmark's times, as timings.csv.", "timings.csv", to_csv(timings))
+download_table(timings, "the benchmark's times.", name="timings")
 
 # %% [markdown]
 # ## Two implementations
@@ -116,13 +125,11 @@ say(
         "that may be true only of one program.",
     )
 )
-table(
+download_table(
     times.loc[scores.methods].rename_axis("method"),
-    f"Mean selection time. The benchmark ran on {machine['hardware']}; the published means are from the "
+    f"the mean selection times. The benchmark ran on {machine['hardware']}; the published means are from the "
     f"author's laptop. {under(scores)}",
-    ".3g",
     name="selection-times",
-    fold=True,
 )
 
 # %% [markdown]
@@ -138,6 +145,7 @@ table(
 
 # %% tags=["lesson"]
 import numpy as np
+import pandas as pd
 
 grown = timings.query("library == 'fslib' and series == 'rows' and finished")
 in_rows = {}
@@ -185,14 +193,13 @@ def slopes(rows, factors):
 
 
 ends = series_rows.query("finished").groupby(["library", "series", "method"]).tail(4)
-fitted = {
-    key: slopes(rows, ["n" if key[1] == "rows" else "m"]) for key, rows in ends.groupby(["library", "series"])
-}
-table(
+fitted = {}
+for (library, side), rows in ends.groupby(["library", "series"]):
+    fitted[library, side] = slopes(rows, ["n" if side == "rows" else "m"])
+download_table(
     pd.concat(fitted, names=["library", "growing"]).droplevel("factor"),
-    f"The slopes over the last four sizes that finished, with {1 - alpha:.0%} intervals.",
+    f"the slopes over the last four sizes that finished, with {1 - alpha:.0%} intervals.",
     name="slopes",
-    fold=True,
 )
 
 # %% [markdown]
@@ -210,16 +217,34 @@ show(
     "Eight log-log scatter plots of seconds against operations.",
     name="operations",
 )
-by_count, by_shape = (slopes(skfeature, factors) for factors in (["operations"], ["n", "m"]))
-greedy = ["cmim", "jmi", "mrmr"]
-poor, good = by_count.loc[greedy, "R²"].max(), by_shape.loc[greedy, "R²"].min()
+
+# %% [markdown]
+# CMIM, JMI and mRMR scatter. The thesis's count for them is the picks `k` times the columns `m`. A regression
+# on logarithms tells what share of the variation in skfeature's time that explains, and what the rows `n` and
+# the columns do.
+
+# %% tags=["lesson"]
+import pingouin as pg
+
+greedy = finished.query("library == 'skfeature' and method in ['cmim', 'jmi', 'mrmr']")
+explained = {}
+for method, rows in greedy.groupby("method"):
+    log_time = np.log(rows["seconds"])
+    by_count = pg.linear_regression(np.log(rows["k"] * rows["m"]), log_time)
+    by_shape = pg.linear_regression(np.log(rows[["n", "m"]]), log_time)
+    explained[method] = {"by the count": by_count["r2"][0], "by rows and columns": by_shape["r2"][0]}
+explained = pd.DataFrame(explained)
+explained.round(2)
+
+# %%
+poor = explained.loc["by the count"].max()
+good = explained.loc["by rows and columns"].min()
 say(
     when(
         poor < 0.6 < 0.9 < good,
-        "CMIM, JMI and mRMR scatter, and the reason is simple: their counts leave out the rows, although "
-        f"every row must be read. For these three, the counts explain at most {poor:.0%} of the variation in "
-        f"skfeature's log time. Rows and columns together explain {good:.0%} or more. RFS repeats its work "
-        "until it settles, so its time also depends on how hard the table is.",
+        "So the reason is simple: their counts leave out the rows, although every row must be read. The "
+        f"counts explain at most {poor:.0%}, and rows and columns together {good:.0%} or more. RFS repeats "
+        "its work until it settles, so its time also depends on how hard the table is.",
     ),
     "fslib's marks flatten on small tables, which cost it little more than checking the input.",
 )
@@ -228,12 +253,11 @@ with attempt("A table of those fits"):
         name: pd.concat([slopes(rows, ["operations"]), slopes(rows, ["n", "m"])])
         for name, rows in libraries.items()
     }
-    table(
+    download_table(
         pd.concat(fits, names=["library"]).sort_index().join(printed["complexity"].rename("published count")),
-        "Log time fitted on the log count, and on the logs of the rows n and columns m together. The counts "
+        "log time fitted on the log count, and on the logs of the rows n and columns m together. The counts "
         "are the thesis's Table 5.1, for c classes, k picks and t = min(n, m).",
         name="time-against-theory",
-        fold=True,
     )
 
 # %% [markdown]
@@ -242,7 +266,7 @@ with attempt("A table of those fits"):
 # The thesis ends by asking for methods whose slope in rows is 1. ReliefF, SPEC and its relative the Laplacian
 # score can be made so. Each score is an average over rows, and an average can be estimated from a sample.
 # With `n_anchors`, only that many random rows, the *anchors*, are compared with all the others. The ranking
-# may then come out a little differently, so we compare it with the exact one:
+# may then differ a little, so we compare it with the exact one:
 
 # %% tags=["lesson"]
 from sklearn.datasets import load_digits
@@ -295,11 +319,9 @@ saving = (
     f"{label(deepest.idxmax())} saves most at the deepest cut: {deepest.max():.0f}% of its training time, "
     "as a mean over all the datasets"
 )
-saving += (
-    f", and {on_wide.mean():.0f}% on the {(widths >= 90).sum()} with 90 columns or more."
-    if len(on_wide)
-    else "."
-)
+if len(on_wide):
+    saving += f", and {on_wide.mean():.0f}% on the {(widths >= 90).sum()} with 90 columns or more"
+saving += "."
 say(
     saving,
     when(
@@ -316,18 +338,16 @@ say(
 
 # %%
 show(
-    by_size(scores, "fit_saving", "training time saved (%)", split_tasks=False),
+    plots.by_size(scores, "fit_saving", "training time saved (%)", split_tasks=False),
     "Training time saved, as a mean over datasets (the thesis's Figures 5.3 and C.1). Below zero, training "
     f"got slower. {under(scores)}",
     "Training time saved against subset size, with a line for each method and a panel for each classifier.",
     name="savings",
 )
-table(
+download_table(
     scores.table.pivot_table("predict_saving", "classifier", "exponent").add_prefix("e = "),
-    f"Prediction time saved, in percent, at each size exponent. {under(scores)}",
-    ".0f",
+    f"prediction time saved, in percent, at each size exponent. {under(scores)}",
     name="prediction-savings",
-    fold=True,
 )
 
 # %% [markdown]
@@ -348,7 +368,17 @@ show(
 # ## Does selection pay for itself?
 #
 # We say that it pays if selecting once takes less time than it saves in one training. That is a strict test,
-# since one selection can serve many. {numref}`table-payback` counts the cases that pass it.
+# since one selection can serve many. This is the share of cases that pass it at the deepest cut, with
+# fslib's selectors:
+
+# %% tags=["lesson"]
+cut = scores.table[scores.table["exponent"] == scores.exponents[0]].dropna(subset="fit_seconds")
+time_saved = cut["base_fit_seconds"] - cut["fit_seconds"]
+with_fslib = (time_saved > cut["select_seconds"]).groupby(cut["classifier"]).mean()
+with_fslib.round(2).to_frame("share that pays").T
+
+# %% [markdown]
+# {numref}`table-payback` sets skfeature's beside them.
 
 # %%
 pays = {}
@@ -365,18 +395,15 @@ table(
     ".0%",
     name="payback",
 )
-with_fslib = pays.get("fslib", pd.Series(dtype=float))
 payback = when(
     list(with_fslib.index[with_fslib > 0.5]) == ["mlp"] and len(pays) > 1,
     "One training repays the selection only for a slow model. With fslib it does so in "
     f"{with_fslib.get('mlp', 0):.0%} of cases for the MLP, a neural network, and in under half for each of "
     "the quick classifiers.",
 )
-say(
-    payback,
-    "skfeature was timed on other hardware than this run, so its column is rough."
-    * (machine["hardware"] not in scores.run.manifest.hardware),
-)
+say(payback)
+if machine["hardware"] not in scores.run.manifest.hardware:
+    say("skfeature was timed on other hardware than this run, so its column is rough.")
 
 # %% [markdown]
 # ## Take-away

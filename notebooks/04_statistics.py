@@ -18,7 +18,7 @@
 # minutes.
 
 # %% tags=["parameters"]
-from fslib.chapter.options import Classifier, Datasets, Method, Metric, Probability, RunName, Settings
+from fslib.book import Classifier, Datasets, Method, Metric, Probability, RunName, Settings
 
 run: RunName = "thesis"  # The run to analyse
 datasets: Datasets = []  # Only these datasets; any that the run lacks are run now
@@ -32,15 +32,32 @@ alpha: Probability = 0.05  # The significance level
 import numpy as np
 import pandas as pd
 
-from fslib.analysis import paired, thesis_tests
-from fslib.analysis.figures import by_size
-from fslib.analysis.names import count, label, p_text, series
-from fslib.chapter.display import attempt, say, show, table, when
-from fslib.chapter.downloads import download_scores
-from fslib.chapter.marking import mark
-from fslib.chapter.plots import results as plots
-from fslib.chapter.runs import describe, under, which_to_believe
-from fslib.data.published import load_published
+from fslib.book import (
+    against_zero,
+    attempt,
+    between_tasks,
+    count,
+    describe,
+    download_scores,
+    download_table,
+    friedman,
+    label,
+    mark,
+    mean_ranks,
+    p_text,
+    pairwise,
+    plots,
+    say,
+    series,
+    show,
+    table,
+    thesis_tests,
+    under,
+    when,
+    which_to_believe,
+)
+
+plots.use_style()
 
 # %% [markdown]
 # The thesis that this book repeats {cite:p}`njoku2021` reports that selecting columns helps a little on
@@ -82,25 +99,44 @@ say(describe(scores))
 download_scores("scores", scores)
 
 # %% [markdown]
-# {numref}`fig-change` splits those means by method and classifier. Means hide a lot, so {numref}`fig-spread`
-# shows the spread behind them.
+# {numref}`fig-change` splits those means by method and classifier.
 
 # %%
 show(
-    by_size(scores, "change", unit),
+    plots.by_size(scores, "change", unit),
     "The mean change over datasets (the thesis's Figures 5.4, D.1 and D.2). Zero is as good as all columns. "
     f"Each row of panels has its own scale. {under(scores)}",
     "Change in score against subset size, with a line for each method and a panel for each classifier and "
     "task.",
     name="change",
 )
+
+# %% [markdown]
+# Means hide a lot, so {numref}`fig-spread` shows the spread behind them. A *case* is one dataset with one
+# method and one classifier, averaged over the sizes.
+
+# %% tags=["lesson"]
+import seaborn as sns
+
+from fslib.book import plots
+
+keys = ["task", "dataset", "method", "classifier"]
+cases = results.groupby(keys, as_index=False)["change"].mean()
+
+look = {"hue": "method", "palette": plots.palette(scores.methods), "height": 3.3, "aspect": 1.15}
+boxes = sns.catplot(plots.labelled(cases), x="change", y="method", col="task", kind="box", **look)
+boxes = boxes.refline(x=0).set_titles("{col_name}").set_axis_labels("change in score (%)", "")
+
+# %% tags=["site"]
 show(
-    plots.spread(scores, unit),
+    boxes.figure,
     "One value for each dataset and classifier, averaged over sizes (the thesis's Figure 5.5). Boxes hold "
     f"the middle half; compare them with the tails. {under(scores)}",
     "Box plots of the change for each method and task.",
     name="spread",
 )
+
+# %%
 on_binary = results[results["task"] == "binary"].groupby("method")["change"].mean()
 say(
     when(
@@ -110,7 +146,7 @@ say(
         "datasets together.",
     )
 )
-medians = 100 * thesis_tests.points(scores).groupby("task")["change"].median()
+medians = cases.groupby("task")["change"].median()
 say(
     when(
         task_means.get("multiclass", 0) + 1 < medians.get("multiclass", 0) < 0,
@@ -128,11 +164,15 @@ say(
 # $$Z = \frac{\bar x_1 - \bar x_2}{\sqrt{s_1^2 / n_1 + s_2^2 / n_2}}$$
 #
 # Luck alone seldom takes $Z$ beyond 2. The thesis does not say how five sizes become one value, so we take
-# their mean. These are the formula's ingredients:
+# their mean. Here it is:
 
 # %% tags=["lesson"]
-cases = results.groupby(["task", "dataset", "method", "classifier"])["change"].mean()
-cases.groupby("task").agg(["mean", "std", "count"]).round(2)
+summary = cases.groupby("task")["change"].agg(["mean", "std", "count"])
+print(summary.round(2))
+
+gap = summary["mean"].iloc[0] - summary["mean"].iloc[-1]
+standard_error = (summary["std"] ** 2 / summary["count"]).sum() ** 0.5
+print(f"Z = {gap:.2f} / {standard_error:.2f} = {gap / standard_error:.1f}")
 
 
 # %%
@@ -141,33 +181,44 @@ def in_percent(summary):
     return summary.apply(lambda column: 100 * column if column.dtype.kind == "f" else column)
 
 
-printed = load_published("z-test").set_index("task")
+printed = fslib.load_published("z-test").set_index("task")
 with attempt("The Z-test"):
     groups, z, p = thesis_tests.z_test(scores)
     say(
-        f"They give Z = {z:.1f} ({p_text(p)}), which is {'' if p < alpha else 'not '}significant at {alpha}. "
+        f"Z = {z:.1f} has {p_text(p)}, which is {'' if p < alpha else 'not '}significant at {alpha}. "
         f"The published Z is {printed['z'].iloc[0]:.1f}.",
         when(z > 0 and p < alpha, "So by the thesis's own test, the gap between the tasks reproduces."),
     )
-    table(
+    download_table(
         in_percent(groups).join(in_percent(printed.drop(columns="z")).add_prefix("published ")),
-        f"The change in each task, in percent, beside the published one. {under(scores)}",
+        f"the change in each task, in percent, beside the published one. {under(scores)}",
         name="z-test",
-        fold=True,
     )
 
 # %% [markdown]
 # Within each task, the thesis then uses an **analysis of variance** (ANOVA). It asks whether the change
 # depends on the method, on the classifier, or on their *interaction*, which would mean that some methods suit
-# some classifiers. A large $F$, with a small $p$, says that it does. {numref}`table-anova` sets our answers
-# beside the published ones.
+# some classifiers. A large $F$, with a small $p$, says that it does.
+
+# %% tags=["lesson"]
+import pingouin as pg
+
+for task, of_task in cases.groupby("task"):
+    if of_task[["dataset", "method", "classifier"]].nunique().min() > 1:  # or there is nothing to compare
+        anova = pg.anova(of_task, dv="change", between=["method", "classifier"])
+        print(task, anova.set_index("Source")[["F", "p_unc"]].dropna().round(3), sep="\n", end="\n\n")
+
+# %% [markdown]
+# {numref}`table-anova` sets those answers beside the published ones.
 
 # %%
-theirs = load_published("anova").set_index(["task", "effect"])
-anovas, checks = {}, {}
+theirs = fslib.load_published("anova").set_index(["task", "effect"])
+anovas = {}
+checks = {}
 for task in theirs.index.unique("task"):
     with attempt(f"The ANOVA of {task} tasks"):
-        anovas[task], checks[task] = thesis_tests.anova(scores, task), thesis_tests.assumptions(scores, task)
+        anovas[task] = thesis_tests.anova(scores, task)
+        checks[task] = thesis_tests.assumptions(scores, task)
 if anovas:
     ours = pd.concat(anovas, names=["task", "effect"])
     beside = ours.join(theirs[["F", "p"]].add_prefix("published "))
@@ -188,12 +239,11 @@ if anovas:
     )
     with attempt("A search for the cause"):
         refits = {task: thesis_tests.anova_without_each(scores, task).rename(index=label) for task in anovas}
-        table(
+        download_table(
             pd.concat(refits, names=["task", "left out"]),
-            "Our F without each classifier in turn. The thesis names four classifiers, but its printed "
+            "our F without each classifier in turn. The thesis names four classifiers, but its printed "
             f"ANOVA fits three, so compare these with the published F above. {under(scores)}",
             name="anova-without-each",
-            fold=True,
         )
 
 # %% [markdown]
@@ -203,20 +253,17 @@ if anovas:
 
 # %%
 if checks:
-    table(
-        pd.DataFrame(checks)
-        .T.set_axis(["normal residuals, p", "equal variances, p", "share due to the dataset"], axis=1)
-        .rename_axis("task"),
-        "The ANOVA also assumes bell-shaped errors of equal spread. A small p, by Shapiro–Wilk's or "
-        f"Levene's test, says that they are not. {under(scores)}",
-        formats={"normal residuals, p": "p", "equal variances, p": "p", "share due to the dataset": ".0%"},
-        name="anova-assumptions",
-        fold=True,
-    )
-    shares = series(f"{each['dataset_share']:.0%} on {task} tasks" for task, each in checks.items())
+    shares = series(f"{check['dataset_share']:.0%} on {task} tasks" for task, check in checks.items())
     say(
         "The dependence is strong. Of the variation that method and classifier leave unexplained, which "
         f"dataset a value came from explains {shares}."
+    )
+    headers = ["normal residuals, p", "equal variances, p", "share due to the dataset"]
+    download_table(
+        pd.DataFrame(checks).T.set_axis(headers, axis=1).rename_axis("task"),
+        "the ANOVA's other assumptions, bell-shaped errors of equal spread. A small p, by Shapiro–Wilk's or "
+        f"Levene's test, says that they do not hold. {under(scores)}",
+        name="anova-assumptions",
     )
 
 # %% [markdown]
@@ -247,18 +294,18 @@ method_verdict = ""
 with attempt("The comparison with no selection"):
     show(
         plots.gains(
-            paired.against_zero(gains, alpha),
+            against_zero(gains, alpha),
             gains,
             f"points of {label(scores.metric)} gained over all columns",
         ),
         f"Each dataset or family (dots), and the mean with its {1 - alpha:.0%} interval. An interval may "
-        "exclude zero "
-        "where the test is undecided, since it is not corrected and a few large losses can move it. Go by "
-        f"the test. {under(scores)}",
+        "exclude zero where the test is undecided, since it is not corrected and a few large losses can move "
+        f"it. Go by the test. {under(scores)}",
         "Differences from the baseline for each method.",
         name="gains",
     )
-    better, worse = (list(tests.index[tests["verdict"] == word]) for word in ("better", "worse"))
+    better = list(tests.index[tests["verdict"] == "better"])
+    worse = list(tests.index[tests["verdict"] == "worse"])
     method_verdict = when(
         worse and not better and (tests["losses"] > tests["wins"]).all(),
         "Over all the datasets, no method beats keeping all the columns. Each loses on more datasets than "
@@ -266,13 +313,10 @@ with attempt("The comparison with no selection"):
         f"Shown to beat all columns: {series(better, 'no method')}. Shown to lose: "
         f"{series(worse, 'no method')}.",
     )
-    say(method_verdict, "With this few datasets the test can hardly show anything." * (len(gains) < 10))
-    table(
-        tests,
-        f"Each method against no selection, in points. {under(scores)}",
-        name="against-all-columns",
-        fold=True,
-    )
+    say(method_verdict)
+    if len(gains) < 10:
+        say("With this few datasets the test can hardly show anything.")
+    download_table(tests, f"these tests in full, in points. {under(scores)}", name="against-all-columns")
 
 # %% [markdown]
 # Do the methods differ from each other? **Friedman's test** ranks them on each dataset, and asks whether
@@ -281,7 +325,9 @@ with attempt("The comparison with no selection"):
 
 # %%
 with attempt("The comparison of methods"):
-    (w, p), pairs, ranks = paired.friedman(gains), paired.pairwise(gains, alpha), paired.mean_ranks(gains)
+    _, p = friedman(gains)
+    pairs = pairwise(gains, alpha)
+    ranks = mean_ranks(gains)
     wins = [
         pair if word == "better" else pair[::-1]
         for pair, word in pairs["verdict"].items()
@@ -305,8 +351,22 @@ with attempt("The comparison of methods"):
     )
 
 # %% [markdown]
-# Last, the two tasks again, with each dataset's mean over the methods. {numref}`table-tasks` tests each task
-# against zero, and **Mann–Whitney's test**, which also goes by ranks, compares the two.
+# Last, the two tasks again, with each dataset's mean over the methods. **Mann–Whitney's test**, which
+# also goes by ranks, compares the two.
+
+# %% tags=["lesson"]
+by_dataset = scores.without_random().by_dataset(pooled=False).mean(axis=1)
+by_task = {}
+for task, values in by_dataset.groupby(scores.datasets["task"]):
+    by_task[task] = scores.by_family(values)
+    print(f"{task}: {by_task[task].mean():+.1f} points, over {len(by_task[task])} datasets or families")
+
+if len(by_task) == 2:
+    test = pg.mwu(by_task["binary"], by_task["multiclass"], method="exact")
+    print(f"p = {test['p_val'].iloc[0]:.3f}")
+
+# %% [markdown]
+# {numref}`table-tasks` also tests each task against zero.
 
 # %%
 answer = (
@@ -315,14 +375,14 @@ answer = (
 )
 caveat = ""
 with attempt("The comparison of tasks"):
-    tasks, p = paired.between_tasks(scores, alpha)
+    tasks, p = between_tasks(scores, alpha)
     table(
         tasks.rename_axis("task"),
         f"Each task against no selection, in points, with {1 - alpha:.0%} intervals. {under(scores)}",
         name="tasks",
     )
     if scores.run.protocol.name == "thesis":
-        p_corrected = paired.between_tasks(fslib.load_scores("corrected"), alpha)[1]
+        p_corrected = between_tasks(fslib.load_scores("corrected"), alpha)[1]
         caveat = when(
             p < alpha <= p_corrected,
             "But once the flaws in the thesis's setup are mended, the gap between the tasks could be "
@@ -346,17 +406,14 @@ with attempt("The comparison of tasks"):
         "classes is the cause.",
     )
     answer = when(
-        holds,
+        holds and (np.diff(multiclass) > 0).all(),
         "Selection seldom made a classifier more accurate. With two classes it made no clear difference. "
-        "With more, it cost "
-        f"{-tasks['mean'].iloc[1]:.1f} points of {label(scores.metric)} on average, and more the deeper the "
-        "cut."
-        if (np.diff(multiclass) > 0).all()
-        else answer,
+        f"With more, it cost {-tasks['mean'].iloc[1]:.1f} points of {label(scores.metric)} on average, and "
+        "more the deeper the cut.",
         answer,
     )
     if scores.datasets["stand_in"].any():
-        _, p_without = paired.between_tasks(scores.without_stand_ins(), alpha)
+        _, p_without = between_tasks(scores.without_stand_ins(), alpha)
         say(
             "Without the stand-in datasets, the verdict on the gap "
             f"{'is the same' if (p_without < alpha) == (p < alpha) else 'changes'} ({p_text(p_without)})."

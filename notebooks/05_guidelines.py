@@ -19,7 +19,7 @@
 # *Prerequisites:* [design cells](datasets.ipynb), and decision trees. *Time:* 45 minutes.
 
 # %% tags=["parameters"]
-from fslib.chapter.options import Classifier, Datasets, Method, Metric, Probability, RunName, Settings
+from fslib.book import Classifier, Datasets, Method, Metric, Probability, RunName, Settings
 
 run: RunName = "thesis"  # The run to analyse
 datasets: Datasets = []  # Only these datasets; any that the run lacks are run now
@@ -36,16 +36,30 @@ from functools import partial
 
 import pandas as pd
 
-from fslib.analysis import guidelines, paired
-from fslib.analysis.guidelines import ADVISED_EXPONENT, ADVISED_METHOD, CHOSEN_WITH
-from fslib.analysis.names import count, label, p_text, series
-from fslib.analysis.scores import need
-from fslib.chapter.display import attempt, say, show, table, when, widget
-from fslib.chapter.downloads import download_scores
-from fslib.chapter.marking import mark
-from fslib.chapter.plots import guidelines as plots
-from fslib.chapter.runs import dataset_names, describe, of_classes, under
-from fslib.data.meta import EDGES
+from fslib.book import (
+    against_zero,
+    attempt,
+    count,
+    dataset_names,
+    describe,
+    design,
+    download_scores,
+    download_table,
+    guidelines,
+    label,
+    mark,
+    need,
+    of_classes,
+    p_text,
+    plots,
+    say,
+    series,
+    show,
+    table,
+    under,
+    when,
+    widget,
+)
 
 # %% [markdown]
 # The thesis that this book repeats {cite:p}`njoku2021` ends with two tables of guidelines. Look up your
@@ -82,11 +96,10 @@ say(describe(scores))
 download_scores("guidelines-scores", scores, "these scores")
 names = guidelines.winners(pairs).apply(lambda row: " = ".join(map(label, row.index[row])), axis=1)
 names = names.unstack("classifier")[scores.classifiers].sort_index(level="cell")
-table(
+download_table(
     names.rename(index=dataset_names(scores), level="dataset"),
-    f"The winners of every case. † marks a stand-in. {under(scores)}",
+    f"the winners of every case. † marks a stand-in. {under(scores)}",
     name="winners",
-    fold=True,
 )
 
 # %% [markdown]
@@ -96,14 +109,8 @@ table(
 # cut-offs, which the thesis found by clustering a catalogue of datasets.
 
 # %%
-cut_offs = {
-    "multiclass": "3 or more classes",
-    "many columns": f"{EDGES['columns'] - 0.5:.0f} or more, without the target",
-    "many rows": f"{EDGES['instances'] + 0.5:.0f} or more",
-    "balanced": f"a class balance above {EDGES['class_balance']:.3f}",
-}
 table(
-    pd.Series(cut_offs).rename_axis("digit").to_frame("is 1 for"),
+    design.cut_offs().to_frame("is 1 for"),
     "The four digits of a cell, in order. So 1011 is multiclass, with few columns, many rows and a good "
     "balance.",
     name="cut-offs",
@@ -128,7 +135,8 @@ show(
 # should resemble the published ones. {numref}`table-guidelines` has both.
 
 # %%
-ours, theirs = guidelines.tree_rule(pairs), guidelines.published_rule()
+ours = guidelines.tree_rule(pairs)
+theirs = guidelines.published_rule()
 both = (
     pd.DataFrame({"ours": ours, "published": theirs})
     .dropna(subset="ours")
@@ -139,7 +147,6 @@ table(
     entries,
     f"Our entry / the published one (the thesis's Tables 5.2 and 5.3). {under(scores)}",
     name="guidelines",
-    fold=True,
     data=both,
 )
 with attempt("The comparison with the published tables"):
@@ -177,39 +184,55 @@ say(describe(validation))
 download_scores("guidelines-validation-scores", validation, "the validation scores")
 
 # %% [markdown]
-# A guideline is worth having only if it does better than that. To be fair, the one fixed method must be named
+# A guideline is worth having only if it does better than that. Here is the regret of the thesis's. For each
+# case we look up the method that its tables name, and take that method's shortfall.
+
+# %% tags=["lesson"]
+published = fslib.load_published("guidelines")
+published["cell"] = published["task"].map({"binary": "0", "multiclass": "1"})
+for digit in "features", "instances", "class_balance":
+    published["cell"] += published[digit].astype(str)
+
+shortfall = new_gains.rsub(best, axis=0).melt(value_name="regret", ignore_index=False).reset_index()
+shortfall["cell"] = shortfall["dataset"].map(validation.datasets["cell"])
+followed = shortfall.merge(published, on=["cell", "classifier", "method"])
+by_dataset = followed.groupby("dataset")["regret"].mean()
+print(f"following the thesis: {validation.by_family(by_dataset).mean():.2f}")
+
+# %% [markdown]
+# To be fair, the one fixed method must be named
 # beforehand too, so we take the best on the thesis's datasets, here called the *development* datasets.
 # {numref}`table-regret` compares each rule with it by {term}`Wilcoxon's test`.
 
 # %%
 development = of_classes(fslib.load_scores(development_run, metric=metric))
 unseen = validation.datasets[~validation.datasets.index.isin(development.datasets.index)]
-strangers = unseen.index[~unseen["family"].isin(development.datasets["family"])]
+unrelated = unseen.index[~unseen["family"].isin(development.datasets["family"])]
 shared = [name for name in development.classifiers if name in validation.classifiers]
 comparable = development.only(classifier=shared or development.classifiers)
 frozen = comparable.only(
-    classifier=[name for name in shared if name in CHOSEN_WITH] or comparable.classifiers
+    classifier=[name for name in shared if name in guidelines.CHOSEN_WITH] or comparable.classifiers
 )
 answer = "These runs cannot test a guideline."
 with attempt("The validation"):
-    need(len(strangers) > 1, "it needs two or more datasets that are unrelated to the development run's")
+    need(len(unrelated) > 1, "it needs two or more datasets that are unrelated to the development run's")
     test = guidelines.by_pair(validation.only(dataset=unseen.index))
     fixed = guidelines.fixed_method(guidelines.by_pair(frozen), test)
     by_case = guidelines.regrets(guidelines.by_pair(comparable), test, with_published=True, fixed=fixed)
     by_dataset = by_case.groupby("dataset").mean()
     regret = validation.by_family(by_dataset)
-    leads = paired.against_zero(
+    leads = against_zero(
         regret.drop(columns="one fixed method").rsub(regret["one fixed method"], axis=0), alpha
     )
-    summary = paired.against_zero(regret, alpha)[["mean", "low", "high"]].rename(columns={"mean": "regret"})
-    summary["without relatives"] = validation.by_family(by_dataset.loc[strangers]).mean()
+    summary = against_zero(regret, alpha)[["mean", "low", "high"]].rename(columns={"mean": "regret"})
+    summary["without relatives"] = validation.by_family(by_dataset.loc[unrelated]).mean()
     table(
         summary.join(
             leads[["verdict", "p"]].rename(columns={"verdict": "against the fixed method"})
         ).rename_axis("rule"),
         f"Mean regret on unseen datasets, in points, with {1 - alpha:.0%} intervals. A family counts once. "
         "The fixed method is "
-        f"{label(fixed)}. {len(unseen) - len(strangers)} datasets share a source with a development one, so "
+        f"{label(fixed)}. {len(unseen) - len(unrelated)} datasets share a source with a development one, so "
         f"we also score without those relatives. {under(validation)}",
         name="regret",
     )
@@ -238,10 +261,8 @@ with attempt("The validation"):
         ),
     )
     lacking = sorted({cell for cell, _ in theirs} - set(unseen["cell"]))
-    say(
-        f"These datasets leave {count(len(lacking), 'design cell')} untested ({series(lacking)})."
-        * bool(lacking)
-    )
+    if lacking:
+        say(f"These datasets leave {count(len(lacking), 'design cell')} untested ({series(lacking)}).")
 
 # %% [markdown]
 # The thesis has guidelines for each classifier, and an average could hide a set that works. So each gets its
@@ -250,9 +271,9 @@ with attempt("The validation"):
 # %%
 with attempt("That test"):
     tabled = [name for name in validation.classifiers if any(name == key[1] for key in theirs)]
-    need(len(strangers) > 1 and tabled, "it needs the validation above, with one of the thesis's classifiers")
+    need(len(unrelated) > 1 and tabled, "it needs the validation above, with one of the thesis's classifiers")
     lead = (by_case["one fixed method"] - by_case["published tables"]).droplevel("cell").unstack()[tabled]
-    tests = paired.against_zero(validation.by_family(lead), alpha)
+    tests = against_zero(validation.by_family(lead), alpha)
     rules = ["published tables", "refitted trees", "one fixed method"]
     means = (
         validation.by_family(by_case[rules].droplevel("cell").unstack()).mean().unstack(0).loc[tabled, rules]
@@ -273,41 +294,49 @@ with attempt("That test"):
     )
 with attempt("A test within the first datasets"):
     held_out = partial(guidelines.regrets, with_published=False)
-    within = {
-        each.run.protocol.name: guidelines.leave_family_out(each, held_out) for each in (scores, development)
-    }
-    table(
+    within = {}
+    for first in scores, development:
+        within[first.run.protocol.name] = guidelines.leave_family_out(first, held_out)
+    download_table(
         pd.concat(within, names=["protocol"]).groupby(["protocol", "classifier"]).mean(),
-        "A second test, without new data: mean regret when each family of related datasets is left out in "
+        "a second test, without new data: mean regret when each family of related datasets is left out in "
         "turn, and the rules are fitted to the rest.",
         name="regret-leaving-out",
-        fold=True,
     )
 
 # %% [markdown]
 # ## Our advice
 #
 # If the shape cannot choose the method, what is left to choose? The size. In {numref}`fig-size-and-method`,
-# compare the climb of each line with the gaps between the lines.
+# compare the climb of each line with the distances between the lines.
 
 # %%
 show(
     plots.size_and_method({"development": comparable, "validation": validation}),
     f"The mean gain over keeping all columns, with {series(comparable.classifiers)}. The thick line is "
-    f"{label(ADVISED_METHOD)}. {under(validation)}",
+    f"{label(guidelines.ADVISED_METHOD)}. {under(validation)}",
     "Mean difference from the baseline against subset size for each method, on the development and "
     "validation datasets.",
     name="size-and-method",
 )
+
+# %% [markdown]
+# In numbers, for the methods that use the labels:
+
+# %% tags=["lesson"]
 with_labels = validation.table.query("method not in ('spec', 'random')")
-by_dataset = with_labels.pivot_table("difference", "dataset", ["exponent", "method"])
-supervised = validation.by_family(by_dataset).mean().unstack()
-by_size, by_method = (means.max() - means.min() for means in (supervised.mean(axis=1), supervised.mean()))
+apart = {}
+for factor in "size", "method":
+    means = validation.by_family(with_labels.pivot_table("difference", "dataset", factor)).mean()
+    apart[factor] = means.max() - means.min()
+    print(f"the best and the worst {factor} are {apart[factor]:.1f} points apart")
+
+# %%
 size_first = when(
-    by_size > 2 * by_method,
-    "How many columns you keep matters more than which method picks them. On new datasets, the gentlest and "
-    f"the deepest cut are {by_size:.1f} points apart. Leaving out SPEC, the best and the worst method are "
-    f"{by_method:.1f} apart.",
+    apart["size"] > 2 * apart["method"],
+    "How many columns you keep matters more than which method picks them. On new datasets, the gentlest "
+    f"and the deepest cut are {apart['size']:.1f} points apart. Leaving out SPEC, the best and the worst "
+    f"method are {apart['method']:.1f} apart.",
 )
 say(size_first, export="size-first")
 
@@ -328,24 +357,28 @@ validation.by_family(by_size).median().unstack().round(1)
 # verdict is from Wilcoxon's test, which goes by ranks, so the two can disagree.
 
 # %%
-keeps = series(f"{round(m**ADVISED_EXPONENT)} of {m}" for m in (20, 100))
+keeps = series(f"{round(m**guidelines.ADVISED_EXPONENT)} of {m}" for m in (20, 100))
 advice = (
-    f"Among the thesis's eight methods, choose {label(ADVISED_METHOD)}, and cut gently. Raise your number "
-    f"of columns to the power {ADVISED_EXPONENT}, and keep that many: {keeps}."
+    f"Among the thesis's eight methods, choose {label(guidelines.ADVISED_METHOD)}, and cut gently. Raise "
+    f"your number of columns to the power {guidelines.ADVISED_EXPONENT}, and keep that many: {keeps}."
 )
 with attempt("A score for our advice"):
     new = validation.only(dataset=unseen.index)
     followed = guidelines.advice_gains(new)
-    tests = paired.against_zero(followed, alpha)
+    tests = against_zero(followed, alpha)
     table(
         tests,
         "The advice against all columns, on unseen datasets, in points. Wins, ties and losses count "
         f"families. {under(new)}",
         name="advice",
     )
-    advised = new.only(method=ADVISED_METHOD).table.pivot_table("difference", "dataset", "exponent")
+    advised = new.only(method=guidelines.ADVISED_METHOD).table.pivot_table(
+        "difference", "dataset", "exponent"
+    )
     typical = new.by_family(advised).median()
-    gentle, deep, worse = typical[ADVISED_EXPONENT], typical.iloc[0], tests.query("verdict == 'worse'")
+    gentle = typical[guidelines.ADVISED_EXPONENT]
+    deep = typical.iloc[0]
+    worse = tests.query("verdict == 'worse'")
     kinds = {"lda": "a linear classifier (LDA)", "mlp": "a neural network (MLP)"}
     losses = series(
         f"{-row.mean:.1f} for {kinds.get(row.Index, label(row.Index))}" for row in worse.itertuples()
@@ -359,14 +392,16 @@ with attempt("A score for our advice"):
         f"cost {-deep:.1f} points on the typical dataset, and {-deep_mean:.1f} on average.",
         f"On {len(advised)} unseen datasets its median gain was {gentle:+.1f} points.",
     )
-    cases, kept = (
-        followed.stack(),
-        new.only(method=ADVISED_METHOD, exponent=ADVISED_EXPONENT).share_kept.mean(),
+    cases = followed.stack()
+    kept = new.only(method=guidelines.ADVISED_METHOD, exponent=guidelines.ADVISED_EXPONENT).share_kept.mean()
+    overall = (
+        f"Over all classifiers, the median gain is {gentle:+.1f} points, and the mean {cases.mean():+.1f}."
     )
+    if len(cases) > 10:
+        rest = cases.drop(cases.nlargest(3).index)
+        overall += f" Without its three largest gains the mean is {rest.mean():+.1f}."
     say(
-        f"Over all classifiers, the median gain is {gentle:+.1f} points, and the mean {cases.mean():+.1f}.",
-        f"Without its three largest gains the mean is {cases.drop(cases.nlargest(3).index).mean():+.1f}."
-        * (len(cases) > 10),
+        overall,
         when(
             small_price,
             f"The advice keeps {kept:.0%} of the columns on average. So it is a way to trim a table at a "
@@ -375,11 +410,10 @@ with attempt("A score for our advice"):
         ),
     )
 with attempt("A comparison of classifiers"):
-    table(
-        paired.against_zero(guidelines.advice_gains(development), alpha),
-        f"The same on the development datasets, from which the advice was chosen. {under(development)}",
+    download_table(
+        against_zero(guidelines.advice_gains(development), alpha),
+        f"the same on the development datasets, from which the advice was chosen. {under(development)}",
         name="advice-in-development",
-        fold=True,
     )
 
 # %% [markdown]
@@ -394,25 +428,13 @@ fslib.guideline(n_instances=2000, n_features=50, n_classes=3, class_balance=0.9,
 # Or enter your table's shape here. The {term}`class balance` is 1 for classes of equal size.
 
 # %% tags=["site"]
-tables = {
-    label(name): {cell: label(method) for (cell, of), method in theirs.items() if of == name}
-    for _, name in theirs
-}
-widget(
-    "guide",
-    {
-        "edges": EDGES,
-        "published": tables,
-        "method": label(ADVISED_METHOD),
-        "exponent": ADVISED_EXPONENT,
-        "tested": guidelines.tested_range(),
-    },
-)
+widget("guide", guidelines.form_data())
 
 # %% tags=["site", "unseen"]
 say(
-    f"The thesis's guidelines, and the choice of {label(ADVISED_METHOD)} among its eight methods, were "
-    f"tested on {count(len(unseen), 'further dataset')} under the protocol “{validation.run.protocol.name}”.",
+    f"The thesis's guidelines, and the choice of {label(guidelines.ADVISED_METHOD)} among its eight "
+    f"methods, were tested on {count(len(unseen), 'further dataset')} under the protocol "
+    f"“{validation.run.protocol.name}”.",
     export="validation-basis",
 )
 

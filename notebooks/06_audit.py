@@ -18,7 +18,7 @@
 # minutes.
 
 # %% tags=["parameters"]
-from fslib.chapter.options import (
+from fslib.book import (
     SEED_RUNS,
     STEP_RUNS,
     Classifier,
@@ -46,20 +46,38 @@ seeds: list[RunName] = SEED_RUNS  # Runs that differ only in their seed
 # %%
 import pandas as pd
 
-from fslib.analysis import paired, stability
-from fslib.analysis.critical_difference import critical_difference
-from fslib.analysis.names import count, label, p_text, series
-from fslib.analysis.scores import need, scores_of
-from fslib.analysis.steps import REPAIRS, method_repairs, waterfall
-from fslib.chapter import explorer
-from fslib.chapter.display import attempt, markup, say, show, table, when
-from fslib.chapter.downloads import download_scores
-from fslib.chapter.marking import mark
-from fslib.chapter.plots import diagrams
-from fslib.chapter.plots import results as plots
-from fslib.chapter.runs import about_engines, at_powers, describe, under
-from fslib.evaluation.methods import CHANCE
-from fslib.study.recorded import recorded_runs
+from fslib.book import (
+    about_engines,
+    against_random,
+    at_powers,
+    attempt,
+    between_tasks,
+    corrections,
+    count,
+    describe,
+    download_scores,
+    download_table,
+    equivalence,
+    explorer,
+    friedman,
+    label,
+    likeness,
+    mark,
+    markup,
+    mean_ranks,
+    need,
+    p_text,
+    pairwise,
+    plots,
+    reruns,
+    say,
+    series,
+    show,
+    stability,
+    table,
+    under,
+    when,
+)
 
 # %% [markdown]
 # The thesis that this book repeats {cite:p}`njoku2021` tested eight {term}`methods <filter>` for choosing
@@ -131,7 +149,8 @@ from sklearn.model_selection import GroupKFold, KFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
-knn, shuffled = KNeighborsClassifier(), KFold(5, shuffle=True, random_state=0)
+knn = KNeighborsClassifier()
+shuffled = KFold(5, shuffle=True, random_state=0)
 y = np.arange(300) // 150
 X = np.column_stack([rng.normal(size=(300, 30)), np.arange(300)])
 score = cross_val_score(make_pipeline(fslib.JMI(1), knn), X, y, cv=shuffled).mean()
@@ -163,14 +182,15 @@ print(f"shuffled folds: {mixed:.0%}; copies kept together: {apart:.0%}")
 # one ended.
 
 # %%
-path = [scores_of(fslib.load_run(name)) for name in steps]
+path = [fslib.load_scores(name) for name in steps]
 shared = [name for name in path[0].classifiers if all(name in stage.classifiers for stage in path)]
 journey = ""
 with attempt("The waterfall"):
-    falls = waterfall(path, alpha)
+    falls = corrections.waterfall(path, alpha)
     show(
-        diagrams.waterfall(
-            falls.replace({step: f"{step} *" for step in REPAIRS}), "mean change from selection (%)"
+        plots.waterfall(
+            falls.replace({step: f"{step} *" for step in corrections.REPAIRS}),
+            "mean change from selection (%)",
         ),
         f"From “{path[0].run.protocol.name}” to “{path[-1].run.protocol.name}”, with {series(shared)}. Grey "
         "bars are the mean change at the two ends. Blue steps favour selection, and red ones count against "
@@ -179,7 +199,7 @@ with attempt("The waterfall"):
         name="waterfall",
     )
     ends = falls.groupby("task")["level"].agg(["first", "last"])
-    mended = falls[falls["step"].isin(REPAIRS)].groupby("task")["shift"].sum()
+    mended = falls[falls["step"].isin(corrections.REPAIRS)].groupby("task")["shift"].sum()
     moves = series(
         f"from {row.first:+.1f}% to {row.last:+.1f}% on {row.Index} tasks" for row in ends.itertuples()
     )
@@ -192,13 +212,11 @@ with attempt("The waterfall"):
         f"five flaws that we found explain only {share:.0%} of that loss. Its small gain with two classes "
         "does not survive.",
     )
-    say(
-        f"In all, the mean change moves {moves}.",
-        "The starred steps alone add up to "
-        f"{series(f'{shift:+.1f} on {task} tasks' for task, shift in mended.items())}." * bool(len(mended)),
-        journey,
-        about_engines(*path),
-    )
+    in_all = f"In all, the mean change moves {moves}."
+    if len(mended):
+        starred = series(f"{shift:+.1f} on {task} tasks" for task, shift in mended.items())
+        in_all += f" The starred steps alone add up to {starred}."
+    say(in_all, journey, about_engines(*path))
     large = falls.query("step != 'start'").sort_values("shift").iloc[[-1, 0]]
     say(
         when(
@@ -212,14 +230,13 @@ with attempt("The waterfall"):
             "use points and ranks.",
         )
     )
-    table(
+    download_table(
         falls[["task", "step", "shift", "low", "high", "median shift", "level", "points"]].sort_values(
             "task", kind="stable"
         ),
-        "The same steps: each shift, its interval, and the level after it, in percent of the baseline. The "
+        "the same steps: each shift, its interval, and the level after it, in percent of the baseline. The "
         "last column is the shift in points.",
         name="steps",
-        fold=True,
     )
 
 # %% [markdown]
@@ -228,7 +245,7 @@ with attempt("The waterfall"):
 
 # %%
 with attempt("That table"):
-    repairs = method_repairs(path, shared)
+    repairs = corrections.method_repairs(path, shared)
     table(
         repairs,
         "The mean change with a method, in percent, before and after its own repair.",
@@ -248,11 +265,17 @@ with attempt("That table"):
 # ## Do binary tasks gain, and multiclass tasks lose?
 #
 # From here on we use the mended experiment, and count each {term}`family` of related datasets once.
-# {numref}`table-tasks-corrected` repeats the statistics chapter's last test.
+# These are the {term}`points` that selection gains on each task, as a mean over the methods.
 
 # %% tags=["lesson"]
 scores = fslib.load_scores(run, datasets, methods, classifiers, settings, metric)
-gains = scores.by_dataset()  # points gained over all columns: datasets by methods
+by_dataset = scores.without_random().by_dataset(pooled=False).mean(axis=1)
+for task, values in by_dataset.groupby(scores.datasets["task"]):
+    families = scores.by_family(values)
+    print(f"{task:11} mean {families.mean():+.1f}, median {families.median():+.1f}")
+
+# %% [markdown]
+# {numref}`table-tasks-corrected` tests them, as the statistics chapter did.
 
 # %%
 scores = at_powers(scores)
@@ -260,7 +283,7 @@ say(describe(scores))
 download_scores("audit-scores", scores, "these scores")
 does_it_help = "This run cannot compare tasks with two classes and with more."
 with attempt("The comparison of tasks"):
-    tasks, p = paired.between_tasks(scores, alpha)
+    tasks, p = between_tasks(scores, alpha)
     table(
         tasks.rename_axis("task"),
         "Each task against no selection, in points, as a mean over methods, sizes and classifiers. "
@@ -272,13 +295,12 @@ with attempt("The comparison of tasks"):
         "Dropping columns seldom made a model better. With two classes it made no clear difference. With "
         f"three or more it cost a mean of {-tasks.loc['multiclass', 'mean']:.1f} points over methods "
         f"and sizes, and a median of {-tasks.loc['multiclass', 'median']:.1f}, though {len(scores.datasets)} "
-        "datasets are too few to be sure that the number of "
-        "classes is what matters.",
+        "datasets are too few to be sure that the number of classes is what matters.",
         "Selection gains "
         f"{series(f'{mean:+.1f} points on {task} tasks' for task, mean in tasks['mean'].items())}, on "
         "average.",
     )
-    earlier = paired.between_tasks(path[0], alpha)[1]
+    earlier = between_tasks(path[0], alpha)[1]
     say(
         when(
             earlier < alpha <= p,
@@ -289,7 +311,7 @@ with attempt("The comparison of tasks"):
         )
     )
     if scores.datasets["stand_in"].any():
-        without, p_without = paired.between_tasks(scores.without_stand_ins(), alpha)
+        without, p_without = between_tasks(scores.without_stand_ins(), alpha)
         same = list(without["verdict"]) == list(tasks["verdict"]) and (p_without < alpha) == (p < alpha)
         say(
             "Without the stand-in datasets, "
@@ -305,6 +327,7 @@ say(does_it_help, export="does-it-help")
 # their gain from each method's, and test what remains.
 
 # %% tags=["lesson"]
+gains = scores.by_dataset()  # datasets by methods
 if "random" in gains:
     leads = gains.drop(columns="random").sub(gains["random"], axis=0)
     print(fslib.paired_tests(leads, alpha)[["mean", "wins", "losses", "verdict"]].round(1))
@@ -315,18 +338,15 @@ if "random" in gains:
 # %%
 against_chance = "This run cannot compare the methods with a random choice."
 with attempt("The comparison with random subsets"):
-    tests = paired.against_random(gains, alpha)
+    tests = against_random(gains, alpha)
     show(
         plots.gains(tests, leads, "points gained over random subsets"),
         f"Each dataset or family (dots), and the mean with its {1 - alpha:.0%} interval. {under(scores)}",
         "Each method's differences from random subsets.",
         name="against-random",
     )
-    table(
-        tests,
-        f"Each method against random subsets, in points. {under(scores)}",
-        name="against-random",
-        fold=True,
+    download_table(
+        tests, f"each method against random subsets, in points. {under(scores)}", name="against-random"
     )
     better = tests["verdict"] == "better"
     against_chance = when(
@@ -346,16 +366,15 @@ say(against_chance, export="against-chance")
 # %%
 with attempt("The diagram"):
     contenders = gains.assign(none=0.0)
-    w, p = paired.friedman(contenders)
+    _, p = friedman(contenders)
     show(
-        critical_difference(paired.mean_ranks(contenders), paired.pairwise(contenders, alpha)),
+        plots.critical_difference(mean_ranks(contenders), pairwise(contenders, alpha)),
         f"Mean ranks over {count(len(gains), 'unrelated dataset')}; further left is better. Friedman's test, "
-        "of "
-        f"whether the ranks differ at all, gives {p_text(p)}. {under(scores)}",
+        f"of whether the ranks differ at all, gives {p_text(p)}. {under(scores)}",
         "Methods along an axis of mean rank, with bars joining those that do not differ.",
         name="ranks",
     )
-    ranks = paired.mean_ranks(contenders)
+    ranks = mean_ranks(contenders)
     say(
         when(
             ranks.index[0] == "none",
@@ -374,15 +393,14 @@ with attempt("The diagram"):
 
 # %%
 with attempt("The equivalence test"):
-    sized = {f"e = {e}": scores.only(exponent=e).by_dataset() for e in scores.exponents} | {
-        "all sizes": gains
-    }
+    sized = {f"e = {e}": scores.only(exponent=e).by_dataset() for e in scores.exponents}
+    sized["all sizes"] = gains
     harmless = pd.DataFrame(
-        {name: paired.equivalence(each, margin, alpha)["harmless"] for name, each in sized.items()}
+        {name: equivalence(gained, margin, alpha)["harmless"] for name, gained in sized.items()}
     )
     table(
         harmless,
-        f"Is the loss shown to be under {margin:g} point{'s' * (margin != 1)}, at each size exponent e? "
+        f"Is the loss shown to be under a margin of {margin:g}, in points, at each size exponent e? "
         f"{under(scores)}",
         name="harmless",
     )
@@ -410,7 +428,7 @@ with attempt("The equivalence test"):
 
 # %%
 deepest = scores.exponents[0]
-stable = scores.by_family(stability.stability(scores, deepest))
+stable = scores.by_family(stability(scores, deepest))
 gained = scores.only(exponent=deepest).by_dataset()
 show(
     plots.steadiness(stable, gained, alpha),
@@ -419,7 +437,7 @@ show(
     "A point with error bars for each method.",
     name="stability",
 )
-steady = stable.mean().drop(CHANCE, errors="ignore").dropna().sort_values()
+steady = stable.mean().drop("random", errors="ignore").dropna().sort_values()
 with attempt("A comparison"):
     need(len(steady) > 1, "it needs two or more methods that leave some column out")
     say(
@@ -431,29 +449,37 @@ with attempt("A comparison"):
             "stability is no evidence of quality.",
         ),
     )
-table(
-    stability.likeness(scores, deepest).rename_axis("method"),
-    "Which methods pick alike on the same fold: 0 is the overlap of random subsets, and 1 is the same "
+download_table(
+    likeness(scores, deepest).rename_axis("method"),
+    "which methods pick alike on the same fold: 0 is the overlap of random subsets, and 1 is the same "
     f"columns. {under(scores)}",
     name="overlap",
-    fold=True,
 )
 
 # %% [markdown]
 # ## How much of winning is luck?
 #
 # The thesis's guidelines are built from the winner on each dataset. Would the same method win again? We
-# repeated the experiment with nothing changed but the {term}`seed`, which deals the rows into folds.
-# {numref}`table-luck` counts the upsets.
+# repeated the experiment with nothing changed but the {term}`seed`, which splits the rows into folds.
+# Here are two seeds side by side, with naive Bayes:
+
+# %% tags=["lesson"]
+winners = {}
+for name in "corrected", "seeds/2":
+    rows = fslib.load_scores(name, classifiers=["nb"]).without_random().table
+    winners[name] = rows.pivot_table("difference", "dataset", "method").idxmax(axis=1)
+
+upsets = winners["corrected"] != winners["seeds/2"]
+print(f"another winner on {upsets.sum()} of {len(upsets)} datasets")
+
+# %% [markdown]
+# {numref}`table-luck` counts such upsets over every pair of seeds, and allows for ties.
 
 # %%
 luck = ""
 with attempt("The comparison of seeds"):
-    stored = [fslib.load_run(name) for name in seeds]
-    records = [record for each in stored for record in each.manifest.datasets.values()]
-    need(all(scores.metric in each.metrics for each in records), f"those runs have no {label(scores.metric)}")
-    repeats = [scores_of(each, scores.metric) for each in stored]
-    changed = stability.winner_changes(repeats)
+    repeats = reruns.by_metric(seeds, scores.metric)
+    changed = reruns.winner_changes(repeats)
     compared = [name for name in repeats[0].classifiers if name in changed.index.unique("classifier")]
     table(
         changed.groupby("classifier").mean()[compared].to_frame("winner changes"),
@@ -461,7 +487,7 @@ with attempt("The comparison of seeds"):
         ".0%",
         name="luck",
     )
-    luck = f"Dealing the rows into folds another way changes the winner in {changed.mean():.0%} of cases."
+    luck = f"Splitting the rows into folds another way changes the winner in {changed.mean():.0%} of cases."
     luck = when(changed.mean() > 0.25, f"Which method wins on a dataset is partly luck. {luck}", luck)
     say(luck, about_engines(*repeats))
 
@@ -475,10 +501,11 @@ with attempt("The comparison of seeds"):
 
 # %%
 slow, quick, reseeded = (
-    scores_of(fslib.load_run(name)).only(classifier="mlp")
+    fslib.load_scores(name).only(classifier="mlp")
     for name in ("thesis", "engines/compiled", "engines/seed-2")
 )
-engine, seed = stability.rerun_gap(slow, quick), stability.rerun_gap(quick, reseeded)
+engine = reruns.rerun_gap(slow, quick)
+seed = reruns.rerun_gap(quick, reseeded)
 say(
     f"Changing the engine moves a score by {engine['mean distance']:.2f} points on average, and changing the "
     f"seed by {seed['mean distance']:.2f}.",
@@ -488,12 +515,11 @@ say(
         "across engines, but never their times.",
     ),
 )
-table(
+download_table(
     pd.DataFrame({"another engine": engine, "another seed": seed}).rename_axis("measure"),
-    f"What one change does to the MLP's {len(quick.table):,} cross-validated accuracies, in points. A seed "
-    f"deals the folds as well as the first weights. {under(slow)}",
+    f"what one change does to the MLP's {len(quick.table):,} cross-validated accuracies, in points. A seed "
+    f"sets the folds as well as the first weights. {under(slow)}",
     name="engines",
-    fold=True,
 )
 
 # %% [markdown] tags=["site"]
@@ -502,11 +528,7 @@ table(
 # [The explorer](explorer.md) has every run behind this chapter, down to the single dataset, and as CSV.
 
 # %% tags=["site", "unseen"]
-opened = dict(zip(steps, path, strict=True))
-runs = {
-    name: opened.get(name) or fslib.load_scores(name)
-    for name in dict.fromkeys(["corrected", "thesis", *recorded_runs()])
-}
+runs = explorer.every_run()
 if run not in runs or datasets or methods or classifiers or settings or metric != "protocol":
     runs = {"audit": scores} | runs
 markup(explorer.explorer(runs), export="explorer")
@@ -570,7 +592,7 @@ mark("audit 2", capped_score)
 # %% tags=["solution"]
 with attempt("That test"):
     for wider in range(1, 101):
-        passed = paired.equivalence(gains, wider, alpha).query("harmless").index
+        passed = equivalence(gains, wider, alpha).query("harmless").index
         if len(passed):
             break
     print(f"Harmless over all sizes at a margin of {wider}: {series(passed, 'no method')}.")

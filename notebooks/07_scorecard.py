@@ -18,7 +18,7 @@
 # [guidelines](guidelines.ipynb). *Time:* 30 minutes.
 
 # %% tags=["parameters"]
-from fslib.chapter.options import Classifier, Datasets, Method, Probability, RunName, Settings
+from fslib.book import Classifier, Datasets, Method, Probability, RunName, Settings
 
 run: RunName = "thesis"  # The run to analyse
 datasets: Datasets = []  # Only these datasets; any that the run lacks are run now
@@ -30,18 +30,30 @@ corrected_run: RunName = "corrected"  # The run behind the column "after correct
 clustering_run: RunName = "clustering"  # The run for the second paper
 
 # %%
-from fslib.analysis import claims, runtime, thesis_tests
-from fslib.analysis.names import count, label, series
-from fslib.analysis.timings import recorded_timings
-from fslib.chapter.display import attempt, bullets, download, say, show, table, when
-from fslib.chapter.downloads import download_scores
-from fslib.spreadsheet import to_csv
-from fslib.chapter.marking import mark
-from fslib.chapter.plots import results as plots
-from fslib.chapter.runs import describe, of_classes, under
-from fslib.data.known import known, suites
-from fslib.data.published import load_published
-from fslib.models.registry import THESIS_MODELS
+from fslib.book import (
+    attempt,
+    bullets,
+    claims,
+    count,
+    describe,
+    download_scores,
+    download_table,
+    label,
+    mark,
+    need,
+    of_classes,
+    plots,
+    runtime,
+    say,
+    series,
+    show,
+    table,
+    thesis_tests,
+    under,
+    when,
+)
+
+plots.use_style()
 
 # %% [markdown]
 # A study can be checked at two levels. Do its *numbers* reproduce? And do the *claims* that it draws
@@ -56,48 +68,67 @@ from fslib.models.registry import THESIS_MODELS
 # our {term}`run`, and put the two side by side.
 
 # %% tags=["lesson"]
+import pandas as pd
+
 import fslib
 
 scores = fslib.load_scores(run, datasets, methods, classifiers, settings)
 keys = ["classifier", "task", "method", "exponent"]
 ours = scores.table.groupby(keys)["change"].mean()
 theirs = fslib.load_published("accuracy-change").set_index(keys)["accuracy_change_percent"]
-(ours - theirs).abs().describe().round(2).to_frame("gap").T
+bars = pd.DataFrame({"published": theirs, "ours": ours}).dropna().reset_index()
+
+distance = (bars["ours"] - bars["published"]).abs()
+correlation = bars["ours"].corr(bars["published"])
+print(f"{len(bars)} bars, {distance.mean():.1f} apart on average, with a correlation of {correlation:.2f}")
 
 # %% [markdown]
 # {numref}`fig-bars` has a mark for every bar.
 
 # %%
-scores, corrected = of_classes(scores), of_classes(fslib.load_scores(corrected_run))
+scores = of_classes(scores)
+corrected = of_classes(fslib.load_scores(corrected_run))
+
+# %% tags=["lesson"]
+import seaborn as sns
+
+from fslib.book import plots
+
+look = {"palette": plots.palette(scores.methods), "markers": plots.markers(scores.methods), "aspect": 1.4}
+chart = sns.relplot(plots.labelled(bars), x="published", y="ours", hue="method", style="method", **look)
+chart.ax.axline((0, 0), slope=1, color="black", linewidth=0.8)
+chart = chart.set_axis_labels("published mean change (%)", "our mean change (%)")
+
+# %% tags=["site"]
+show(
+    chart.figure,
+    f"On the line, we and the author agree exactly. {under(scores)}",
+    "A scatter plot of our mean changes against the published ones.",
+    name="bars",
+)
+
+# %%
 closeness = ""
 with attempt("The comparison with the published bars"):
-    bars = thesis_tests.beside_published_bars(scores)
-    show(
-        plots.beside_published(bars),
-        f"On the line, we and the author agree exactly. {under(scores)}",
-        "A scatter plot of our mean changes against the published ones.",
-        name="bars",
-    )
-    gap, r = (bars["ours"] - bars["published"]).abs(), bars["ours"].corr(bars["published"])
+    need(len(bars) > 2 and bars["ours"].std() > 0, "the run has too few of the published combinations")
     closeness = (
         f"The author charts {len(bars)} mean changes in accuracy, from {bars['published'].min():+.0f}% to "
-        f"{bars['published'].max():+.0f}%. Ours differ from them by {gap.mean():.1f} on average, with a "
-        f"correlation of {r:.2f}."
+        f"{bars['published'].max():+.0f}%. Ours differ from them by {distance.mean():.1f} on average, with a "
+        f"correlation of {correlation:.2f}."
     )
-    closeness = when(r > 0.95 and gap.mean() < 1.5, f"The thesis's numbers reproduce. {closeness}", closeness)
-    by_method = gap.groupby(bars["method"]).mean()
-    same_data = set(scores.datasets.index) in (set(suites()["study"]), set(suites()["published"]))
+    is_close = correlation > 0.95 and distance.mean() < 1.5
+    closeness = when(is_close, f"The thesis's numbers reproduce. {closeness}", closeness)
+    by_method = distance.groupby(bars["method"]).mean()
     say(
         closeness,
         f"The closest method is {label(by_method.idxmin())} ({by_method.min():.1f}), and the furthest "
         f"{label(by_method.idxmax())} ({by_method.max():.1f}).",
-        "" if same_data else "This run is not on the study's datasets, so it has no reason to agree.",
     )
+    if not claims.is_on_the_studys_datasets(scores):
+        say("This run is not on the study's datasets, so it has no reason to agree.")
 say(describe(scores))
 download_scores("scorecard-scores", scores, "our scores")
-download(
-    "Download the author's bars, as published-bars.csv.", "published-bars.csv", to_csv(theirs.reset_index())
-)
+download_table(theirs.to_frame(), "the author's bars.", name="published-bars")
 
 # %% [markdown]
 # ## The thesis's claims
@@ -123,8 +154,7 @@ print(f"{deepest['fit_saving'].mean():.0f}% saved" if len(deepest) else "not in 
 # thesis's own tests. The audit's are stricter, and leave the gap between the tasks in doubt.
 
 # %%
-recorded, machine = recorded_timings()
-skfeature = recorded.query("library == 'skfeature'")
+skfeature = fslib.load_timings().query("library == 'skfeature'")
 card = claims.scorecard(scores, skfeature, alpha)
 after = claims.scorecard(corrected, runtime.run_timings(corrected, corrected.exponents[0]), alpha)
 survival = after["verdict"].replace(
@@ -139,7 +169,8 @@ table(
     data=claims.counted(card).join(claims.counted(after).add_suffix(" after correction")),
 )
 tally = card["verdict"].value_counts()
-n_held, failed = tally.get("reproduced", 0), card.index[card["verdict"] == "not reproduced"]
+n_held = tally.get("reproduced", 0)
+failed = card.index[card["verdict"] == "not reproduced"]
 n_anova = failed.str.startswith("ANOVA").sum()
 standing = (
     f"Of its {len(card)} claims, {n_held} reproduce in full, {len(failed)} do not, and "
@@ -159,13 +190,12 @@ say(
         "The claim that matters most in practice, that multiclass tasks lose, holds both ways.",
     ),
 )
-table(
+download_table(
     card[["published", "ours", "rule"]].assign(**{"after correction": after["ours"]}),
-    "The evidence and the conditions behind each verdict. Selection times are skfeature's, whose slow fits "
+    "the evidence and the conditions behind each verdict. Selection times are skfeature's, whose slow fits "
     "were stopped and so cannot be put in order; after correction they are fslib's. A fixed cost on small "
     "tables flattens the slopes of both.",
     name="claims-evidence",
-    fold=True,
 )
 
 # %% [markdown]
@@ -202,11 +232,9 @@ table(
 # We list these so that nobody builds on them. None changes the thesis's argument.
 
 # %%
-listed, z, anova = (
-    load_published("datasets").set_index("openml_id"),
-    load_published("z-test"),
-    load_published("anova"),
-)
+listed = fslib.load_published("datasets").set_index("openml_id")
+z = fslib.load_published("z-test")
+anova = fslib.load_published("anova")
 both = listed.join(corrected.datasets["class_balance"].rename("class_balance_ours"), how="inner")
 off = both[(both["class_balance"] - both["class_balance_ours"]).abs() > 0.002]
 interactions = anova[anova["effect"] == "interaction"]
@@ -219,7 +247,7 @@ bullets(
         ),
         f"For the Z-test, the printed means, deviations and counts give Z = {thesis_tests.z_of(z):.2f}, and "
         f"{z['z'][0]} is printed.",
-        f"The ANOVAs name {len(THESIS_MODELS)} classifiers, but their effect has "
+        "The ANOVAs name four classifiers, but their effect has "
         f"{anova.groupby('effect')['df'].first()['classifier']} degrees of freedom, as three would. A full "
         f"design has {16 * 8 * 3 - 8 * 3} residual degrees with three, and {16 * 8 * 4 - 8 * 4} with four; "
         f"{series(anova['residual_df'].unique())} are printed.",
@@ -241,28 +269,10 @@ bullets(
 #
 # ## How our setup differs
 #
-# No repetition is exact. Any of these could explain a small gap.
+# No repetition is exact. Any of these could explain a small difference.
 
 # %%
-differences = [
-    f"{name} stands in for {known().loc[known().loc[key, 'stands_in_for'], 'name']}."
-    for key, name in scores.datasets.query("stand_in")["name"].items()
-]
-differences += [
-    f"This run does not include {label(name)}." for name in THESIS_MODELS if name not in scores.classifiers
-]
-if any(record.origin == "mirror" for record in scores.run.manifest.datasets.values()):
-    differences.append(
-        "The data came from a mirror. In the recorded runs, some files have fewer decimals than OpenML's, "
-        "and isolet was rebuilt from its source, so its row order may differ."
-    )
-versions = dict.fromkeys(each["scikit-learn"] for each in scores.run.manifest.versions)
-differences += [
-    f"We used scikit-learn {series(versions)}; the thesis is from 2021.",
-    "skfeature was timed in its skfeature-chappers edition, on one fold, and stopped after "
-    f"{machine['cap']:g} s.",
-]
-bullets(differences)
+bullets(claims.how_our_setup_differs(scores))
 
 # %% [markdown]
 # - The selectors are fslib's, tested to agree with skfeature's up to ties. We give a tie to the column

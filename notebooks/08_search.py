@@ -17,7 +17,7 @@
 # *Prerequisites:* [the theory chapter](theory.ipynb), and {term}`cross-validation`. *Time:* 60 minutes.
 
 # %% tags=["parameters"]
-from fslib.chapter.options import Classifier, Count, Dataset, SearchWidth, Seed, Several
+from fslib.book import Classifier, Count, Dataset, SearchWidth, Seed, Several
 
 dataset: Dataset = "breast-cancer"  # The dataset to search
 estimator: Classifier = "nb"  # The classifier that judges subsets
@@ -29,20 +29,23 @@ seed: Seed = 0  # Seeds the splits and the generated data
 # %%
 from math import comb
 
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.feature_selection import SelectFromModel
-from sklearn.svm import LinearSVC
-
 import fslib
-from fslib.analysis.names import label, series
-from fslib.chapter import examples
-from fslib.chapter.display import download, say, show, table, when
-from fslib.chapter.marking import mark
-from fslib.chapter.plots import search as plots
-from fslib.errors import InputError
-from fslib.evaluation.choices import build_classifier
-from fslib.spreadsheet import to_csv
+from fslib.book import (
+    InputError,
+    build_model,
+    download_table,
+    examples,
+    label,
+    mark,
+    plots,
+    say,
+    series,
+    show,
+    table,
+    when,
+)
+
+plots.use_style()
 
 # %% [markdown]
 # A {term}`filter` guesses which columns a model will like. A {term}`wrapper` asks the model: it trains it on
@@ -53,7 +56,7 @@ from fslib.spreadsheet import to_csv
 X, y = examples.search_table(fslib.load_table(dataset), width, seed)
 if size >= X.shape[1]:
     raise InputError(f"size must be under the {X.shape[1]} columns that are searched.")
-model = build_classifier(estimator, seed)
+model = build_model(estimator, "classification", seed)
 say(
     f"X holds {X.shape[1]} columns of {dataset}, with {len(X)} rows, y holds their classes, and model is the "
     f"classifier {label(estimator)}. We want the {size} columns on which it is most accurate. There are "
@@ -120,8 +123,8 @@ print(f"of {len(every)} subsets, the best scores {every.max():.2%} and the media
 # %%
 found = pd.DataFrame(
     {
-        "accuracy": {name: each.score_ for name, each in searches.items()},
-        "subsets tried": {name: len(each.evaluated_) for name, each in searches.items()},
+        "accuracy": {name: search.score_ for name, search in searches.items()},
+        "subsets tried": {name: len(search.evaluated_) for name, search in searches.items()},
     }
 )
 # Folds differ in size by a row, so the same number of errors can score a hair apart.
@@ -132,7 +135,8 @@ table(
     ".2%",
     name="optimum",
 )
-shortfall, effort = 100 * (every.max() - found["accuracy"].min()), found["subsets tried"].max() / len(every)
+shortfall = 100 * (every.max() - found["accuracy"].min())
+effort = found["subsets tried"].max() / len(every)
 nearness = (
     f"The five strategies end at most {shortfall:.1f} points under the best of all {len(every):,} subsets, "
     f"after trying {found['subsets tried'].min()} to {found['subsets tried'].max()}."
@@ -154,14 +158,21 @@ say(
 # Can a search find out that two columns are enough? {numref}`fig-escape` follows forward and floating search,
 # each allowed three. The score is the log loss, which is small when the model is both right and sure.
 
-# %%
+# %% tags=["lesson"]
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+from fslib.book import examples
+
 X_trap, y_trap = examples.trap(seed)
-trapped = {
-    name: fslib.SequentialSearch(
-        LinearDiscriminantAnalysis(), 3, strategy=name, cv=folds, scoring="neg_log_loss"
-    ).fit(X_trap, y_trap)
-    for name in ("forward", "floating-forward")
-}
+lda = LinearDiscriminantAnalysis()
+trapped = {}
+for name in "forward", "floating-forward":
+    search = fslib.SequentialSearch(lda, 3, strategy=name, cv=folds, scoring="neg_log_loss")
+    trapped[name] = search.fit(X_trap, y_trap)
+    best_pair = search.best_by_size_[2]["subset"]
+    print(f"{name:18}", *X_trap.columns[list(best_pair)])
+
+# %%
 show(
     plots.escape(trapped, X_trap.columns),
     "Each arrow is a step, and a red one drops a column. The ring marks the best pair that the search met.",
@@ -200,9 +211,10 @@ import numpy as np
 from sklearn.pipeline import make_pipeline
 
 rng = np.random.default_rng(seed)
+coin = np.arange(1060) % 2
 on_noise = []
 for _ in range(repeats):
-    noise, coin = rng.normal(size=(1060, 20)), np.arange(1060) % 2
+    noise = rng.normal(size=(1060, 20))
     search = fslib.SequentialSearch(model, size, cv=folds)
     pipeline = make_pipeline(search, model).fit(noise[:60], coin[:60])
     on_noise.append([search.score_, pipeline.score(noise[60:], coin[60:])])
@@ -210,9 +222,14 @@ claimed, got = np.mean(on_noise, axis=0)
 print(f"it claims {claimed:.0%}, and gets {got:.0%} on new rows")
 
 # %% [markdown]
-# {numref}`fig-optimism` adds the real table, searched on small samples of its rows.
+# Does that happen on the real table too? We search on small samples of its rows, and test on the others.
+# Six other ways to choose columns get the same samples, and the next section comes back to them.
 
-# %%
+# %% tags=["lesson"]
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.feature_selection import SelectFromModel
+from sklearn.svm import LinearSVC
+
 lasso = LinearSVC(penalty="l1", C=0.3, max_iter=20_000, random_state=seed)
 heaviest = {"max_features": size, "threshold": -np.inf}
 selectors = {
@@ -224,17 +241,25 @@ selectors = {
     "embedded: forest": SelectFromModel(RandomForestClassifier(60, random_state=seed), **heaviest),
     "all columns": "passthrough",
 }
-held_out, own = [], []
+
+# %% tags=["lesson"]
+samples = []
+own = []  # the score that the search claims
 for train, test in examples.small_samples(y, repeats, seed):
-    pipelines = {name: make_pipeline(selector, model) for name, selector in selectors.items()}
-    held_out.append(
-        {
-            name: each.fit(values[train], y[train]).score(values[test], y[test])
-            for name, each in pipelines.items()
-        }
-    )
+    accuracy = {}
+    for name, selector in selectors.items():
+        pipeline = make_pipeline(selector, model).fit(values[train], y[train])
+        accuracy[name] = pipeline.score(values[test], y[test])
+    samples.append(accuracy)
     own.append(selectors["wrapper: forward"].score_)
-held_out = pd.DataFrame(held_out)
+
+held_out = pd.DataFrame(samples)
+print(f"it claims {np.mean(own):.1%}, and gets {held_out['wrapper: forward'].mean():.1%}")
+
+# %% [markdown]
+# {numref}`fig-optimism` has every sample of both tables.
+
+# %%
 show(
     plots.optimism(
         {
@@ -264,18 +289,25 @@ say(flattery)
 # decision trees reports which columns its splits used. One of the filters, the Laplacian score
 # {cite:p}`he2005`, never sees a label. {numref}`fig-three-kinds` scores them all on held-out rows.
 
-# %%
+# %% tags=["lesson"]
+import seaborn as sns
+
+dots = sns.catplot(held_out, orient="h", color="#004488", alpha=0.5, jitter=False, height=2.8, aspect=2.7)
+sns.pointplot(held_out, orient="h", errorbar=None, linestyle="", marker="D", color="black", ax=dots.ax)
+dots = dots.set_axis_labels("accuracy on held-out rows", "").tight_layout()
+
+# %% tags=["site"]
 show(
-    plots.held_out(held_out),
-    f"Each of {repeats} samples of {len(train)} rows (dots), and their mean. Compare the gaps between "
+    dots.figure,
+    f"Each of {repeats} samples of {len(train)} rows (dots), and their mean. Compare the differences between "
     "methods with the spread within one.",
     "Held-out accuracy for seven ways to choose columns.",
     name="three-kinds",
 )
-download(
-    "Download each sample's scores, as search-scores.csv.",
-    "search-scores.csv",
-    to_csv(held_out.assign(**{"forward search's own score": own})),
+
+# %%
+download_table(
+    held_out.assign(**{"forward search's own score": own}), "each sample's scores.", name="search-scores"
 )
 means = held_out.mean()
 say(

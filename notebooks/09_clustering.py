@@ -18,7 +18,7 @@
 # minutes.
 
 # %% tags=["parameters"]
-from fslib.chapter.options import Classifier, Dataset, Datasets, Probability, RunName
+from fslib.book import Classifier, Dataset, Datasets, Probability, RunName
 
 run: RunName = "clustering"  # The run to analyse
 datasets: Datasets = []  # Only these datasets; any that the run lacks are run now
@@ -29,16 +29,27 @@ alpha: Probability = 0.05  # The significance level
 
 # %%
 import fslib
-from fslib.analysis import metrics, paired
-from fslib.analysis.names import count, label, series
-from fslib.analysis.scores import pooled_confusion
-from fslib.chapter import examples
-from fslib.chapter.display import attempt, say, show, table, when
-from fslib.chapter.downloads import download_scores
-from fslib.chapter.marking import mark
-from fslib.chapter.plots import clustering as plots
-from fslib.chapter.runs import dataset_names, describe, of_classes, under
-from fslib.data.published import load_published
+from fslib.book import (
+    against_zero,
+    attempt,
+    count,
+    dataset_names,
+    describe,
+    download_scores,
+    download_table,
+    examples,
+    label,
+    mark,
+    measures,
+    of_classes,
+    plots,
+    say,
+    series,
+    show,
+    table,
+    under,
+    when,
+)
 
 # %% [markdown]
 # This book's second paper, by {cite:t}`vandana`, proposes a new method and reports good scores for it. We
@@ -48,7 +59,7 @@ from fslib.data.published import load_published
 # ## The method
 #
 # The idea is to grow one cluster $S$ of columns that are close to the class $C$, and far from each other. Two
-# quantities measure that. A candidate $f$'s **relevance** is its mutual information with the class, $I(f;C)$.
+# numbers measure that. A candidate $f$'s **relevance** is its mutual information with the class, $I(f;C)$.
 # Its **redundancy** with a member $s$ is the share of that member's information that it has too,
 # $I(s;f) / H(s)$, where $H$ is {term}`entropy`.
 
@@ -69,10 +80,14 @@ relevance.nlargest(3).round(2).to_frame("bits about the class")
 # Taking the most relevant columns may take the same information several times. In {numref}`fig-redundancy`,
 # the stronger a square off the diagonal, the more that pair overlaps.
 
+# %% tags=["lesson"]
+shares = {}
+for member in codes:
+    shared = codes.apply(fslib.mutual_information, y=codes[member])
+    shares[member] = shared / fslib.entropy(codes[member])
+redundancy = pd.DataFrame(shares).T.fillna(0)  # a row for each member
+
 # %%
-redundancy = pd.DataFrame(
-    {s: codes.apply(fslib.mutual_information, y=codes[s]) / (fslib.entropy(codes[s]) or 1) for s in codes}
-).T
 show(
     plots.relevance_and_redundancy(relevance, redundancy),
     f"For {example}: each column's relevance in bits (left), and the redundancy of each candidate with each "
@@ -112,14 +127,12 @@ merges = pd.DataFrame(
     {"I(f; C)": relevance[order], "S(f)": [redundancy.loc[order[:at], f].sum() for at, f in enumerate(order)]}
 )
 merges[["Sb before", "Sw before"]] = merges.cumsum().shift(fill_value=0).to_numpy()
-table(
+download_table(
     merges.assign(
         J=fitted.scores_[fitted.order_], kept=[at < len(clustered) for at in range(len(order))]
     ).rename_axis("merged"),
-    "Every merge, in order. From the second row on, you can check J against the formula.",
-    ".3f",
+    "every merge, in order. From the second row on, you can check J against the formula.",
     name="merges",
-    fold=True,
 )
 
 # %% [markdown]
@@ -139,13 +152,14 @@ table(
 # %% tags=["lesson"]
 sizes = {"exponents": exponents} if exponents else {}
 scores = fslib.load_scores(run, datasets, classifiers=classifiers, settings=sizes)
+method = "clustering" if "clustering" in scores.methods else scores.methods[0]
+deepest = scores.table["exponent"].min()  # the smallest size
 
 # %%
 scores = of_classes(scores)
 download_scores("clustering-scores", scores)
 say(describe(scores))
-names, deepest = dataset_names(scores), scores.exponents[0]
-method = "clustering" if "clustering" in scores.methods else scores.methods[0]
+names = dataset_names(scores)
 if method != "clustering":
     say(f"This run does not include feature clustering, so what follows is about {label(method)}.")
 folds = scores.run.results.query("method == @method and exponent == @deepest")
@@ -156,16 +170,27 @@ show(
     "A grid of confusion matrices by dataset and classifier.",
     name="confusions",
 )
-small = scores.datasets["n_classes"].head(6).idxmin()
-counts = pooled_confusion(folds[(folds["dataset"] == small) & (folds["classifier"] == scores.classifiers[0])])
-hits, predicted, actual = counts[0, 0], counts[:, 0].sum(), counts[0].sum()
-say(
-    f"Take class 0 of {names[small]}, with {label(scores.classifiers[0])}. It has {actual} rows, {predicted} "
-    f"were predicted to be in it, and {hits} are both.",
-    f"So precision is {hits}/{predicted} = {hits / max(predicted, 1):.2f}, recall is {hits}/{actual} = "
-    f"{hits / actual:.2f}, and F is 2 × {hits}/({predicted} + {actual}) = "
-    f"{2 * hits / (predicted + actual):.2f}.",
-)
+
+# %% [markdown]
+# Here are the first three measures for one of those matrices. A run stores a matrix for each fold, so we add
+# them up.
+
+# %% tags=["lesson"]
+import numpy as np
+
+key = scores.datasets["n_classes"].idxmin()
+chosen = scores.run.results.query("dataset == @key and method == @method and exponent == @deepest")
+chosen = chosen[chosen["classifier"] == scores.classifiers[0]]
+n_classes = int(scores.datasets.loc[key, "n_classes"])
+counts = np.sum(chosen["confusion"].to_list(), axis=0).reshape(n_classes, n_classes)
+print(scores.datasets.loc[key, "name"], "with", scores.classifiers[0], "- true classes by predicted:")
+print(counts)
+
+hits = counts[0, 0]
+predicted = counts[:, 0].sum()
+actual = counts[0].sum()
+f_measure = 2 * hits / (predicted + actual)
+print(f"class 0: precision {hits}/{predicted}, recall {hits}/{actual}, F {f_measure:.2f}")
 
 # %% [markdown]
 # ## Beside the paper's Table 2
@@ -174,15 +199,15 @@ say(
 
 # %%
 keys = ["dataset", "classifier"]
-printed = metrics.with_f_ceiling(load_published("clustering")).set_index(keys)
+printed = measures.with_f_ceiling(fslib.load_published("clustering")).set_index(keys)
 ours = (
-    metrics.measures(scores)
+    measures.by_cell(scores)
     .query("method == @method and exponent == @deepest")
-    .set_index(keys)[metrics.MEASURES]
+    .set_index(keys)[measures.MEASURES]
 )
 theirs = (printed if method == "clustering" else printed.iloc[:0]).reindex(ours.index)
-beside = ours.join(theirs[[*metrics.MEASURES, "impossible"]].add_prefix("published "))
-cells = ours.map("{:.2f}".format) + theirs[metrics.MEASURES].map(
+beside = ours.join(theirs[[*measures.MEASURES, "impossible"]].add_prefix("published "))
+cells = ours.map("{:.2f}".format) + theirs[measures.MEASURES].map(
     lambda value: f" ({value:.2f})" if value >= 0 else ""
 )
 table(
@@ -193,16 +218,19 @@ table(
     name="beside-the-paper",
     data=beside.rename(index=names, level="dataset"),
 )
-gaps = (ours - theirs[metrics.MEASURES]).abs().stack().dropna()
+distances = (ours - theirs[measures.MEASURES]).abs().stack().dropna()
 nearness = (
-    f"Of our {len(gaps)} scores, {(gaps <= 0.05).sum()} are within 0.05 of the paper's." if len(gaps) else ""
+    f"Of our {len(distances)} scores, {(distances <= 0.05).sum()} are within 0.05 of the paper's."
+    if len(distances)
+    else ""
 )
-nearness = when((gaps > 0.05).mean() > 0.5, f"We could not repeat its figures. {nearness}", nearness)
+nearness = when((distances > 0.05).mean() > 0.5, f"We could not repeat its figures. {nearness}", nearness)
 say(nearness or "Nothing in this run has a published counterpart.")
 
 # %% [markdown]
-# With the rule, the sizes and the testing all our own, a gap here need not be an error of the paper's. But
-# some of its rows contradict themselves, as [the scorecard](scorecard.ipynb#the-second-papers-claims) shows.
+# With the rule, the sizes and the testing all our own, a difference here need not be an error of the paper's.
+# But some of its rows contradict themselves, as [the scorecard](scorecard.ipynb#the-second-papers-claims)
+# shows.
 #
 # ## The missing comparison
 #
@@ -216,6 +244,15 @@ gains = scores.by_dataset().rename(index=scores.datasets["name"])
 gains.round(1)
 
 # %% [markdown]
+# So this is how far feature clustering is ahead of each rival, and on how many datasets:
+
+# %% tags=["lesson"]
+if "clustering" in gains:
+    ahead = gains.rsub(gains["clustering"], axis=0).drop(columns="clustering")
+    summary = {"mean": ahead.mean(), "median": ahead.median(), "datasets won": (ahead > 0).sum()}
+    print(pd.DataFrame(summary).round(1))
+
+# %% [markdown]
 # {numref}`fig-rivals` shows the same results size by size.
 
 # %%
@@ -225,7 +262,8 @@ show(
     "Score against subset size for each method, dataset and classifier.",
     name="rivals",
 )
-means, over_random = gains.mean(), gains[method] - gains.get("random", 0)
+means = gains.mean()
+over_random = gains[method] - gains.get("random", 0)
 lead = {name: means[method] - means.get(name, float("nan")) for name in ("random", "mrmr", "cmim")}
 standing = when(
     method == "clustering" and lead["random"] > 3 and -1.5 < lead["mrmr"] <= 0 and -1.5 < lead["cmim"] <= 0,
@@ -240,12 +278,11 @@ if 2 / 2 ** len(gains) >= alpha:
 say(standing)
 with attempt("A test"):
     rivals = scores.by_dataset().assign(none=0.0)
-    tests = paired.against_zero(rivals.drop(columns=method).rsub(rivals[method], axis=0), alpha)
-    table(
+    tests = against_zero(rivals.drop(columns=method).rsub(rivals[method], axis=0), alpha)
+    download_table(
         tests,
-        f"The lead of {label(method)} over each rival, in points. {under(scores)}",
+        f"the lead of {label(method)} over each rival, in points. {under(scores)}",
         name="clustering-lead",
-        fold=True,
     )
 
 # %% [markdown]

@@ -19,7 +19,7 @@
 # *Prerequisites:* [the theory chapter](theory.ipynb), and decision trees. *Time:* 75 minutes.
 
 # %% tags=["parameters"]
-from fslib.chapter.options import Count, Method, Probability, RunName, Seed
+from fslib.book import Count, Method, Probability, RunName, Seed
 
 run: RunName = "modern"  # The run to analyse
 featured: Method = "auto"  # The method that is tested against the rest, and followed in detail
@@ -32,21 +32,38 @@ seed: Seed = 0  # Seeds the generated data
 import numpy as np
 import pandas as pd
 
-from fslib.analysis import benchmark, figures, paired
-from fslib.analysis.leaderboard import Board, at_equal_sizes, at_own_size
-from fslib.analysis.names import count, label, series
-from fslib.analysis.scores import need
-from fslib.chapter import causes, leaderboards
-from fslib.chapter.display import attempt, say, show, table, when
-from fslib.chapter.downloads import download_scores
-from fslib.chapter.marking import mark
-from fslib.chapter.plots import benchmark as plots
-from fslib.chapter.runs import open_benchmark, under
-from fslib.compare import words
-from fslib.yardsticks import BORUTA
+import fslib
+from fslib.book import (
+    Board,
+    against_zero,
+    at_equal_sizes,
+    at_own_size,
+    attempt,
+    by_kind,
+    causes,
+    caution,
+    count,
+    download_scores,
+    how_it_did,
+    label,
+    leaderboards,
+    mark,
+    need,
+    open_benchmark,
+    plots,
+    say,
+    series,
+    show,
+    table,
+    under,
+    unseen,
+    when,
+    who_leads,
+)
 
-scores = open_benchmark(run)
-name, which, pays = label(featured), "", ""
+name = label(featured)
+which = ""
+pays = ""
 
 # %% [markdown]
 # The thesis tested eight {term}`filters <filter>`, mostly on narrow tables of plain numbers, with classifiers
@@ -112,7 +129,8 @@ print(Lasso(0.5).fit(X, y).coef_)
 from sklearn.feature_selection import RFE
 from sklearn.linear_model import Ridge
 
-X["copy"], ridge = X["a"], Ridge(0.001)
+X["copy"] = X["a"]
+ridge = Ridge(0.001)
 print("weights:", ridge.fit(X, y).coef_.round(1))
 print("the last one left:", RFE(ridge, n_features_to_select=1).fit(X, y).get_feature_names_out()[0])
 
@@ -149,16 +167,17 @@ pd.DataFrame({"importance": forest.fit(X, y).feature_importances_}, X.columns).r
 # %% [markdown]
 # ## Boruta
 #
-# **Idea.** How much importance is more than luck? *Boruta* {cite:p}`kursa2010` adds a shuffled *shadow* of
-# each column, which is useless by construction. A column scores a hit if it beats the best shadow. After some
-# rounds, it is kept if it has more hits than tossing a coin would plausibly give. So Boruta chooses its own
-# size.
+# **Idea.** How much importance is more than luck? *Boruta* {cite:p}`kursa2010` adds a *shadow* of
+# each column, a copy with its rows permuted, which is useless by construction. A column scores a hit if it
+# beats the best shadow. After some rounds, it is kept if it has more hits than tossing a coin would plausibly
+# give. So Boruta chooses its own size.
 #
 # **By hand.** Ten hits in ten rounds would come from a coin once in $2^{10} = 1024$ times. Here are ten
 # rounds for that useful column, which comes first, and eleven columns of noise.
 
 # %% tags=["lesson"]
-wider, hits = np.hstack([X, rng.random((300, 10))]), 0
+wider = np.hstack([X, rng.random((300, 10))])
+hits = 0
 for _ in range(10):
     with_shadows = np.hstack([wider, rng.permuted(wider, axis=0)])
     importance = forest.set_params(max_depth=5).fit(with_shadows, y).feature_importances_
@@ -187,8 +206,13 @@ print("hits:", hits)
 # share of the target's variance that it explains. Either way, we count the {term}`points` that it gains,
 # compared with keeping every column. A point is a hundredth of either score.
 
+# %% tags=["lesson"]
+from fslib.book import open_benchmark
+
+scores = open_benchmark(run)  # as fslib.load_scores, but with classes and regressions side by side
+
 # %%
-kinds = benchmark.by_kind(scores)
+kinds = by_kind(scores)
 table(leaderboards.kinds(kinds), f"The tables by kind, with the rows used. {under(scores)}", name="kinds")
 sizes = [size for size in scores.sizes if size != "own"]
 basis = (
@@ -213,26 +237,35 @@ download_scores("selection-today-scores", scores)
 # Keeping more columns is the easiest way to a better score, so methods must meet at equal sizes, and are
 # ordered by their {term}`mean rank`. Boruta
 # takes no size, so it joins later. We designed `auto` while looking at some of these tables, which flatters
-# it there. So {numref}`fig-leaders` and {numref}`table-leaders` use only the others. It was frozen before it
-# met them.
+# it there. So we use only the others. It was frozen before it met them.
+
+# %% tags=["lesson"]
+on_new_tables = scores.table.query("split == 'test'")
+sized = on_new_tables.query("size != 'own'")
+gains = scores.by_family(sized.pivot_table("difference", "dataset", "method"))
+ranks = gains.round(9).rank(axis=1, ascending=False)
+leaders = pd.DataFrame({"mean rank": ranks.mean(), "mean gain": gains.mean()})
+leaders.sort_values("mean rank").head().round(1)
+
+# %% [markdown]
+# {numref}`fig-leaders` and {numref}`table-leaders` have all the methods.
 
 # %%
 with attempt("A leaderboard"):
-    new = benchmark.unseen(scores)
+    new = unseen(scores)
     board = at_equal_sizes(new, alpha)
     show(
-        figures.standings(board, plots.UNIT),
+        plots.standings(board),
         f"The methods by mean rank, best first, on {count(len(new.datasets), 'table')}. A dot is a table, or "
         "a family of related ones, averaged over models and sizes. The bar is the interval of their mean. "
-        f"Compare the gaps between methods with that spread. {under(scores)}",
+        f"Compare the differences between methods with that spread. {under(scores)}",
         "Gains over all columns for each method, as dots for tables and an interval for their mean.",
         name="leaders",
     )
     table(
         leaderboards.summary(board),
         "The same in numbers. The rank is its mean place on a table. Stability is 1 if every fold picks the "
-        "same "
-        "columns, and 0 by chance. The share kept and the time for one selection are medians.",
+        "same columns, and 0 by chance. The share kept and the time for one selection are medians.",
         ".1f",
         leaderboards.FORMATS,
         name="leaders",
@@ -243,16 +276,16 @@ with attempt("A leaderboard"):
             means.max() < 0,
             "At these sizes every method loses on average, and a good one is one that loses little.",
         ),
-        words.order(board),
-        words.caution(board),
+        who_leads(board),
+        caution(board),
     )
     seen = scores.datasets.drop(new.datasets.index)
-    strangers = new.datasets.index[~new.datasets["family"].isin(seen["family"])]
+    unrelated = new.datasets.index[~new.datasets["family"].isin(seen["family"])]
     say(
         f"These are {len(new.datasets)} of the {len(scores.datasets)} tables. Related ones form a family and "
         f"count once, which makes {len(board.gains)}. If we also leave out the "
-        f"{len(new.datasets) - len(strangers)} with a relative among those that we looked at, the best mean "
-        f"rank goes to {leaderboards.winner(at_equal_sizes(new.only(dataset=strangers)))}."
+        f"{len(new.datasets) - len(unrelated)} with a relative among those that we looked at, the best mean "
+        f"rank goes to {leaderboards.winner(at_equal_sizes(new.only(dataset=unrelated)))}."
     )
 
 # %% [markdown]
@@ -264,7 +297,7 @@ with attempt("A leaderboard"):
 
 # %%
 with attempt("A test of one method against the rest"):
-    board = at_equal_sizes(benchmark.unseen(scores), alpha)
+    board = at_equal_sizes(unseen(scores), alpha)
     need(featured in board.gains and len(board.scores.methods) > 1, f"the run lacks {name} or any rival")
     lead = board.against_the_rest(featured)
     table(
@@ -272,9 +305,10 @@ with attempt("A test of one method against the rest"):
         f"How far {name} is ahead of each method, in points. Wins, ties and losses count families.",
         name="lead",
     )
-    beaten, level = (lead.index[lead["verdict"] == word] for word in ("better", "not different"))
+    beaten = lead.index[lead["verdict"] == "better"]
+    level = lead.index[lead["verdict"] == "not different"]
     closest = list(level[:2])
-    without_relatives = leaderboards.winner(at_equal_sizes(board.scores.only(dataset=strangers)))
+    without_relatives = leaderboards.winner(at_equal_sizes(board.scores.only(dataset=unrelated)))
     margins = series(f"{lead.loc[rival, 'mean']:.1f}" for rival in closest)
     median_margins = series(f"{lead.loc[rival, 'median']:z.1f}" for rival in closest)
     which = when(
@@ -285,18 +319,16 @@ with attempt("A test of one method against the rest"):
         f"could be luck. Without the tables that have a relative among those it was designed on, "
         f"{without_relatives} comes first. In all, {name} was shown to beat {len(beaten)} methods, and "
         f"cannot be told from {len(level)} others.",
-        words.how_it_did(board, featured, lead),
+        how_it_did(board, featured, lead),
     )
     say(which)
 with attempt("A check of our aims for auto"):
-    board = at_equal_sizes(benchmark.unseen(scores), alpha)
+    board = at_equal_sizes(unseen(scores), alpha)
     need({"auto", "plain-jmi", "boosting"} <= set(board.gains), "the run lacks it, or one of its two rivals")
     lead = board.against_the_rest("auto")
     seconds = board.scores.by_dataset("select_seconds", pooled=False)
-    quicker, aims = (
-        (seconds["boosting"] / seconds["auto"]).median(),
-        lead.loc[["plain-jmi", "boosting"], "mean"],
-    )
+    quicker = (seconds["boosting"] / seconds["auto"]).median()
+    aims = lead.loc[["plain-jmi", "boosting"], "mean"]
     say(
         "Before we began, we aimed for auto to lead plain JMI by 2.5 points, and boosting importance by 1.5. "
         f"The leads are {aims.iloc[0]:.1f} and {aims.iloc[1]:.1f}. We also wanted it five times as quick as "
@@ -315,7 +347,7 @@ with attempt("A check of our aims for auto"):
 
 # %%
 with attempt("A leaderboard for each kind"):
-    boards = {kind: at_equal_sizes(each, alpha) for kind, each in kinds.items()}
+    boards = {kind: at_equal_sizes(of_kind, alpha) for kind, of_kind in kinds.items()}
     overall = at_equal_sizes(scores, alpha)
     show(
         plots.leaderboards(boards, list(overall.gains)),
@@ -325,9 +357,9 @@ with attempt("A leaderboard for each kind"):
         "For each kind of table, the methods' mean gains with intervals.",
         name="kinds",
     )
-    leaders = series(f"{leaderboards.winner(each)} on {kind} tables" for kind, each in boards.items())
+    leaders = series(f"{leaderboards.winner(board)} on {kind} tables" for kind, board in boards.items())
     spreads = pd.Series(
-        {kind: np.ptp(each.standings["mean"].quantile([0.25, 1])) for kind, each in boards.items()}
+        {kind: np.ptp(board.standings["mean"].quantile([0.25, 1])) for kind, board in boards.items()}
     )
     say(
         f"The best mean rank goes to {leaders}.",
@@ -337,8 +369,7 @@ with attempt("A leaderboard for each kind"):
             "methods are close together.",
         ),
     )
-    for kind, each in boards.items():
-        leaderboards.folded(each, f"{kind} tables", kind)
+    leaderboards.offer(boards, "kind", name="leaders-by-kind")
 
 # %% [markdown]
 # {numref}`table-models` splits them by the model that uses the columns.
@@ -350,14 +381,13 @@ with attempt("A leaderboard for each model"):
         overall.by_model(), f"The mean gain with each model, in points. {under(scores)}", ".1f", name="models"
     )
     leaders = series(
-        f"{leaderboards.winner(each)} with {leaderboards.model_in_words(model)}"
-        for model, each in models.items()
+        f"{leaderboards.winner(board)} with {leaderboards.model_in_words(model)}"
+        for model, board in models.items()
     )
     say(
         f"The best mean rank goes to {leaders}.", "A few large losses can make the order by mean gain differ."
     )
-    for number, (model, each) in enumerate(models.items(), 1):
-        leaderboards.folded(each, f"one model: {label(model)}", f"model-{number}")
+    leaderboards.offer(models, "model", name="leaders-by-model")
 
 # %% [markdown]
 # ## Choosing the size too
@@ -367,31 +397,32 @@ with attempt("A leaderboard for each model"):
 
 # %%
 with attempt("A comparison of own sizes"):
-    own = {kind: at_own_size(each, alpha) for kind, each in kinds.items()}
+    own = {kind: at_own_size(of_kind, alpha) for kind, of_kind in kinds.items()}
     table(
-        pd.concat({kind: leaderboards.summary(each) for kind, each in own.items()}, names=["tables"]),
+        pd.concat({kind: leaderboards.summary(board) for kind, board in own.items()}, names=["tables"]),
         f"Each method at the size that it chose. {under(scores)}",
         ".1f",
         leaderboards.FORMATS,
         name="own-size",
     )
-    kept = pd.DataFrame({kind: each.standings["kept"] for kind, each in own.items()})
-    if {"l1", BORUTA} <= set(kept.index) and {"narrow", "wide"} <= set(kept):
+    kept = pd.DataFrame({kind: board.standings["kept"] for kind, board in own.items()})
+    if {"l1", leaderboards.BORUTA} <= set(kept.index) and {"narrow", "wide"} <= set(kept):
         narrow = kept["narrow"]
         say(
             when(
-                narrow[["l1", BORUTA]].min() > 50,
+                narrow[["l1", leaderboards.BORUTA]].min() > 50,
                 f"On a narrow table, L1 and Boruta hardly select: they keep {narrow['l1']:.0f}% and "
-                f"{narrow[BORUTA]:.0f}% of the columns.",
+                f"{narrow[leaderboards.BORUTA]:.0f}% of the columns.",
             )
         )
 with attempt("A comparison of Boruta with auto"):
-    left = at_own_size(benchmark.unseen(scores), alpha).standings
-    need({"auto", BORUTA} <= set(left.index), "the run lacks one of them")
-    boruta, auto = left.loc[BORUTA], left.loc["auto"]
+    left = at_own_size(unseen(scores), alpha).standings
+    need({"auto", leaderboards.BORUTA} <= set(left.index), "the run lacks one of them")
+    boruta = left.loc[leaderboards.BORUTA]
+    auto = left.loc["auto"]
     say(
         when(
-            left.index[0] == BORUTA
+            left.index[0] == leaderboards.BORUTA
             and boruta["kept"] > 1.5 * auto["kept"]
             and boruta["seconds"] > 10 * auto["seconds"],
             "Taking all kinds together, Boruta ranks first. It is the cautious choice: it keeps more than "
@@ -402,12 +433,10 @@ with attempt("A comparison of Boruta with auto"):
         f"{auto['mean']:+.1f} with {auto['kept']:.0f}%, in {auto['seconds']:.2g} s.",
     )
 with attempt("A check of our aim for auto's own size"):
-    of_auto = benchmark.unseen(scores).only(method="auto")
+    of_auto = unseen(scores).only(method="auto")
     is_wide = of_auto.table.groupby("dataset")["kind"].first() == "wide"
-    wide, other = (
-        at_own_size(of_auto.only(dataset=is_wide.index[which]), alpha).standings.iloc[0]
-        for which in (is_wide, ~is_wide)
-    )
+    wide = at_own_size(of_auto.only(dataset=is_wide.index[is_wide]), alpha).standings.iloc[0]
+    other = at_own_size(of_auto.only(dataset=is_wide.index[~is_wide]), alpha).standings.iloc[0]
     say(
         "Our aim for auto was to lose under a point, while keeping under a twentieth of a wide table and "
         "half of any other. On the wide tables that it was not designed on, it keeps a median of "
@@ -426,28 +455,35 @@ with attempt("A check of our aim for auto's own size"):
 # gain for each, over every method and size but the random subsets:
 
 # %% tags=["lesson"]
-import fslib
-
-rows = fslib.load_scores(run).without_random().table
+rows = scores.without_random().table
 rows.pivot_table("difference", "classifier", "task", aggfunc="median").round(1)
 
 # %% [markdown]
-# That includes poor methods and harsh cuts. {numref}`fig-pays` follows one good method through the sizes, and
-# {numref}`table-pays` tests it at its own.
+# That includes poor methods and harsh cuts. Here is one good method, at the size that it chose:
+
+# %% tags=["lesson"]
+own = on_new_tables.query("method == @featured and size == 'own'")
+by_model = scores.by_family(own.pivot_table("difference", "dataset", "classifier"))
+pd.DataFrame({"mean": by_model.mean(), "median": by_model.median()}).round(1)
+
+# %% [markdown]
+# {numref}`fig-pays` follows that method through the other sizes, and {numref}`table-pays` tests it at its
+# own.
 
 # %%
 with attempt("A test of when selection pays"):
     followed = scores.only(method=featured)
     show(
-        plots.by_model(benchmark.by_kind(followed)),
+        plots.by_model(by_kind(followed)),
         f"The median gain with the columns that {name} picks. Above the line, selecting helped. A larger "
         f"size covers only the tables that are wider than it. {under(scores)}",
         "For each kind of table, each model's median gain against the number of columns kept.",
         name="pays",
     )
-    chosen = at_own_size(benchmark.unseen(followed), alpha)
-    gains, share = chosen.gains_by_model(featured), chosen.standings["kept"].iloc[0]
-    tests = paired.against_zero(gains, alpha)
+    chosen = at_own_size(unseen(followed), alpha)
+    gains = chosen.gains_by_model(featured)
+    share = chosen.standings["kept"].iloc[0]
+    tests = against_zero(gains, alpha)
     table(
         tests.rename_axis("classifier"),
         f"{name} at its own size against all columns, in points, on tables that auto was not designed on.",
@@ -474,10 +510,10 @@ with attempt("A test of when selection pays"):
 
 # %%
 with attempt("A split of those gains by kind"):
-    parts = benchmark.by_kind(benchmark.unseen(scores.only(method=featured)))
-    n_tables = [len(each.datasets) for each in parts.values()]
+    parts = by_kind(unseen(scores.only(method=featured)))
+    n_tables = [len(part.datasets) for part in parts.values()]
     typical = pd.DataFrame(
-        {kind: at_own_size(each).gains_by_model(featured).median() for kind, each in parts.items()}
+        {kind: at_own_size(part).gains_by_model(featured).median() for kind, part in parts.items()}
     )
     table(
         typical.rename_axis("classifier"),
@@ -508,10 +544,12 @@ with attempt("A split of those gains by kind"):
 with attempt("A test for boosting"):
     boosted = scores.without_random().only(classifier="boosting")
     trials = pd.concat(
-        {size: paired.against_zero(Board(boosted.only(size=size)).gains, alpha) for size in boosted.sizes}
+        {size: against_zero(Board(boosted.only(size=size)).gains, alpha) for size in boosted.sizes}
     )
-    helped, hurt = ((trials["verdict"] == word).sum() for word in ("better", "worse"))
-    (best_size, best), most = trials["mean"].idxmax(), trials["mean"].max()
+    helped = (trials["verdict"] == "better").sum()
+    hurt = (trials["verdict"] == "worse").sum()
+    best_size, best = trials["mean"].idxmax()
+    most = trials["mean"].max()
     say(
         when(helped == 0 and most < 1, "Not that we can show."),
         f"Of {len(trials)} choices of method and size, {helped or 'none'} made boosting better by our test, "
@@ -552,12 +590,13 @@ with attempt("A count of the causes found"):
         name="causes",
     )
     need(set(usual) <= set(hits.index), "it describes the usual ten methods")
-    straight, trees = ["anova", "l1", "rfe"], ["forest", "boosting"]
+    straight = ["anova", "l1", "rfe"]
+    trees = ["forest", "boosting"]
     say(
         when(
-            hits.loc[straight, "bent"].max() < 1 and hits.loc[trees, "bent"].min() > 3,
+            hits.loc[straight, "curved"].max() < 1 and hits.loc[trees, "curved"].min() > 3,
             "Each method finds the kind of cause that it was built for. Those that fit straight lines miss a "
-            "bend, which trees find.",
+            "curve, which trees find.",
         ),
         when(
             hits.loc[["l1", "rfe"], "look-alikes"].min() > hits.loc[trees, "look-alikes"].max() + 1,
@@ -612,7 +651,7 @@ say(pays, export="when-it-pays")
 
 # %% tags=["site", "unseen"]
 with attempt("A figure for the front page"):
-    chosen = at_own_size(benchmark.unseen(scores.only(method=featured)), alpha)
+    chosen = at_own_size(unseen(scores.only(method=featured)), alpha)
     show(
         plots.for_each_model(chosen.gains_by_model(featured), alpha),
         f"What {name} did to each model's score. A dot is a table, the diamond is their mean, and the bar "

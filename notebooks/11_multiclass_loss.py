@@ -17,7 +17,7 @@
 # *Prerequisites:* [Selection today](selection-today.ipynb), and fitting a straight line. *Time:* 60 minutes.
 
 # %% tags=["parameters"]
-from fslib.chapter.options import Count, Positive, Probability, RunName, Seed
+from fslib.book import Count, Positive, Probability, RunName, Seed
 
 run: RunName = "modern"  # The run with wide tables
 exhaustive_run: RunName = "exhaustive"  # The run with exhaustive search
@@ -33,20 +33,35 @@ import pandas as pd
 from scipy.stats import spearmanr
 
 import fslib
-from fslib.analysis import benchmark, figures
-from fslib.analysis.leaderboard import at_equal_sizes
-from fslib.analysis.names import count, label, p_text, series
-from fslib.analysis.scores import need
-from fslib.chapter import causes
-from fslib.chapter.display import attempt, say, show, table, when
-from fslib.chapter.downloads import download_scores
-from fslib.chapter.marking import mark
-from fslib.chapter.plots import benchmark as plots
-from fslib.chapter.runs import open_benchmark, under
-from fslib.yardsticks import EXHAUSTIVE, REDUCED
+from fslib.book import (
+    at_equal_sizes,
+    attempt,
+    causes,
+    count,
+    download_scores,
+    download_table,
+    enough_columns,
+    label,
+    leaderboards,
+    mark,
+    need,
+    open_benchmark,
+    p_text,
+    plots,
+    say,
+    series,
+    show,
+    table,
+    under,
+    unseen,
+    when,
+)
 
 scores = open_benchmark(run)
-avoidable = by_classes = ""
+exhaustive = leaderboards.EXHAUSTIVE
+reduced_forms = list(leaderboards.REDUCED)
+avoidable = ""
+by_classes = ""
 
 # %% [markdown]
 # The thesis {cite:p}`njoku2021` found that selection costs accuracy on {term}`multiclass` tasks, and
@@ -85,17 +100,30 @@ for classes in 2, 5, 10:
 # no subset, so it goes wrong only where the training rows mislead it. That makes it our best guess at what
 # any selector could do, though no strict limit.
 #
-# {numref}`fig-exhaustive` puts it beside quicker methods, at the thesis's sizes. The tables are the thesis's
-# smallest, which `auto` was designed on, and those of [our validation](guidelines.ipynb), which it was not.
+# We ran it beside quicker methods, at the thesis's sizes. The tables are the thesis's smallest, which `auto`
+# was designed on, and those of [our validation](guidelines.ipynb), which it was not. These are the
+# {term}`points` that each method gains over all columns, where there are more than two classes:
+
+# %% tags=["lesson"]
+import pandas as pd
+
+from fslib.book import label
+
+searched = fslib.load_scores(exhaustive_run)
+rows = searched.table.query("task == 'multiclass'")
+gains = searched.by_family(rows.pivot_table("difference", "dataset", "method")).rename(columns=label)
+pd.DataFrame({"mean": gains.mean(), "median": gains.median()}).sort_values("mean", ascending=False).round(1)
+
+# %% [markdown]
+# {numref}`fig-exhaustive` shows the tables behind those means.
 
 # %%
-searched = fslib.load_scores(exhaustive_run)
 download_scores("multiclass-loss-exhaustive-scores", searched, "these scores")
 with attempt("A comparison with exhaustive search"):
-    need({EXHAUSTIVE, "jmi", "auto"} <= set(searched.methods), "the run lacks that search, JMI or auto")
+    need({exhaustive, "jmi", "auto"} <= set(searched.methods), "the run lacks that search, JMI or auto")
     many = at_equal_sizes(searched.only(task="multiclass"), alpha)
     show(
-        figures.standings(many, plots.UNIT),
+        plots.standings(many),
         f"The {count(len(many.scores.datasets), 'multiclass table')} of up to "
         f"{many.scores.datasets['n_features'].max()} columns. A dot is a table, or a family of related ones, "
         f"and the bar is the interval of their mean. Compare the search with the quick methods. "
@@ -103,30 +131,30 @@ with attempt("A comparison with exhaustive search"):
         "Gains over all columns for each method, with exhaustive search among them.",
         name="exhaustive",
     )
-    loss, lead = -many.standings["mean"], many.against_the_rest(EXHAUSTIVE)
-    table(
+    loss = -many.standings["mean"]
+    lead = many.against_the_rest(exhaustive)
+    download_table(
         lead.rename(label).rename_axis("exhaustive search less"),
-        "How far exhaustive search is ahead of each method, in points.",
+        "how far exhaustive search is ahead of each method, in points.",
         name="exhaustive-lead",
-        fold=True,
     )
     middle = many.standings["median"]
     over_jmi = lead.loc["jmi"]
     losses = (
         f"The filter JMI loses a mean of {loss['jmi']:.1f} points, and trying every subset loses "
-        f"{loss[EXHAUSTIVE]:.1f}. The median losses are {-middle['jmi']:.1f} and {-middle[EXHAUSTIVE]:.1f}."
+        f"{loss[exhaustive]:.1f}. The median losses are {-middle['jmi']:.1f} and {-middle[exhaustive]:.1f}."
     )
     lead_over_jmi = (
         f"The search leads JMI by {over_jmi['mean']:.1f} points, with an interval from "
         f"{over_jmi['low']:+.1f} to {over_jmi['high']:+.1f}."
     )
     avoidable = when(
-        many.standings.loc[EXHAUSTIVE, "verdict"] == "worse" and over_jmi["low"] < 0 < over_jmi["high"],
+        many.standings.loc[exhaustive, "verdict"] == "worse" and over_jmi["low"] < 0 < over_jmi["high"],
         f"On small tables, even trying every subset does not avoid the loss. {losses} {lead_over_jmi} So we "
         "cannot say how much of the loss a better choice wins back, if any.",
         f"{losses} {lead_over_jmi}",
     )
-    level = loss.index[loss < loss[EXHAUSTIVE] + 0.5].drop(EXHAUSTIVE)
+    level = loss.index[loss < loss[exhaustive] + 0.5].drop(exhaustive)
     say(
         avoidable,
         when(
@@ -140,11 +168,11 @@ with attempt("A comparison with exhaustive search"):
     long_loss = -long.standings["mean"]
     on_long = (
         f"On the {count(len(long.scores.datasets), 'table')} of 1,000 rows or more, the search loses "
-        f"{long_loss[EXHAUSTIVE]:.1f} points, auto {long_loss['auto']:.1f} and JMI {long_loss['jmi']:.1f}."
+        f"{long_loss[exhaustive]:.1f} points, auto {long_loss['auto']:.1f} and JMI {long_loss['jmi']:.1f}."
     )
     say(
         when(
-            long_loss.idxmin() == EXHAUSTIVE and long_loss[EXHAUSTIVE] > long_loss["jmi"] / 2,
+            long_loss.idxmin() == exhaustive and long_loss[exhaustive] > long_loss["jmi"] / 2,
             "A small table can mislead a search, so long ones are the fairer test of what is possible. There "
             "the search has the smallest mean loss, and it still loses over half as much as JMI.",
         ),
@@ -156,12 +184,8 @@ with attempt("A comparison with exhaustive search"):
 # {term}`size exponent`: 0.5 keeps the square root of the number of columns, and 0.9 keeps most of them.
 
 # %% tags=["lesson"]
-small = fslib.load_scores(exhaustive_run)
-rows = small.table[small.table["task"] == "multiclass"]
-rows = rows.replace({"method": {".*exhaustive.*": "exhaustive search"}}, regex=True)
-rows = rows[rows["method"].isin(["exhaustive search", "jmi"])]
-by_dataset = rows.pivot_table("difference", "dataset", ["method", "size"])
-small.by_family(by_dataset).mean().unstack().round(1)
+by_size = searched.by_family(rows.pivot_table("difference", "dataset", ["method", "size"])).mean()
+by_size.rename(label).unstack().filter(["exhaustive search", "JMI"], axis=0).round(1)
 
 # %% [markdown]
 # ## Size against the number of classes
@@ -176,7 +200,8 @@ with attempt("A comparison of sizes"):
     of_auto = scores.only(method="auto", task=["binary", "multiclass"])
     n_sizes = of_auto.table.groupby("dataset")["size"].nunique()
     of_auto = of_auto.only(dataset=n_sizes.index[n_sizes == len(of_auto.sizes)])
-    enough, n_classes = benchmark.enough_columns(of_auto, margin), of_auto.datasets["n_classes"]
+    enough = enough_columns(of_auto, margin)
+    n_classes = of_auto.datasets["n_classes"]
     need(n_classes.nunique() > 1 and len(enough), "it needs tables with different numbers of classes")
     show(
         plots.size_and_classes(of_auto, enough),
@@ -189,7 +214,8 @@ with attempt("A comparison of sizes"):
     need(enough.nunique() > 1, "every table needs the same size")
     families = pd.concat([n_classes, enough.rank()], axis=1).groupby(of_auto.datasets["family"]).mean()
     rho, p = spearmanr(families)
-    two, several = (enough[which].quantile(0.5, "higher") for which in (n_classes == 2, n_classes >= 7))
+    two = enough[n_classes == 2].quantile(0.5, "higher")
+    several = enough[n_classes >= 7].quantile(0.5, "higher")
     link = f"The size needed and the number of classes have a rank correlation of {rho:.2f} ({p_text(p)})."
     by_classes = when(
         rho > 0 and p < alpha and 2 * two <= several < np.inf,
@@ -231,7 +257,7 @@ with attempt("A comparison of sizes"):
 # is 0, and $\frac12$ where B is 1. Each is $\frac18$ from $\frac38$, so B explains $(\frac18)^2 =
 # \frac1{64}$. Its gain is $\frac1{64} \div \frac{15}{64} = \frac1{15}$.
 #
-# Here is a harder table. Three columns matter: one by its slope, one by a bend, and one only as a partner
+# Here is a harder table. Three columns matter: one by its slope, one by a curve, and one only as a partner
 # of the first. We take *slope* as picked, and work out the gains for the next step.
 
 # %% tags=["lesson"]
@@ -239,24 +265,24 @@ import numpy as np
 import pandas as pd
 
 rng = np.random.default_rng(seed)
-X = pd.DataFrame(rng.normal(size=(500, 4)), columns=["slope", "bend", "partner", "noise"])
-y = 2 * X["slope"] + X["bend"] ** 2 + X["slope"] * X["partner"] + rng.normal(size=500)
+X = pd.DataFrame(rng.normal(size=(500, 4)), columns=["slope", "curve", "partner", "noise"])
+y = 2 * X["slope"] + X["curve"] ** 2 + X["slope"] * X["partner"] + rng.normal(size=500)
 residual = y - np.polyval(np.polyfit(X["slope"], y, 1), X["slope"])
 terms = {"the column": X, "its square": X**2, "times slope": X.mul(X["slope"], axis=0)}
-gains = {name: each.corrwith(residual) ** 2 * residual.var() / y.var() for name, each in terms.items()}
+gains = {name: term.corrwith(residual) ** 2 * residual.var() / y.var() for name, term in terms.items()}
 pd.DataFrame(gains).round(3)
 
 # %% [markdown]
-# As plain columns, none gains much. The bend shows in its square, and the partner in
+# As plain columns, none gains much. The curve shows in its square, and the partner in
 # its product with the first pick. So `auto` lets each column offer several *terms*. Its main one
 # is the column with each value replaced by its place in order, which no outlier can distort. A category
 # offers its levels instead, and a column with missing values also offers where they are.
 # Every class weighs the same. That is the plain method, and there are four more parts:
 #
-# - **Bends.** A column also offers three curves, the first of them like its square.
+# - **Polynomials.** A column also offers three polynomial terms, the first of them like its square.
 # - **Products.** It offers its product with each of the first ten picks.
-# - **A bar to clear.** With thousands of terms, some gain by luck. So a term earns *credit* only for its gain
-#   above a threshold $b$, which noise passes in about one table of ten. On 500 rows and 100 columns, that is
+# - **A threshold.** With thousands of terms, some gain by luck. So a term earns *credit* only for its gain
+#   above a level $b$, which noise passes in about one table of ten. On 500 rows and 100 columns, that is
 #   about 3% of what is left to explain. A term that gains 10% of it then earns 7%, and one that gains 2%
 #   earns nothing.
 # - **Memory.** When nothing earns credit, it prefers a column that once did.
@@ -284,8 +310,9 @@ print(list(X.columns[auto.order_]))
 # [the generated tables](selection-today.ipynb#finding-the-true-causes) of the last chapter.
 
 # %%
-found = causes.recovery(["auto", *REDUCED], repeats, seed)
-hits, false = causes.means(found[~found["own"]], "found"), causes.means(found[found["own"]], "false")
+found = causes.recovery(["auto", *reduced_forms], repeats, seed)
+hits = causes.means(found[~found["own"]], "found")
+false = causes.means(found[found["own"]], "false")
 show(
     plots.causes_found(hits),
     f"How many of the {causes.CAUSES} true causes are among {causes.CAUSES} picks, as a mean over "
@@ -293,23 +320,24 @@ show(
     "A grid of auto and its reduced forms by kinds of generated table, shaded by the causes found.",
     name="parts",
 )
-hits, false = hits.rename(label), false.rename(label)
+hits = hits.rename(label)
+false = false.rename(label)
 say(
     when(
-        hits.loc["no bends", "bent"] < hits.loc["auto", "bent"] - 1
+        hits.loc["no polynomials", "curved"] < hits.loc["auto", "curved"] - 1
         and hits.loc["no products", "partners"] < hits.loc["auto", "partners"] - 1,
-        "Without bends it misses the bent causes, and without products it misses the partners.",
+        "Without polynomials it misses the curved causes, and without products it misses the partners.",
     ),
     when(
-        hits.loc["no bar", "few rows"] < hits.loc["auto", "few rows"] - 1,
-        "Without the bar, lucky terms crowd out the causes where rows are few.",
+        hits.loc["no threshold", "few rows"] < hits.loc["auto", "few rows"] - 1,
+        "Without the threshold, lucky terms crowd out the causes where rows are few.",
     ),
     when(
-        false.loc["no bar", "straight"] > 10 * max(false.loc["auto", "straight"], 1),
-        "The bar also tells it when to stop.",
+        false.loc["no threshold", "straight"] > 10 * max(false.loc["auto", "straight"], 1),
+        "The threshold also tells it when to stop.",
     ),
     f"Left to choose its size on the straight table, auto makes {false.loc['auto', 'straight']:.1f} false "
-    f"picks, and {false.loc['no bar', 'straight']:.0f} with no bar.",
+    f"picks, and {false.loc['no threshold', 'straight']:.0f} with no threshold.",
 )
 
 # %% [markdown]
@@ -317,10 +345,10 @@ say(
 
 # %%
 with attempt("A measure of each part"):
-    reduced = benchmark.unseen(open_benchmark(parts_run))
+    reduced = unseen(open_benchmark(parts_run))
     download_scores("multiclass-loss-parts-scores", reduced, "these scores")
-    need({"auto", *REDUCED} <= set(reduced.methods), "the run lacks auto, or one of its reduced forms")
-    board = at_equal_sizes(reduced.only(method=["auto", *REDUCED]), alpha)
+    need({"auto", *reduced_forms} <= set(reduced.methods), "the run lacks auto, or one of its reduced forms")
+    board = at_equal_sizes(reduced.only(method=["auto", *reduced_forms]), alpha)
     worth = board.against_the_rest("auto").rename(
         lambda name: label(name).removeprefix("no ").replace("none of the", "all")
     )
@@ -339,8 +367,8 @@ with attempt("A measure of each part"):
         when(
             (worth["verdict"] != "better").all() and together["mean"] < 1,
             f"Mostly they do not. {gains} No part is shown to help, so the plain method does most of the "
-            "work. Bends and products are insurance for the odd table that needs them, and the bar lets auto "
-            "choose a size. For memory we have no evidence here.",
+            "work. Polynomials and products are insurance for the odd table that needs them, and the "
+            "threshold lets auto choose a size. For memory we have no evidence here.",
             gains,
         )
     )
@@ -374,17 +402,17 @@ say(
 say(f"Where each cause has five look-alikes, it makes {false.loc['auto', 'look-alikes']:.0f} false picks.")
 
 # %% [markdown]
-# **Stopping too soon.** If a signal is spread thinly over many columns, none of them clears the bar.
+# **Stopping too soon.** If a signal is spread thinly over many columns, none of them clears the threshold.
 # {numref}`table-worst` lists the real tables on which its own size did worst, for this reason or another.
 # Always compare with keeping everything.
 
 # %%
 with attempt("A list of its worst tables"):
     own_size = scores.only(method="auto", size="own")
-    each = own_size.table.groupby("dataset")[["n_selected", "difference"]].mean().nsmallest(5, "difference")
-    about = own_size.datasets.loc[each.index, ["name", "n_instances", "n_features"]]
+    worst = own_size.table.groupby("dataset")[["n_selected", "difference"]].mean().nsmallest(5, "difference")
+    about = own_size.datasets.loc[worst.index, ["name", "n_instances", "n_features"]]
     table(
-        about.join(each).set_axis(["table", "rows", "columns", "kept", "gain"], axis=1).set_index("table"),
+        about.join(worst).set_axis(["table", "rows", "columns", "kept", "gain"], axis=1).set_index("table"),
         f"Where auto's own size did worst, in points over all columns. {under(scores)}",
         ".1f",
         {"kept": ".0f"},

@@ -17,7 +17,7 @@
 # *Time:* 20 minutes.
 
 # %% tags=["parameters"]
-from fslib.chapter.options import (
+from fslib.book import (
     Classifier,
     Dataset,
     DecimalMark,
@@ -49,17 +49,27 @@ decimal: DecimalMark = ""  # A text file's decimal mark; empty finds it
 run: RunName = "corrected"  # The run in which to look for similar datasets
 
 # %%
-from fslib.advice import METHODS, report
-from fslib.advice.recommend import advise
-from fslib.advice.script import pipeline_code
-from fslib.analysis import guidelines
-from fslib.analysis.figures import panels, shared_legend
-from fslib.analysis.names import count, series
-from fslib.analysis.scores import need
-from fslib.chapter.display import attempt, bullets, code, download, say, show, table, when
-from fslib.chapter.marking import mark
-from fslib.chapter.runs import dataset_names, under
-from fslib.report import curves, words
+from fslib.book import (
+    Wording,
+    attempt,
+    bullets,
+    code,
+    count,
+    dataset_names,
+    design,
+    download,
+    guidelines,
+    mark,
+    need,
+    pipeline_code,
+    plots,
+    say,
+    series,
+    show,
+    table,
+    under,
+    when,
+)
 
 # %% [markdown]
 # [A table's shape cannot tell](guidelines.ipynb) which method will win on it. But with the table in hand
@@ -80,23 +90,27 @@ given = {name: value for name, value in reading.items() if value}
 yours = fslib.load_table(data, target=target or None, **given)
 yours.X.shape
 
+# %% [markdown]
+# `advise` is `fslib.recommend` for a table that is read already. It does all the work of this chapter, and
+# says what it assumed.
+
+# %% tags=["lesson"]
+from fslib.book import advise
+
+limits = {"max_rows": max_rows, "max_features": max_features or None}
+score = None if metric == "protocol" else metric
+advice = advise(yours, classifier, methods=tried or None, metric=score, seed=seed, **limits)
+print(f"{advice.method} keeps {len(advice.columns)} of {len(yours.columns)} columns")
+
 # %%
-advice = advise(
-    yours,
-    classifier,
-    tried or METHODS,
-    max_rows,
-    seed,
-    metric=None if metric == "protocol" else metric,
-    max_features=max_features or None,
-)
-say(words.what_was_read(yours))
-bullets([*(f"Warning: {warning}" for warning in advice.warnings), *words.assumptions(yours, advice)])
+words = Wording(yours, advice, classifier)
+say(words.what_was_read())
+bullets([*(f"Warning: {warning}" for warning in advice.warnings), *words.assumptions()])
 
 # %% [markdown]
 # ## Score against size
 #
-# Below, `advice` is what `fslib.recommend(X, y)` returns for this table. By default the model is `linear`, a
+# By default the model is `linear`, a
 # logistic regression. The methods are `auto` and CMIM, which do well in [our
 # benchmark](selection-today.ipynb), and ReliefF, which sees what they miss. Each is tried at a ladder of
 # sizes, by five-fold cross-validation, which is repeated on a small table. These are the best points that it
@@ -113,10 +127,7 @@ advice.curves.nlargest(3, "score").round(3)
 # between their answers.
 
 # %%
-figure, [ax] = panels(height=3.6)
-curves.draw(ax, advice)
-shared_legend(figure)
-show(figure, curves.CAPTION, curves.ALT, name="curves")
+show(plots.advice_curves(advice), words.curves_caption, words.curves_alt, name="curves")
 
 # %% [markdown]
 # No point on those curves is the score to expect, because the curves guided the choice. The honest score
@@ -131,8 +142,8 @@ print(f"with every column: {advice.baseline:.3f}")
 
 # %%
 say(
-    words.how_it_was_scored(advice),
-    words.against_all_columns(advice),
+    words.how_it_was_scored(),
+    words.against_all_columns(),
     when(
         advice.difference_interval[0] <= 0 <= advice.difference_interval[1],
         "So here the reason to select is the smaller table, and not a better score.",
@@ -151,12 +162,12 @@ advice.stability[advice.columns].nsmallest(3).round(2).to_frame("share of folds"
 
 # %% [markdown]
 # A steady column is not yet a finding. The folds share most of their rows, so a column of noise that is lucky
-# in one is lucky in the others. To see what luck can do, we shuffle the labels, and look at how informative
+# in one is lucky in the others. To see what luck can do, we permute the labels, and look at how informative
 # the columns seem then. {numref}`table-columns` has the result for each.
 
 # %%
-say(words.what_stands_out(advice))
-table(words.column_table(advice), words.COLUMNS_CAPTION, ".0%", name="columns", fold=True)
+say(words.what_stands_out())
+table(words.column_table(), words.columns_caption, ".0%", name="columns")
 
 # %% [markdown]
 # ## Similar datasets in the study
@@ -171,7 +182,7 @@ with attempt("That comparison"):
         yours.classes and not study.is_regression,
         "it matches tables by their classes, and a regression has none",
     )
-    similar = report.similar_datasets(yours, study.datasets)
+    similar = design.similar_datasets(yours, study.datasets)
     relevant = study.only(classifier=classifier) if classifier in study.classifiers else study
     gains = relevant.by_dataset(pooled=False).loc[similar.index]
     similar = similar[["n_instances", "n_features", "n_classes"]].set_axis(
@@ -184,7 +195,6 @@ with attempt("That comparison"):
         f"What won there with {series(relevant.classifiers)}, as a mean over sizes. {under(study)}",
         "+.1f",
         name="similar",
-        fold=True,
     )
 
 # %% [markdown]
@@ -201,7 +211,7 @@ code(pipeline_code(yours, advice, classifier, seed))
 download(
     "Download the advice as JSON.",
     "advice.json",
-    report.as_json(advice, classifier, advice.warnings),
+    words.as_json(),
     "application/json",
 )
 
@@ -213,8 +223,8 @@ download(
 # %%
 say(
     f"The table here is {yours.name}.",
-    words.what_to_keep(yours, advice),
-    words.what_to_expect(yours, advice, classifier),
+    words.what_to_keep(),
+    words.what_to_expect(),
     f"Read the {count(len(advice.warnings), 'warning')} below first." if advice.warnings else "",
     export="your-data-answer",
 )
@@ -248,7 +258,8 @@ mark("your-data 1", chosen_size)
 # %% tags=["lesson"]
 import numpy as np
 
-noise, coin = np.random.default_rng(7).normal(size=(30, 20)), np.arange(30) % 2
+noise = np.random.default_rng(7).normal(size=(30, 20))
+coin = np.arange(30) % 2
 
 # %% tags=["solution"]
 import warnings

@@ -59,7 +59,7 @@ def run_notebook(monkeypatch, tmp_path):
     def run(notebook):
         shown, names = [], {}
         monkeypatch.setattr(
-            "fslib.chapter.display._emit",
+            "fslib.book.display._emit",
             lambda html, export=None: shown.append(re.sub("(?s)<style.*?</style>|<[^>]*>", " ", html)),
         )
         for cell in notebook.cells:

@@ -15,8 +15,8 @@ from sklearn.datasets import load_breast_cancer, load_digits, load_wine
 from sklearn.naive_bayes import GaussianNB
 
 import fslib
+from fslib.book.site.chapters import find_chapters
 from fslib.cli import app
-from fslib.publish.chapters import find_chapters
 from fslib.sources import ROOT
 from fslib.study.recorded import recorded_runs
 

@@ -5,10 +5,11 @@ import re
 import pytest
 from sklearn.datasets import load_iris
 
-from fslib import load_run, load_scores
-from fslib.analysis import benchmark, claims, guidelines, thesis_tests
+from fslib import load_published, load_run, load_scores
+from fslib.analysis import benchmark
 from fslib.analysis.leaderboard import at_equal_sizes, at_own_size
 from fslib.analysis.timings import recorded_timings
+from fslib.book import claims, guidelines
 from fslib.sources import ROOT
 from fslib.yardsticks import BORUTA, EXHAUSTIVE
 
@@ -17,7 +18,9 @@ README = (ROOT / "README.md").read_text()
 
 def reproduction():
     scores = load_scores("thesis")
-    bars = thesis_tests.beside_published_bars(scores)
+    keys = ["classifier", "task", "method", "exponent"]
+    bars = load_published("accuracy-change").rename(columns={"accuracy_change_percent": "published"})
+    bars = bars.join(scores.table.groupby(keys)["change"].mean().rename("ours"), on=keys)
     r, gap = bars["ours"].corr(bars["published"]), (bars["ours"] - bars["published"]).abs().mean()
     yield f"the {len(bars)} bars of the author's charts at r = {r:.2f}, within {gap:.1f} points"
     timings = recorded_timings()[0].query("library == 'skfeature'")

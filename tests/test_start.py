@@ -47,7 +47,7 @@ def test_no_slow_import(tmp_path, arguments, code):
 
 
 def test_the_package_still_lists_its_names():
-    code = "import fslib; print(fslib.selectors.JMI.__name__, 'CFS' in dir(fslib))\n"
+    code = "import fslib; print(fslib.JMI.__name__, 'CFS' in dir(fslib))\n"
     code += "from fslib import *\nprint(MLP, Gini)"
     listed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert listed.startswith("JMI True\n")

@@ -53,7 +53,8 @@ class Candidates:
 
     def trial(self, split: Split) -> Trial:
         """Try every choice."""
-        fold, width = self._fold(self.table, split), len(self.table.columns)
+        fold = self._fold(self.table, split)
+        width = len(self.table.columns)
         picks = {self.everything: list(range(width))} if width <= self.max_features else {}
         with quietly_on_one_thread():
             for name, method in self.methods.items():
@@ -83,13 +84,15 @@ class Candidates:
 
     def _tried(self, fold: Fold, picks: dict[Choice, list[int]]) -> Trial:
         """A subset may fail, but keeping all must work."""
-        trial, by_set = Trial(picks, {}, {}), {}
+        trial = Trial(picks, {}, {})
+        by_set = {}
         if self.everything in picks:
             with blaming(self.model.name):
                 by_set[frozenset(picks[self.everything])] = fold.predict(self.model, picks[self.everything])
         for choice, picked in picks.items():
+            columns = frozenset(picked)
             try:
-                if (columns := frozenset(picked)) not in by_set:
+                if columns not in by_set:
                     by_set[columns] = fold.predict(self.model, columns)
                 trial.answers[choice] = by_set[columns]
             except FAILURES as error:

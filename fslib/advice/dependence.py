@@ -14,7 +14,9 @@ from fslib.data.leak_checks import counting_columns
 from fslib.evaluation.resampling import units_of
 from fslib.selectors.core.ranks import normal_scores
 
-_ROWS, _COLUMNS = 2_000, 200  # that are searched for signs
+# So many are searched for signs of dependence.
+_ROWS = 2_000
+_COLUMNS = 200
 
 
 def _chance_of_a_twin(X: np.ndarray) -> float:
@@ -72,7 +74,8 @@ def signs_of_dependence(table: Table) -> list[str]:
     remedy = (
         "If they come from one subject, site or period, give that as the group, or the score is too high."
     )
-    if (share := _share_of_near_copies(scores[:, varied])) > 0.15:
+    share = _share_of_near_copies(scores[:, varied])
+    if share > 0.15:
         return [f"{share:.0%} of the rows have a near copy. {remedy}"]
     if _neighbours_are_alike(scores, labels):
         return [f"Rows resemble the rows next to them, as in a series or in repeated measurements. {remedy}"]

@@ -33,7 +33,7 @@ def intervals(
 ) -> Intervals:
     """At 95%, by the bootstrap. The score's extends to Wilson's where that reaches further.
 
-    A bootstrap only reshuffles the errors that were seen, so five rows without one would look certain.
+    A bootstrap only resamples the errors that were seen, so five rows without one would look certain.
     """
     wider = _WIDER + (0 if table.classes else _FEW_ROWS / len(table.y))
 
@@ -53,7 +53,8 @@ def intervals(
 
 def _wilson(share: float, tosses: float) -> tuple[float, float]:
     pull = (1.96 * _WIDER) ** 2 / tosses
-    centre, reach = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    centre = share + pull / 2
+    reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
     return (centre - reach) / (1 + pull), (centre + reach) / (1 + pull)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from fslib.errors import InputError, command_line
+from fslib.errors import InputError, command_line, exiting_with_a_message
 from fslib.spreadsheet import to_csv
 
 
@@ -37,18 +37,15 @@ def main(pipeline: Any, fit: Callable[..., Any], read: Callable[..., pd.DataFram
     training = form.pop("training", None)
     wants_probabilities = form.pop("probabilities")
     with (
+        exiting_with_a_message(),
         command_line(),
         warnings.catch_warnings(record=True, action="default", category=UserWarning) as caught,
     ):
-        try:
-            if wants_probabilities and not hasattr(pipeline, "predict_proba"):
-                raise InputError("This model gives no probabilities. Leave out --probabilities.")
-            fit(training)
-            rows = read(new or training, **form)
-            text = _probabilities(pipeline, rows) if wants_probabilities else _predictions(pipeline, rows)
-        except InputError as error:
-            print(f"Error: {error}", file=sys.stderr)
-            sys.exit(2)
+        if wants_probabilities and not hasattr(pipeline, "predict_proba"):
+            raise InputError("This model gives no probabilities. Leave out --probabilities.")
+        fit(training)
+        rows = read(new or training, **form)
+        text = _probabilities(pipeline, rows) if wants_probabilities else _predictions(pipeline, rows)
     for warning in caught:
         print("Warning:", *str(warning.message).split(), file=sys.stderr)
     sys.stdout.write(text)

@@ -6,14 +6,14 @@ import warnings
 import numpy as np
 import pandas as pd
 
-from fslib.advice.shuffles import SIGNIFICANT, p_values
+from fslib.advice.permutation_test import SIGNIFICANT, p_values
 from fslib.data import Table
 from fslib.data.leak_checks import outlier_notices, suspicious_columns
 from fslib.errors import InputError, blaming
-from fslib.evaluation.choices import check_serves, resolve_methods
 from fslib.evaluation.fold import Fold
 from fslib.evaluation.fold_settings import FoldSettings
 from fslib.evaluation.methods import METHODS
+from fslib.evaluation.resolve import check_serves, resolve_methods
 from fslib.evaluation.splits import sample_rows
 from fslib.evaluation.tasks import strata_of
 
@@ -32,10 +32,11 @@ def rank_columns(table: Table, method: str, k: int | None, own_size: bool = Fals
     if k and k > width:
         log.warning("Asked for %d columns of %d: all are ranked.", k, width)
     k = None if own_size else min(k or max(round(width**0.5), 10), width)
-    chosen, rows = resolve_methods([method])[method], np.ones(len(table.y), bool)
+    chosen = resolve_methods([method])[method]
+    rows = np.ones(len(table.y), bool)
     check_serves([chosen], table.task)
     if own_size and not chosen.own_size:
-        able = ", ".join(name for name, each in METHODS.items() if each.own_size)
+        able = ", ".join(name for name, other in METHODS.items() if other.own_size)
         raise InputError(f"{method} does not choose a size. Give -k, or use one of {able}.")
     for notice in *suspicious_columns(table), *outlier_notices(table), *chosen.caveats(len(table.classes)):
         log.warning(notice)

@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain, islice
 from numbers import Integral, Real
 from typing import Any
@@ -10,9 +11,8 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from fslib.advice import METHODS, shuffles
-from fslib.advice.candidates import SLOW_ROWS, Candidates, Trial
-from fslib.advice.crew import Crew
+from fslib.advice import METHODS, permutation_test
+from fslib.advice.candidates import SLOW_ROWS, Candidates
 from fslib.advice.dependence import class_sizes, signs_of_dependence, with_copies_together
 from fslib.advice.frames import table_of
 from fslib.advice.interval import intervals
@@ -20,12 +20,13 @@ from fslib.advice.size_rule import decide
 from fslib.data import Table
 from fslib.data.leak_checks import outlier_notices, suspicious_columns
 from fslib.errors import InputError, listed, quoted
-from fslib.evaluation.choices import Choices, check_serves, resolve_methods, resolve_model
 from fslib.evaluation.fold_settings import FoldSettings
 from fslib.evaluation.methods import Method
 from fslib.evaluation.metrics import Prediction, balanced_size
+from fslib.evaluation.resolve import Choices, check_serves, resolve_methods, resolve_model
 from fslib.evaluation.splits import Split, cross_validation, sample_rows
 from fslib.evaluation.tasks import strata_of, task_of
+from fslib.parallel import workers
 
 FOLDS = 5
 MIN_ROWS = 15
@@ -67,9 +68,9 @@ class Advice:
     stability : Series
         For each column, the share of folds in which the advised method and size picked it.
     chance : Series
-        For each column, how often they pick it when the labels are shuffled.
+        For each column, how often they pick it when the labels are permuted.
     p_values : Series
-        For each column, how often shuffled labels make some column tell as much about the target on its own.
+        For each column, how often permuted labels make some column tell as much about the target on its own.
         Steadiness is no evidence: folds share their rows, so they agree on noise too.
     warnings : list of str
         What may make the advice wrong: identifiers, target leakage, dependent rows, codes for missing values,
@@ -157,7 +158,7 @@ def recommend(
     max_rows
         A longer table is sampled down to this, with a notice.
     random_state
-        Seeds the folds, that sample and the shuffles.
+        Seeds the folds, that sample and the permutations.
     n_jobs
         Worker processes; -1 uses every core.
     """
@@ -178,7 +179,7 @@ def recommend(
 def advise(
     table: Table,
     classifier: Any = "linear",
-    methods: Choices = METHODS,
+    methods: Choices | None = None,
     max_rows: int = 10_000,
     seed: int = 0,
     n_jobs: int = -1,
@@ -186,32 +187,43 @@ def advise(
     max_features: int | None = None,
     progress: bool = False,
 ) -> Advice:
-    """``recommend``, for a Table."""
-    model, measure = resolve_model(classifier, table.task), task_of(table).metric(metric)
+    """``fslib.recommend``, for a table that ``fslib.load_table`` read. Its warnings can then name lines."""
+    model = resolve_model(classifier, table.task)
+    measure = task_of(table).metric(metric)
     _check(table, max_features, max_rows, seed, n_jobs)
-    table, selectors, cautions, notices = _manageable(table, resolve_methods(methods), max_rows, seed)
+    selectors = resolve_methods(METHODS if methods is None else methods)
+    table, selectors, cautions, notices = _manageable(table, selectors, max_rows, seed)
     weights: Any = "decisions" if measure.equal_classes else "none"
     settings = FoldSettings(seed=seed % 2**31, preparation="robust", class_weights=weights)
     candidates = Candidates(table, selectors, model, settings, max_features or len(table.columns))
+
+    # Choosing again inside each outer fold gives a score that the choice has not seen.
     outer = _splits(table, seed, FOLDS)
-    # The choice is made within each outer training set, for a score that it has not seen, and then on all
-    # rows.
     n_inner = FOLDS if table.X.size < LARGE else 3
     inner_splits = [_splits(table, seed + 1, n_inner, within=split.train) for split in outer]
     final_splits = [_splits(table, seed + 1 + 1_000_003 * repeat, FOLDS) for repeat in range(_repeats(table))]
-    n_calls = sum(map(len, [*inner_splits, *final_splits, outer])) + shuffles.SELECTIONS
+    repeats = [*inner_splits, *final_splits]
+
+    n_jobs_in_all = sum(map(len, repeats)) + len(outer) + permutation_test.SELECTIONS
     layout = "{l_bar}{bar}| {elapsed} gone"
-    with tqdm(
-        desc="Trying subsets", total=n_calls, disable=not progress, bar_format=layout, mininterval=1
-    ) as bar:
-        crew = Crew(n_jobs, bar)
-        trials = _trials(crew, candidates, [*inner_splits, *final_splits])
+    with (
+        tqdm(
+            desc="Trying subsets", total=n_jobs_in_all, disable=not progress, bar_format=layout, mininterval=1
+        ) as bar,
+        workers(n_jobs, remedy="Try again with fewer jobs, or fewer rows.", share_arrays=True) as pool,
+    ):
+        # All splits go to the workers together, which keeps them all busy.
+        done = iter(pool.in_order([partial(candidates.trial, split) for split in chain(*repeats)], bar))
+        trials = [list(islice(done, len(splits))) for splits in repeats]
         inner = [decide([repeat], measure) for repeat in trials[: len(outer)]]
         final = decide(trials[len(outer) :], measure)
-        tests = [(split, made.choice, made.columns) for split, made in zip(outer, inner, strict=True)]
-        tested = crew.map(candidates.test, tests)
-        permuted = shuffles.shuffled_tables(table, seed)
-        blind = crew.map(candidates.picks_on, [(other, final.choice) for other in permuted])
+        tests = [
+            partial(candidates.test, split, made.choice, made.columns)
+            for split, made in zip(outer, inner, strict=True)
+        ]
+        tested = pool.in_order(tests, bar)
+        permuted = permutation_test.permuted_tables(table, seed)
+        blind = pool.in_order([partial(candidates.picks_on, other, final.choice) for other in permuted], bar)
 
     everything = [trial.answers[candidates.everything] for trial in tested]
     chosen = [
@@ -239,7 +251,7 @@ def advise(
         task=table.task,
         metric=measure.name,
         chance=_shares(blind, table),
-        p_values=pd.Series(shuffles.p_values(table, seed), table.columns),
+        p_values=pd.Series(permutation_test.p_values(table, seed), table.columns),
         warnings=cautions,
         difference=measure.over(chosen) - measure.over(everything),
         difference_interval=difference_interval,
@@ -253,12 +265,6 @@ def best_guess(table: Table) -> Prediction:
         return Prediction(y, np.full(len(y), y.mean()), np.empty(0))
     sizes = np.bincount(y)
     return Prediction(y, np.full(len(y), sizes.argmax()), sizes, np.tile(sizes / len(y), (len(y), 1)), True)
-
-
-def _trials(crew: Crew, candidates: Candidates, repeats: list[list[Split]]) -> list[list[Trial]]:
-    """A trial for each split. They go to the workers together, which keeps them all busy."""
-    done = iter(crew.map(candidates.trial, [(split,) for split in chain(*repeats)]))
-    return [list(islice(done, len(splits))) for splits in repeats]
 
 
 def _shares(picks: list[list[int]], table: Table) -> pd.Series:
@@ -278,7 +284,8 @@ def _check(table: Table, max_features: Any, max_rows: Any, seed: Any, n_jobs: in
     if len(table.y) < MIN_ROWS or (table.classes and np.sort(np.bincount(table.y))[-2] < 3):
         classes = ", and two classes of three rows or more" if table.classes else ""
         raise InputError(" ".join([f"Advice needs at least {MIN_ROWS} rows{classes}.", *table.notices]))
-    if not table.classes and not 1e-30 < (size := np.abs(table.y).max()) < 1e30:
+    size = np.abs(table.y).max()
+    if not table.classes and not 1e-30 < size < 1e30:
         raise InputError(f"The target reaches {size:.3g}, where models cannot work with it. Rescale it.")
 
 
@@ -296,7 +303,8 @@ def _manageable(
         table = table.only_rows(sample_rows(strata_of(table), np.arange(length), max_rows, seed))
         notices.insert(0, f"Used a sample of {len(table.y):,} of the {length:,} rows.")
     table, copies = with_copies_together(table)
-    notices, cautions = notices + copies, signs_of_dependence(table) + cautions
+    notices += copies
+    cautions = signs_of_dependence(table) + cautions
     check_serves(methods.values(), table.task)
     notices += [caveat for method in methods.values() for caveat in method.caveats(len(table.classes))]
     kept = {name: method for name, method in methods.items() if width <= method.max_columns} or methods
@@ -304,7 +312,8 @@ def _manageable(
         notices.append(
             f"{method.label} was not tried: it is slow on more than {method.max_columns:,} columns."
         )
-    if len(table.y) > SLOW_ROWS and (slow := [name for name, method in kept.items() if method.slow_in_rows]):
+    slow = [name for name, method in kept.items() if method.slow_in_rows]
+    if slow and len(table.y) > SLOW_ROWS:
         notices.append(f"{', '.join(slow)} ranked the columns on a sample of about {SLOW_ROWS:,} rows.")
     return table, kept, cautions, notices
 
@@ -325,7 +334,7 @@ def _without_lone_classes(table: Table) -> tuple[Table, list[str]]:
 
 
 def _repeats(table: Table) -> int:
-    """More on a small table, or with a rare class, where one deal of the folds would decide the answer."""
+    """More on a small table, or with a rare class, where one split into folds would decide the answer."""
     size = balanced_size(class_sizes(table)) if table.classes else len(table.y)
     # A wide table's curve is flat over many sizes, so it gets twice as many where that is cheap.
     is_wide = len(table.y) < len(table.columns) and table.X.size < LARGE

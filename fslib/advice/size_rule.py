@@ -41,8 +41,10 @@ def _curves(repeats: list[list[Trial]], metric: Metric) -> pd.DataFrame:
 
     Repeats steady a score, but bring no new rows. So its error is that of one repeat.
     """
-    every, rows = [trial for trials in repeats for trial in trials], {}
-    for choice in (each for each in every[0].answers if all(each in trial.answers for trial in every)):
+    every = [trial for trials in repeats for trial in trials]
+    rows = {}
+    always_worked = [choice for choice in every[0].answers if all(choice in trial.answers for trial in every)]
+    for choice in always_worked:
         answers = [[trial.answers[choice] for trial in trials] for trials in repeats]
         size = round(np.mean([len(trial.picks[choice]) for trial in every]))
         score, error = np.mean([(metric.over(folds), metric.error(folds)) for folds in answers], axis=0)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from fslib.analysis.own_sizes import with_own_sizes
 from fslib.analysis.scores import Scores, need, scores_of, tasks_of
-from fslib.data.known import in_suite, shaped_auto
+from fslib.data.known import in_suite, shaped_auto, split_of
 from fslib.errors import InputError
 from fslib.study.run import Run
 from fslib.study.sizes import OWN
@@ -19,7 +19,8 @@ WIDE = 500  # columns
 
 def by_task(run: Run) -> list[Scores]:
     """The scores of each task in which some dataset has every method, by the protocol's metric for it."""
-    found, refusals = [], {}
+    found = []
+    refusals = {}
     for task, datasets in run.datasets.groupby(tasks_of(run)):
         try:
             found.append(scores_of(replace(run, datasets=datasets), run.protocol.metric_for(task).name))
@@ -28,27 +29,25 @@ def by_task(run: Run) -> list[Scores]:
     if not found:
         raise refusals.popitem()[1]
     left_out = [f"Left out every {task}. {refusal}" for task, refusal in refusals.items()]
-    return [replace(each, notes=[*each.notes, *left_out]) for each in found]
+    return [replace(scores, notes=[*scores.notes, *left_out]) for scores in found]
 
 
 def side_by_side(run: Run) -> Scores:
-    """One grid, of the methods and models that serve every task. Its table gains a ``kind``.
+    """One grid, of the methods and models that serve every task. Its table gains a ``kind`` and a ``split``.
 
     Its ``metric`` is the first task's alone, though each row is in points of its own task's.
     """
     tasks = by_task(run)
-    shared = {
-        "method": set.intersection(*(set(each.methods) for each in tasks)),
-        "classifier": set.intersection(*(set(each.classifiers) for each in tasks)),
-    }
-    joined = replace(
-        tasks[0],
-        run=with_own_sizes(run),
-        table=pd.concat([each.table for each in tasks], ignore_index=True),
-        notes=list(dict.fromkeys(note for each in tasks for note in each.notes)),
-    )
+    table = pd.concat([scores.table for scores in tasks], ignore_index=True)
+    notes = dict.fromkeys(note for scores in tasks for note in scores.notes)
+    joined = replace(tasks[0], run=with_own_sizes(run), table=table, notes=list(notes))
+
     kinds = {key: kind_of(str(key), row) for key, row in joined.datasets.iterrows()}
-    return replace(joined, table=joined.table.assign(kind=joined.table["dataset"].map(kinds))).only(**shared)
+    splits = {key: split_of(key) for key in kinds}
+    table = table.assign(kind=table["dataset"].map(kinds), split=table["dataset"].map(splits))
+    methods = set.intersection(*(set(scores.methods) for scores in tasks))
+    models = set.intersection(*(set(scores.classifiers) for scores in tasks))
+    return replace(joined, table=table).only(method=methods, classifier=models)
 
 
 def kind_of(key: str, about: pd.Series) -> str:
@@ -60,6 +59,7 @@ def kind_of(key: str, about: pd.Series) -> str:
 
 
 def by_kind(scores: Scores) -> dict[str, Scores]:
+    """The scores on the tables of each kind: wide, mixed, narrow and regression."""
     return {kind: scores.only(kind=kind) for kind in KINDS if (scores.table["kind"] == kind).any()}
 
 

@@ -1,4 +1,4 @@
-"""The book's style, and the figures that several chapters or ``compare`` draw."""
+"""The book's style, and the figures that both the chapters and ``compare`` draw."""
 
 from pathlib import Path
 from typing import Any
@@ -11,17 +11,22 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, ScalarFormatter
 
 from fslib.analysis.leaderboard import Board
-from fslib.analysis.names import colour, label, literal, look, on_a_figure
-from fslib.analysis.scores import Scores
-from fslib.study.sizes import OWN
+from fslib.analysis.names import colour, look, on_a_figure
 
+UNIT = "points gained over all columns"
 WIDTH = 7.6  # inches, which keeps the type legible at the width of a page
-INK, ACCENT = "#004488", "#BB5566"
+INK = "#004488"
+ACCENT = "#BB5566"
+
+
+def use_style() -> None:
+    """Give every later figure the book's type, lines and colours."""
+    plt.style.use(Path(__file__).with_suffix(".mplstyle"))
 
 
 def panels(rows: int = 1, columns: int = 1, height: float = 3.2, **options: Any) -> tuple[Figure, np.ndarray]:
     """A figure in the book's style, and its axes as a flat array. ``height`` is that of a row."""
-    plt.style.use(Path(__file__).with_suffix(".mplstyle"))
+    use_style()
     figure, axes = plt.subplots(
         rows, columns, figsize=(WIDTH, rows * height), layout="constrained", squeeze=False, **options
     )
@@ -40,33 +45,6 @@ def shared_legend(figure: Figure) -> None:
     )
 
 
-def by_size(scores: Scores, value: str, unit: str, split_tasks: bool = True) -> Figure:
-    """Each method's mean against the size, in a panel for each classifier and task."""
-    powers = scores.table["exponent"].notna().all()
-    place = dict(zip(scores.sizes, scores.exponents if powers else range(len(scores.sizes)), strict=True))
-    tasks = scores.tasks if split_tasks else ["both"]
-    figure, axes = panels(len(tasks), len(scores.classifiers), 2.7, sharex=True, sharey="row")
-    grid = axes.reshape(len(tasks), -1)
-    for row, task in zip(grid, tasks, strict=True):
-        for ax, classifier in zip(row, scores.classifiers, strict=True):
-            rows = scores.only(classifier=classifier, task=task if split_tasks else scores.tasks).table
-            for method in scores.methods:
-                means = rows[rows["method"] == method].groupby("size")[value].mean()
-                ax.plot(means.drop(OWN, errors="ignore").rename(place).sort_index(), **look(method))
-                if OWN in means:
-                    ax.plot(place[OWN], means[OWN], **look(method))
-            ax.axhline(0, color="black", linewidth=0.8)
-            ax.margins(x=0.1)
-            ax.set_title(literal(label(classifier)) + (f", {task}" if split_tasks else ""))
-            ax.set_xticks(list(place.values()), scores.exponents if powers else scores.sizes)
-        row[0].set_ylabel(unit)
-    figure.supxlabel(
-        "size exponent e, for $m^e$ of $m$ columns" if powers else "columns kept", fontsize="medium"
-    )
-    shared_legend(figure)
-    return figure
-
-
 def intervals(ax: Axes, tests: pd.DataFrame, values: pd.DataFrame, unit: str) -> None:
     """A row for each method: its datasets as faint dots, and their mean with its interval."""
     for row, (method, test) in enumerate(tests.iterrows()):
@@ -79,13 +57,13 @@ def intervals(ax: Axes, tests: pd.DataFrame, values: pd.DataFrame, unit: str) ->
     ax.set(xlabel=unit, ylim=(len(tests) - 0.5, -0.5))
 
 
-def squeeze_far_gains(ax: Axes, gains: pd.DataFrame) -> bool:
-    """Whether the axis is now logarithmic beyond 5, so that one disaster does not crowd the rest."""
-    if far := bool(gains.abs().max(axis=None) > 20):
+def squeeze_far_gains(ax: Axes, gains: pd.DataFrame) -> None:
+    """Make the axis logarithmic beyond 5 where one disaster would crowd the rest."""
+    if gains.abs().max(axis=None) > 20:
         ax.set_xscale("symlog", linthresh=5, linscale=0.6)
         ax.xaxis.set_major_locator(FixedLocator([-100, -50, -20, -10, -5, -2, 0, 2, 5, 10, 20, 50, 100]))
         ax.xaxis.set_major_formatter(ScalarFormatter())
-    return far
+        ax.set_xlabel(f"{ax.get_xlabel()} (logarithmic beyond 5)")
 
 
 def lines_for(methods: pd.Index) -> float:
@@ -94,9 +72,9 @@ def lines_for(methods: pd.Index) -> float:
     return len(methods) * max(0.55 * most_lines, 1)
 
 
-def standings(board: Board, unit: str) -> Figure:
+def standings(board: Board, unit: str = UNIT) -> Figure:
+    """A leaderboard's methods by mean rank, each with its datasets and the interval of their mean."""
     figure, [ax] = panels(height=0.9 + 0.27 * lines_for(board.standings.index))
     intervals(ax, board.standings, board.gains, unit)
-    if squeeze_far_gains(ax, board.gains):
-        ax.set_xlabel(f"{unit} (logarithmic beyond 5)")
+    squeeze_far_gains(ax, board.gains)
     return figure

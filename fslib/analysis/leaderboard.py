@@ -84,10 +84,12 @@ class Board:
 
 
 def at_equal_sizes(scores: Scores, alpha: float = 0.05) -> Board:
+    """The board of the methods at the sizes that they were given."""
     return Board(scores.only(size=set(scores.sizes) - {OWN}), alpha)
 
 
 def at_own_size(scores: Scores, alpha: float = 0.05) -> Board:
+    """The board of the methods that chose their size."""
     need(OWN in scores.sizes, "it needs a method that chooses its own size")
     return Board(scores.only(size=OWN), alpha)
 

@@ -13,8 +13,11 @@ _PLUG_IN_COLOURS = "#CC3311", "#6633CC", "#AA6600"  # three, and four markers: t
 
 
 def label(name: Any) -> Any:
+    """The book's name for a method, a model or a metric."""
+    if name == BASELINE:
+        return "all features"
     entry = METHODS.get(name) or MODELS.get(name) or METRICS.get(name)
-    return entry.label if entry else "all features" if name == BASELINE else LABELS.get(name, name)
+    return entry.label if entry else LABELS.get(name, name)
 
 
 def colour(method: str) -> str:
@@ -60,8 +63,12 @@ def on_a_figure(method: str) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
+    """Such as 1 table, or 3 classes."""
+    if number != 1:
+        noun += "es" if noun.endswith("s") else "s"
+    return f"{number:,} {noun}"
 
 
 def p_text(p: float) -> str:
+    """A p-value as it reads in a sentence."""
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"

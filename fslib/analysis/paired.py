@@ -66,11 +66,9 @@ def paired_tests(differences: pd.DataFrame, alpha: float = 0.05) -> pd.DataFrame
     table = pd.DataFrame(
         {"mean": differences.mean(), "low": low, "high": high, "median": differences.median()}
     )
-    table["wins"], table["ties"], table["losses"] = (
-        (rounded > 0).sum(),
-        (rounded == 0).sum(),
-        (rounded < 0).sum(),
-    )
+    table["wins"] = (rounded > 0).sum()
+    table["ties"] = (rounded == 0).sum()
+    table["losses"] = (rounded < 0).sum()
     table["p"] = _holm([_wilcoxon(differences[name]) for name in differences])
     upward = (np.sign(rounded) * rounded.abs().where(rounded != 0).rank()).sum() > 0
     table["verdict"] = np.where(table["p"] >= alpha, "not different", np.where(upward, "better", "worse"))
@@ -78,11 +76,13 @@ def paired_tests(differences: pd.DataFrame, alpha: float = 0.05) -> pd.DataFrame
 
 
 def against_zero(differences: pd.DataFrame, alpha: float = 0.05) -> pd.DataFrame:
+    """``fslib.paired_tests``, for two or more datasets."""
     need(len(differences) > 1, "it needs at least two datasets")
     return paired_tests(differences, alpha)
 
 
 def against_random(wide: pd.DataFrame, alpha: float = 0.05) -> pd.DataFrame:
+    """The same for each method's lead over random subsets."""
     need(CHANCE in wide and wide.shape[1] > 1, "the run has no random subsets to compare with")
     return against_zero(wide.drop(columns=CHANCE).sub(wide[CHANCE], axis=0), alpha)
 
@@ -109,7 +109,7 @@ def equivalence(differences: pd.DataFrame, margin: float, alpha: float = 0.05) -
 
 
 def mean_ranks(wide: pd.DataFrame) -> pd.Series:
-    """1 is best."""
+    """Each method's mean place on a dataset. 1 is best."""
     return wide.round(_DIGITS).rank(axis=1, ascending=False).mean().sort_values(kind="stable")
 
 
@@ -127,5 +127,5 @@ def between_tasks(scores: Scores, alpha: float = 0.05) -> tuple[pd.DataFrame, fl
     values = scores.without_random().by_dataset(pooled=False).mean(axis=1)
     tasks = {task: scores.by_family(of_task) for task, of_task in values.groupby(scores.datasets["task"])}
     need(len(tasks) == 2 and min(map(len, tasks.values())) > 1, "it needs two or more datasets of each task")
-    table = pd.concat([against_zero(each.to_frame(task), alpha) for task, each in tasks.items()])
-    return table, rank_tests.mann_whitney(*(each.round(_DIGITS) for each in tasks.values()))
+    table = pd.concat([against_zero(gains.to_frame(task), alpha) for task, gains in tasks.items()])
+    return table, rank_tests.mann_whitney(*(gains.round(_DIGITS) for gains in tasks.values()))

@@ -13,7 +13,8 @@ def _doubled_ranks(values: np.ndarray) -> np.ndarray:
 
 
 def _p_value(ways: np.ndarray, observed: int, alternative: str) -> float:
-    less, greater = ways[: observed + 1].sum() / ways.sum(), ways[observed:].sum() / ways.sum()
+    less = ways[: observed + 1].sum() / ways.sum()
+    greater = ways[observed:].sum() / ways.sum()
     return float({"less": less, "greater": greater, "two-sided": min(2 * min(less, greater), 1)}[alternative])
 
 
@@ -41,10 +42,11 @@ def mann_whitney(first: ArrayLike, second: ArrayLike) -> float:
 def friedman(table: ArrayLike) -> tuple[float, float]:
     """Kendall's W for datasets by methods, and its p-value. On few datasets, ranks are permuted."""
     ranks = stats.rankdata(table, axis=1)
-    (n, k), centred = ranks.shape, ranks - ranks.mean()
+    n, k = ranks.shape
+    centred = ranks - ranks.mean()
 
     def agreement(*methods: np.ndarray, axis: int = -1) -> np.ndarray:
-        return sum(each.sum(axis=axis) ** 2 for each in methods) / (n * (centred**2).sum())
+        return sum(method.sum(axis=axis) ** 2 for method in methods) / (n * (centred**2).sum())
 
     w = float(agreement(*centred.T))
     telling = centred[centred.any(axis=1)]  # a dataset on which all methods tie says nothing

@@ -29,6 +29,7 @@ class Untestable(Exception):
 
 
 def need(condition: Any, reason: str) -> None:
+    """Within ``attempt``, give up with this reason unless the condition holds."""
     if not condition:
         raise Untestable(reason)
 
@@ -173,52 +174,66 @@ def _kind_of_target(n_classes: pd.Series) -> np.ndarray:
 
 def _expected(run: Run, rows: pd.DataFrame, datasets: pd.DataFrame) -> list[int]:
     """How many rows each dataset has for a classifier. A method has every size that applies, or its own."""
-    own, protocol = rows["size"] == OWN, run.protocol
-    n_own, n_sized = (rows["method"][which & (rows["method"] != BASELINE)].nunique() for which in (own, ~own))
+    selecting = rows[rows["method"] != BASELINE]
+    n_own = selecting["method"][selecting["size"] == OWN].nunique()
+    n_sized = selecting["method"][selecting["size"] != OWN].nunique()
     return [
-        protocol.n_folds(length) * (1 + n_own + n_sized * len(protocol.ladder(width)))
+        run.protocol.n_folds(length) * (1 + n_own + n_sized * len(run.protocol.ladder(width)))
         for length, width in zip(datasets["n_instances"], datasets["n_features"], strict=True)
     ]
+
+
+def _scored(run: Run, rows: pd.DataFrame, metric: Metric) -> pd.Series:
+    """A mask of the rows whose fit worked, and has the scores that it should."""
+    required = [
+        other.name for other in TASKS[metric.task].metrics if other.always_defined and _has(run, rows, other)
+    ]
+    good = (rows["status"] == OK) & rows[required].notna().all(axis=1)
+    if not metric.always_defined:  # a fold may lack it, but not all of them
+        good &= rows.groupby(CELL)[metric.name].transform("count") > 0
+    return good
 
 
 def _complete(run: Run, datasets: pd.DataFrame, metric: Metric) -> tuple[pd.DataFrame, list[str]]:
     """The rows of the largest grid in which every method met every classifier on every fold."""
     rows = run.results[run.results["dataset"].isin(datasets["dataset"])].sort_values([*CELL, "fold"])
-    certain = [
-        each.name for each in TASKS[metric.task].metrics if each.always_defined and _has(run, rows, each)
-    ]
-    good = (rows["status"] == OK) & rows[certain].notna().all(axis=1)
-    if not metric.always_defined:  # a fold may lack it, but not all of them
-        good &= rows.groupby(CELL)[metric.name].transform("count") > 0
-    notes = [f"{(~good).sum():,} of {len(rows):,} fits failed or have no score."] if not good.all() else []
-    if lost := sorted(set(rows["method"]) - set(rows["method"][good])):
+    notes = []
+    good = _scored(run, rows, metric)
+    if not good.all():
+        notes.append(f"{(~good).sum():,} of {len(rows):,} fits failed or have no score.")
+    lost = sorted(set(rows["method"]) - set(rows["method"][good]))
+    if lost:
         notes.append(f"Left out for having no result: {', '.join(lost)}.")
     rows = rows[good]
+
     coverage = rows.groupby("classifier")["method"].nunique()
-    if partial := list(coverage.index[coverage < rows["method"].nunique()]):
+    partial = list(coverage.index[coverage < rows["method"].nunique()])
+    if partial:
         notes.append(f"Left out because not every method was run with them: {', '.join(partial)}.")
         rows = rows[~rows["classifier"].isin(partial)]
+
     counts = pd.crosstab(rows["dataset"], rows["classifier"]).reindex(datasets["dataset"], fill_value=0)
     done = counts.eq(_expected(run, rows, datasets), axis=0)
     # Losing a classifier that has hardly begun is better than losing most datasets.
-    if begun := list(done.columns[done.sum() < 0.5 * done.sum().max()]):
+    begun = list(done.columns[done.sum() < 0.5 * done.sum().max()])
+    if begun:
         notes.append(f"Left out as unfinished on most datasets: {series(begun)}.")
         rows = rows[~rows["classifier"].isin(begun)]
+
     whole = done.drop(columns=begun).all(axis=1)
     if not whole.all():
         names = datasets["name"][~whole.to_numpy()]
         notes.append(f"Left out of every analysis for missing results: {', '.join(names)}.")
     rows = rows[rows["dataset"].isin(whole.index[whole])]
-    if rows["method"].nunique() < 2 and not any(map(run.protocol.ladder, datasets["n_features"])):
+
+    if rows["method"].nunique() > 1:  # the baseline is one
+        return rows, notes
+    if not any(map(run.protocol.ladder, datasets["n_features"])):
         raise InputError(
             "No table of this run has more columns than the protocol's smallest size, so nothing was "
             "selected. Run it again with smaller ones, such as --set sizes=1,2,3."
         )
-    if rows["method"].nunique() < 2:
-        raise InputError(
-            " ".join(["No dataset in this run is complete. Finish it with `fslib run`.", *notes])
-        )
-    return rows, notes
+    raise InputError(" ".join(["No dataset in this run is complete. Finish it with `fslib run`.", *notes]))
 
 
 def _has(run: Run, rows: pd.DataFrame, metric: Metric) -> bool:
@@ -236,11 +251,10 @@ def _scope(run: Run, name: str | None) -> tuple[Metric, pd.DataFrame, list[str]]
     if name is not None and name not in METRICS:
         raise unknown("metric", name, METRICS)
     wanted = METRICS[name or run.protocol.metric].task
-    task = wanted if (tasks == wanted).any() else REGRESSION if wanted == CLASSIFICATION else CLASSIFICATION
-    metric, datasets = (
-        TASKS[task].metric(name) if name else run.protocol.metric_for(task),
-        run.datasets[tasks == task],
-    )
+    the_other = REGRESSION if wanted == CLASSIFICATION else CLASSIFICATION
+    task = wanted if (tasks == wanted).any() else the_other
+    metric = TASKS[task].metric(name) if name else run.protocol.metric_for(task)
+    datasets = run.datasets[tasks == task]
     if not _has(run, datasets, metric):
         raise InputError(
             f"This run was stored without {metric.name}. Use another metric, or run it into a new folder."
@@ -258,31 +272,41 @@ def scores_of(run: Run, metric: str | None = None) -> Scores:
     run = with_own_sizes(run)
     measure, datasets, others = _scope(run, metric)
     rows, notes = _complete(run, datasets, measure)
-    cells = rows.groupby(CELL)
-    means = {"exponent": "first", "n_selected": "mean", "roc_auc": "mean", "engine": "first"}
-    table = cells.agg({**means, **dict.fromkeys(TIMES, "median")})
-    ends = cells.size().cumsum().to_numpy()[:-1]
-    by_cell = (
-        np.split(rows[column].to_numpy(), ends) for column in (measure.name, TASKS[measure.task].tally)
-    )
-    table = table.assign(
-        score=[measure.combine(values, list(counts)) for values, counts in zip(*by_cell, strict=True)]
-    )
-    table = table.reset_index()
-    base = table[table["method"] == BASELINE].set_index(["dataset", "classifier"])[
-        ["score", "engine", *TIMES[1:]]
-    ]
-    table = table[table["method"] != BASELINE].join(base.add_prefix("base_"), on=["dataset", "classifier"])
-    table = table.rename(columns={"base_score": "baseline"})
-    table.loc[table["engine"].notna() & (table["engine"] != table["base_engine"]), TIMES[1:]] = np.nan
+    table = _with_baselines(_by_cell(rows, measure))
     change = 100 * measure.sign * (table["score"] / table["baseline"].where(table["baseline"] > 0) - 1)
+    in_points = 100 * measure.sign * (table["score"] - table["baseline"])
     table = table.assign(
         task=_kind_of_target(table["dataset"].map(run.datasets.set_index("dataset")["n_classes"])),
-        difference=change
-        if measure.in_target_units
-        else 100 * measure.sign * (table["score"] - table["baseline"]),
+        difference=change if measure.in_target_units else in_points,
         change=change,
         fit_saving=100 * (1 - table["fit_seconds"] / table["base_fit_seconds"]),
         predict_saving=100 * (1 - table["predict_seconds"] / table["base_predict_seconds"]),
     )
     return Scores(run, measure.name, table.reset_index(drop=True), [*run.left_out, *others, *notes])
+
+
+def _by_cell(rows: pd.DataFrame, metric: Metric) -> pd.DataFrame:
+    """One row for all the folds of a cell. The rows come sorted by cell."""
+    cells = rows.groupby(CELL)
+    summaries = {"exponent": "first", "n_selected": "mean", "roc_auc": "mean", "engine": "first"}
+    table = cells.agg(summaries | dict.fromkeys(TIMES, "median"))
+    # Splitting arrays is far quicker than a frame for each of many thousand cells.
+    ends = cells.size().cumsum().to_numpy()[:-1]
+    scores = np.split(rows[metric.name].to_numpy(), ends)
+    tallies = np.split(rows[TASKS[metric.task].tally].to_numpy(), ends)
+    table["score"] = [
+        metric.combine(list(values), list(counts)) for values, counts in zip(scores, tallies, strict=True)
+    ]
+    return table.reset_index()
+
+
+def _with_baselines(table: pd.DataFrame) -> pd.DataFrame:
+    """Each method's row, with the score and the times of all columns beside it."""
+    pair = ["dataset", "classifier"]
+    model_times = ["fit_seconds", "predict_seconds"]
+    is_baseline = table["method"] == BASELINE
+    baselines = table[is_baseline].set_index(pair)[["score", "engine", *model_times]].add_prefix("base_")
+    table = table[~is_baseline].join(baselines, on=pair).rename(columns={"base_score": "baseline"})
+    on_another_engine = table["engine"].notna() & (table["engine"] != table["base_engine"])
+    table.loc[on_another_engine, model_times] = np.nan
+    return table

@@ -1,4 +1,4 @@
-"""How much the picks change between folds, and the results between seeds or engines."""
+"""How much the picks change between folds, and between methods."""
 
 from collections.abc import Collection, Sequence
 from itertools import combinations
@@ -6,8 +6,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from fslib.analysis.guidelines import by_pair, winners
-from fslib.analysis.scores import CELL, Scores, need
+from fslib.analysis.scores import Scores
 from fslib.study.sizes import power
 
 
@@ -20,7 +19,9 @@ def nogueira(subsets: Sequence[Collection[str]], n_features: int) -> float:
 
 
 def _picks(scores: Scores, size: float | str) -> pd.DataFrame:
-    rows, size = scores.run.selections, size if isinstance(size, str) else power(size)
+    if not isinstance(size, str):
+        size = power(size)
+    rows = scores.run.selections
     rows = rows[(rows["size"] == size) & rows["dataset"].isin(scores.datasets.index)]
     picks = rows.pivot(index=["dataset", "fold"], columns="method", values="columns")
     return picks[scores.only(size=size).methods].map(frozenset)
@@ -41,45 +42,10 @@ def likeness(scores: Scores, exponent: float | str) -> pd.DataFrame:
     width = picks.index.get_level_values("dataset").map(scores.datasets["n_features"]).to_numpy()
     alike = pd.DataFrame(1.0, list(picks), list(picks))
     for first, second in combinations(picks, 2):
-        a, b = picks[first].map(len), picks[second].map(len)
-        shared, chance = picks[first].combine(picks[second], frozenset.intersection).map(len), a * b / width
-        alike.loc[first, second] = alike.loc[second, first] = (
-            (shared - chance) / (np.minimum(a, b) - chance)
-        ).mean()
+        n_first = picks[first].map(len)
+        n_second = picks[second].map(len)
+        shared = picks[first].combine(picks[second], frozenset.intersection).map(len)
+        by_chance = n_first * n_second / width
+        overlap = (shared - by_chance) / (np.minimum(n_first, n_second) - by_chance)
+        alike.loc[first, second] = alike.loc[second, first] = overlap.mean()
     return alike
-
-
-def winner_changes(runs: Sequence[Scores]) -> pd.Series:
-    """For each dataset and classifier, the share of pairs of runs that have no winner in common."""
-    need(len(runs) > 1, "it needs runs under two or more seeds")
-    first = runs[0].run.protocol
-    need(
-        all(set(each.run.protocol.differences(first)) == {"seed"} for each in runs[1:]),
-        "the runs differ in more than the seed",
-    )
-    return _winner_changes(runs)
-
-
-def _winner_changes(runs: Sequence[Scores]) -> pd.Series:
-    tables = [by_pair(each.without_random()) for each in runs]
-    rows = pd.concat(tables, axis=1, join="inner").index
-    methods = [method for method in tables[0] if all(method in table for table in tables)]
-    need(len(rows) and len(methods) > 1, "the runs share too few datasets and methods")
-    won = [winners(table.loc[rows, methods]) for table in tables]
-    return pd.concat([~(a & b).any(axis=1) for a, b in combinations(won, 2)], axis=1).mean(axis=1)
-
-
-def rerun_gap(first: Scores, second: Scores) -> pd.Series:
-    """How far the cross-validated scores of two runs lie apart, in points, and how often the winner moves."""
-    before, after = (each.table.set_index(CELL)["score"] for each in (first, second))
-    gap = 100 * (after - before).dropna()
-    need(len(gap), "the runs have no result in common")
-    return pd.Series(
-        {
-            "scores unchanged (%)": 100 * (gap.abs() < 1e-9).mean(),
-            "mean shift": gap.mean(),
-            "mean distance": gap.abs().mean(),
-            "largest distance": gap.abs().max(),
-            "winner changes (%)": 100 * _winner_changes([first, second]).mean(),
-        }
-    )

@@ -1,14 +1,13 @@
 """The command line. The heavier parts of fslib are imported by the command that needs them."""
 
 import logging
-import sys
 import warnings
 
 import click
 
 from fslib import __version__
 from fslib.cli import advice, book, datasets, study
-from fslib.errors import InputError, WorkError, command_line, is_full_disk
+from fslib.errors import command_line, exiting_with_a_message
 
 log = logging.getLogger("fslib")
 
@@ -40,14 +39,5 @@ def _report_to_stderr() -> None:
 
 def main() -> None:
     _report_to_stderr()
-    try:
-        with command_line():
-            app(prog_name="fslib")
-    except OSError as error:
-        if not is_full_disk(error):
-            raise
-        print(f"Error: {error.strerror}. Make room, and run the same command again.", file=sys.stderr)
-        sys.exit(1)
-    except (InputError, WorkError) as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, InputError) else 1)
+    with exiting_with_a_message(), command_line():
+        app(prog_name="fslib")

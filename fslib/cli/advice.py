@@ -72,7 +72,7 @@ def select(file: Path, method: str, k: int | None, own_size: bool, **options: An
 def report(file: Path, out: Path, **options: Any) -> None:
     """Advise which of a file's columns to keep, on one page that can be sent alone."""
     from fslib.evaluation.metrics import METRICS
-    from fslib.report.folder import write
+    from fslib.pages.report.folder import write
 
     check_names(options["methods"], [options["model"]])
     if options["metric"] not in (None, *METRICS):

@@ -1,6 +1,5 @@
 """Commands that build the book and its course."""
 
-from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -21,22 +20,6 @@ def _check_book_is_installed() -> None:
         )
 
 
-def _build(
-    out: Path, chapters: Sequence[str], values: dict[str, Any], solutions: bool | None = None
-) -> list[Path]:
-    """The pages of the named chapters, or else the front page."""
-    from fslib.publish.chapters import assign, find_chapters
-
-    assign(find_chapters(ROOT, chapters), values)
-    from fslib.chapter.inputs import ChapterInputs
-    from fslib.publish.pages import document
-    from fslib.publish.site import build as build_site
-
-    with exiting_in_order():
-        front = build_site(ROOT, out, chapters, values, solutions, ChapterInputs(out))
-    return [front.with_name(f"{document(name)}.html") for name in chapters] or [front]
-
-
 @click.command()
 @argument("chapters", nargs=-1)
 @option(
@@ -54,9 +37,18 @@ def build(
 ) -> None:
     """Run the named chapters, or all, and build the site. Its other chapters stay."""
     _check_book_is_installed()
-    from fslib.publish.chapters import read_values
+    from fslib.book.site.chapters import assign, find_chapters, read_values
 
-    print(*_build(out, chapters, (read_values(file) if file else {}) | dict(pairs), solutions), sep="\n")
+    values = (read_values(file) if file else {}) | dict(pairs)
+    assign(find_chapters(ROOT, chapters), values)  # a mistake is refused before the slow imports
+    from fslib.book.site.build import Request
+    from fslib.book.site.extension import run_jupyter_book
+    from fslib.book.site.references import document
+
+    with exiting_in_order():
+        run_jupyter_book(ROOT, Request(out, chapters, values, solutions))
+    for page in chapters or ["index"]:
+        print(out / "html" / f"{document(page)}.html")
 
 
 @click.command()
@@ -64,7 +56,7 @@ def build(
 def params(chapter: str | None) -> None:
     """List the parameters of a chapter, or of all."""
     _check_book_is_installed()
-    from fslib.publish.chapters import find_chapters
+    from fslib.book.site.chapters import find_chapters
 
     for found in find_chapters(ROOT, [chapter] if chapter else []):
         print(found.name)
@@ -81,8 +73,8 @@ def params(chapter: str | None) -> None:
 def notebooks(out: Path, solutions: bool) -> None:
     """Write the chapters as .ipynb files for a class."""
     _check_book_is_installed()
-    from fslib.publish.chapters import find_chapters
-    from fslib.publish.course import write_notebooks
+    from fslib.book.site.chapters import find_chapters
+    from fslib.book.site.course import write_notebooks
 
     write_notebooks(find_chapters(ROOT), out, solutions)
     print(out)

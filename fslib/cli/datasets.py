@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 from click import argument, option
 
-from fslib.atomic import check_replaceable, write_atomically
 from fslib.cli.options import PATH, data_dir
 from fslib.errors import InputError
 
@@ -30,7 +29,7 @@ def fetch(datasets: str, data_dir: Path | None) -> None:
 def catalogue(source: str, out: Path) -> None:
     """Summarise a CSV of OpenML's listing, or with 'openml' today's, for the datasets chapter."""
     from fslib.data.catalogue import DEFAULTS, summary_for
+    from fslib.ownership import Output
 
-    summary = summary_for(source, DEFAULTS)
-    check_replaceable(out, summary)
-    write_atomically(out, json.dumps(summary).encode() + b"\n")
+    summary = json.dumps(summary_for(source, DEFAULTS)) + "\n"
+    Output(out.parent, "catalogue").write({out.name: summary.encode()}, keep_others=True)

@@ -57,7 +57,7 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
 
 def check_names(methods: Any = None, models: Any = None, datasets: Any = None) -> None:
     """Refuse a wrong name before the slow imports."""
-    from fslib.evaluation.choices import resolve_methods, resolve_models
+    from fslib.evaluation.resolve import resolve_methods, resolve_models
 
     for resolve, names in (resolve_methods, methods), (resolve_models, models):
         if names:

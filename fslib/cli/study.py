@@ -104,7 +104,7 @@ def compare(runs: tuple[str, ...], out: Path, methods: str | None, metric: str |
     names = [name for text in runs for name in run_names(text)]
     for name in names:
         locate(name)
-    from fslib.compare.folder import write
+    from fslib.pages.leaderboard.folder import write
 
     chosen = [name.strip() for name in methods.split(",")] if methods else []
     page, notes = write(names, out, chosen, metric, alpha)

@@ -99,9 +99,11 @@ def _cell(rows: pd.DataFrame, rng: np.random.Generator) -> dict[str, Any]:
     if rows.empty:
         return {"count": 0, "picks": []}
     sizes = np.log10(rows[["features", "instances"]].to_numpy())
-    low, high = sizes.min(axis=0) - 0.01, sizes.max(axis=0) + 0.01
+    low = sizes.min(axis=0) - 0.01
+    high = sizes.max(axis=0) + 0.01
     place = (sizes - low) / (high - low)
-    above, square = place[:, 1] > place[:, 0], (8 * place).astype(int)
+    above = place[:, 1] > place[:, 0]
+    square = (8 * place).astype(int)
     picks = []
     for side, members in ("above", np.flatnonzero(above)), ("below", np.flatnonzero(~above)):
         for at in rng.permutation(members)[:1]:
@@ -127,7 +129,8 @@ def summarise(rows: pd.DataFrame, settings: dict[str, int]) -> dict[str, Any]:
     kept, funnel = eligible(rows, settings)
     histograms = {}
     for name in "instances", "features", "classes", "balance":
-        low, high = kept[name].min(), kept[name].max()
+        low = kept[name].min()
+        high = kept[name].max()
         edges = {"classes": np.arange(low - 0.5, high + 1), "balance": np.linspace(0, 1, 21)}.get(
             name, np.geomspace(0.99 * max(low, 1), 1.01 * high, 21)
         )
@@ -151,7 +154,8 @@ def summary_for(catalogue: str, settings: dict[str, int]) -> dict[str, Any]:
     if catalogue:
         return summarise(read_catalogue(catalogue), settings)
     recorded = json.loads(SUMMARY.read_bytes())
-    if changed := [name for name, value in settings.items() if recorded["settings"][name] != value]:
+    changed = [name for name, value in settings.items() if recorded["settings"][name] != value]
+    if changed:
         raise InputError(
             f"Changing {', '.join(changed)} needs the catalogue itself. "
             "Add `-p catalogue openml`, or `-p catalogue FILE` for a CSV of OpenML's listing."

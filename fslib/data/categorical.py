@@ -39,8 +39,7 @@ class Categorical(NamedTuple):
         if unseen:
             sheet.notices.append(
                 f"Column {quoted(self.name)} has {np.count_nonzero(values == UNSEEN):,} row(s) with a level "
-                "that "
-                f"training never saw: {listed(unseen)}."
+                f"that training never saw: {listed(unseen)}."
             )
         return values
 

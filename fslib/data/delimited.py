@@ -42,10 +42,12 @@ def _first_lines(text: bytes) -> list[str]:
 def _rows(lines: Iterable[str], separator: str, first: int = 1) -> Iterator[Row]:
     """Each row with the line on which it ends. Unlike Arrow's, this reader allows uneven rows and padding."""
     padded = (line.strip(" \r\n") + "\n" for line in lines) if separator == " " else lines
-    reader, last = csv.reader(padded, delimiter=separator, skipinitialspace=True), first - 1
+    reader = csv.reader(padded, delimiter=separator, skipinitialspace=True)
+    last = first - 1
     try:
         for cells in reader:
-            yield (last := first - 1 + reader.line_num), cells
+            last = first - 1 + reader.line_num
+            yield last, cells
     except csv.Error as error:
         raise _unclosed(last + 1) from error
 
@@ -134,12 +136,15 @@ def _columns(text: bytes, separator: str, layout: arrow_csv.ReadOptions, texts: 
     kinds = dict.fromkeys(layout.column_names, pa.string())
     converting = arrow_csv.ConvertOptions(column_types=kinds, null_values=[""], strings_can_be_null=True)
     parts: list[list[pa.Array]] = [[] for _ in kinds]
-    known, length = set(texts), 0
+    known = set(texts)
+    length = 0
     with arrow_csv.open_csv(pa.BufferReader(text), layout, parsing, converting) as batches:
         for batch in batches:
-            grid.check_size(length := length + len(batch), len(parts))
+            length += len(batch)
+            grid.check_size(length, len(parts))
             for at, cells in enumerate(batch.columns):
-                if (values := None if at in known else numbers.plain_or_missing(cells)) is None:
+                values = None if at in known else numbers.plain_or_missing(cells)
+                if values is None:
                     known.add(at)
                 parts[at].append(cells.cast(pa.large_string()) if values is None else values)
     if any(parts[at] and pa.types.is_floating(parts[at][0].type) for at in known):  # text came late
@@ -161,14 +166,18 @@ def _joined(parts: list[list[pa.Array]]) -> list[pa.Array]:
 
 def _line_numbers(cells: list[pa.Array], header: Header, separator: str) -> np.ndarray:
     """Where each row begins. A cell may hold line breaks, but not if they come with whole rows."""
-    heights, swallowing = np.ones(len(cells[0]), int), []
-    for column in (each for each in cells if not pa.types.is_floating(each.type)):
-        if pc.any(pc.match_substring(column, "\n")).as_py():
-            breaks, marks, inner = (
-                pc.count_substring(each, mark).fill_null(0).to_numpy()
-                for each, mark in [(column, "\n"), (column, separator), (pc.utf8_rtrim(column, "\r\n"), "\n")]
-            )
-            heights += breaks
+    heights = np.ones(len(cells[0]), int)
+    swallowing = []
+
+    def occurrences(texts: pa.Array, mark: str) -> np.ndarray:
+        return pc.count_substring(texts, mark).fill_null(0).to_numpy()
+
+    for column in cells:
+        is_text = not pa.types.is_floating(column.type)
+        if is_text and pc.any(pc.match_substring(column, "\n")).as_py():
+            heights += occurrences(column, "\n")
+            marks = occurrences(column, separator)
+            inner = occurrences(pc.utf8_rtrim(column, "\r\n"), "\n")
             if separator != " " and (marks == inner * (len(cells) - 1))[inner > 0].all() and inner.any():
                 swallowing.append(int((inner > 0).argmax()))
     lines = header.line + 1 + heights.cumsum() - heights

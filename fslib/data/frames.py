@@ -88,6 +88,5 @@ def _check_one_value_a_row(values: Any, name: str) -> None:
         parts = f" ({', '.join(fields)})" if fields else ""
         raise InputError(
             f"{name} has several values for each row{parts}. Survival targets of event and time, "
-            "multi-output "
-            "and multilabel targets are not supported. Pass one column of classes or numbers."
+            "multi-output and multilabel targets are not supported. Pass one column of classes or numbers."
         )

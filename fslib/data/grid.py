@@ -74,7 +74,8 @@ def _heads_another(top: list[Row], at: int, wanted: set[str]) -> bool:
     """In a header of two rows, a merged cell puts the name in both, and the upper row has empty cells."""
     if at + 1 == len(top):
         return False
-    upper, lower = top[at][1], top[at + 1][1]
+    upper = top[at][1]
+    lower = top[at + 1][1]
     shares_name = any(a == b and plain_name(a) in wanted for a, b in zip(upper, lower, strict=False))
     return shares_name and filled(lower) > filled(upper) and _is_words(lower)
 
@@ -109,7 +110,7 @@ def _looks_like_data(names: list[str], under: list[str], is_named: bool) -> bool
     below = [name for name, cell in zip(names, under, strict=False) if _NUMBER.fullmatch(cell.strip())]
     if numbers == list(map(str, range(len(numbers)))) or (is_named and all(map(str.isdecimal, numbers))):
         return False
-    steps = np.diff([float(re.sub(r"[.,](?=.*[.,])", "", each).replace(",", ".")) for each in numbers])
+    steps = np.diff([float(re.sub(r"[.,](?=.*[.,])", "", text).replace(",", ".")) for text in numbers])
     in_order = len(numbers) > 3 and ((steps > 0).all() or (steps < 0).all())
     if is_named:
         return numbers == below and len(numbers) > 2 and not in_order and len(numbers) < len(names) - 1

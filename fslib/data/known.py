@@ -100,7 +100,9 @@ def sources() -> "pd.DataFrame":
 
 
 def known_task(key: str) -> str | None:
-    return REGRESSION if in_suite(key, "regression") else CLASSIFICATION if in_suite(key, *suites()) else None
+    if in_suite(key, "regression"):
+        return REGRESSION
+    return CLASSIFICATION if in_suite(key, *suites()) else None
 
 
 def with_groups(table: Table) -> Table:

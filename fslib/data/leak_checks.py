@@ -38,7 +38,8 @@ def _left_to_guess(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
 def _settles_the_target(values: np.ndarray, y: np.ndarray) -> bool:
     """Whether rows that share one of its many values nearly always share their target too."""
     order = np.argsort(values, kind="stable")
-    same, differ = np.diff(values[order]) == 0, np.diff(y[order]) != 0
+    same = np.diff(values[order]) == 0
+    differ = np.diff(y[order]) != 0
     by_chance = same.sum() * np.mean(np.diff(y) != 0)
     return len(values) - same.sum() >= 10 and by_chance >= 10 and (same & differ).sum() < 0.05 * by_chance
 
@@ -116,17 +117,18 @@ def outlier_notices(table: Table) -> list[str]:
     sample = pd.DataFrame(table.X[:: len(table.y) // _SAMPLE + 1, columns] / 2)
     centre = sample.median().to_numpy()
     distance = np.abs(sample.to_numpy() - centre)
-    ordered, varied = np.sort(np.where(distance > 0, distance, np.nan), axis=0), (distance > 0).sum(axis=0)
+    ordered = np.sort(np.where(distance > 0, distance, np.nan), axis=0)
+    varied = (distance > 0).sum(axis=0)
     reach = ordered[(0.9 * (varied - 1)).astype(int), np.arange(len(columns))]
     away = np.abs(extremes / 2 - centre)
     findings = []
     for at in np.flatnonzero((away.max(axis=0) / _WILD > reach) & (varied >= 10)):
-        value, column = extremes[away[:, at].argmax(), at], columns[at]
+        value = extremes[away[:, at].argmax(), at]
+        column = columns[at]
         where = table.where(int((table.X[:, column] == value).argmax()))
         findings.append(f"{quoted(table.columns[column])} has {value:.6g} in {where}")
     notice = (
-        f"Outliers, far from their column's other values: {listed(findings, _MOST, str)}. Columns are ranked "
-        "by "
-        "the order of their values, so they do little harm, but check them."
+        f"Outliers, far from their column's other values: {listed(findings, _MOST, str)}. Columns are "
+        "ranked by the order of their values, so they do little harm, but check them."
     )
     return [notice] if findings else []

@@ -7,7 +7,7 @@ from scipy.stats import entropy
 
 from fslib.data.table import Table
 
-# Midway across the gaps between the bins of the thesis's Table 4.6. Its column counts include the target.
+# Midway between the bins of the thesis's Table 4.6. Its column counts include the target.
 EDGES = {"columns": 17.5, "instances": 891.5, "class_balance": 0.81575}
 META = [
     "n_classes", "n_features", "n_instances", "class_balance", "cell", "dimensionality", "class_entropy",
@@ -32,7 +32,8 @@ def feature_correlation(X: np.ndarray, y: np.ndarray) -> float:
     for label in np.unique(y):
         rows = X[y == label]
         rows = rows[:, np.ptp(rows, axis=0) > 0]
-        if (width := rows.shape[1]) > 1:
+        width = rows.shape[1]
+        if width > 1:
             total += np.abs(np.corrcoef(rows, rowvar=False)).sum() - width
             pairs += width * (width - 1)
     return float(total / pairs) if pairs else np.nan
@@ -48,7 +49,8 @@ def design_cell(n_classes: int, n_features: int, n_instances: int, balance: floa
 
 
 def meta_features(table: Table) -> dict[str, Any]:
-    (n_instances, n_features), n_classes = table.X.shape, len(table.classes)
+    n_instances, n_features = table.X.shape
+    n_classes = len(table.classes)
     numeric = [name not in table.categories for name in table.columns]
     within = table.y if n_classes else np.zeros(n_instances)
     of_any = {

@@ -46,7 +46,7 @@ def public_table(key: str, data_dir: str | Path | None, **roles: Any) -> Table:
         table,
         key=key,
         name=name,
-        origin="mirror" if path else "GitHub" if in_suite(key, "wide") else "OpenML",
+        origin="mirror" if path else _home_of(key),
     )
 
 
@@ -88,18 +88,26 @@ def _download(key: str, cache: bool = True) -> pa.Table:
         parts = [openml.download(data_id, cache) for data_id in _MFEAT_PARTS]
         features = [part.frame.iloc[:, :-1].add_prefix(f"{part.name}_") for part in parts]
         frame = pd.concat([*features, parts[0].frame.iloc[:, -1]], axis=1)
-        name, warnings = key, [warning for part in parts for warning in part.warnings]
+        name = key
+        warnings = [warning for part in parts for warning in part.warnings]
     elif in_suite(key, "wide"):
-        frame, name, warnings = wide.download(key), key, []
+        frame = wide.download(key)
+        name = key
+        warnings = []
     else:
         frame, name, warnings = openml.download(int(key), cache)
     about = json.dumps({"name": name, "warnings": warnings})
     return pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata({"fslib": about})
 
 
+def _home_of(key: str) -> str:
+    return "GitHub" if in_suite(key, "wide") else "OpenML"
+
+
 def fill_mirror(names: list[str], mirror: Path) -> None:
     """Download whatever the mirror lacks, or has damaged."""
-    if private := [name for name in names if not is_public(name)]:
+    private = [name for name in names if not is_public(name)]
+    if private:
         raise InputError(
             f"Nothing to fetch for {', '.join(private)}. Give OpenML ids, wide tables or a suite."
         )
@@ -116,7 +124,8 @@ def fill_mirror(names: list[str], mirror: Path) -> None:
 
 
 def _fetch(key: str, mirror: Path) -> bool:
-    if path := _file_in(mirror, key):
+    path = _file_in(mirror, key)
+    if path:
         with suppress(Damaged):
             _read(path)
             return False

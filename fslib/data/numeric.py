@@ -191,8 +191,7 @@ def _cell(sheet: Sheet, at: int, row: int) -> str:
 def _assumed(sheet: Sheet, at: int, row: int, value: float) -> str:
     return (
         f"Column {quoted(sheet.names[at])} is not written as it was in training: {_cell(sheet, at, row)}. "
-        "That is "
-        f"read as {value:g}, which suits the size of the training values."
+        f"That is read as {value:g}, which suits the size of the training values."
     )
 
 
@@ -207,6 +206,5 @@ def _ambiguous(sheet: Sheet, at: int, found: Written) -> InputError:
     remedy = "Convert the column to numbers" if sheet.in_memory else f"Give the mark with {option('decimal')}"
     return InputError(
         f"In column {quoted(sheet.names[at])}, {_cell(sheet, at, _first_marked(found))}, which may hold a "
-        "decimal "
-        f"mark or a thousands separator. {remedy}."
+        f"decimal mark or a thousands separator. {remedy}."
     )

@@ -91,7 +91,7 @@ def listing() -> pd.DataFrame:
                     break
                 raise
             for entry in page:
-                qualities = {each["name"]: each.get("value") or None for each in entry.get("quality", [])}
+                qualities = {item["name"]: item.get("value") or None for item in entry.get("quality", [])}
                 rows.append({"did": int(entry["did"]), "name": entry["name"], **qualities})
             if len(page) < PAGE:
                 break

@@ -12,7 +12,8 @@ def load_published(name: str) -> pd.DataFrame:
     ``name`` is "accuracy-change", "anova", "datasets", "discretization", "guidelines", "runtime" or "z-test"
     for the thesis, and "clustering" for the second paper.
     """
-    if name not in (names := sorted(path.stem for path in BOOK.glob("published/*.csv"))):
+    names = sorted(path.stem for path in BOOK.glob("published/*.csv"))
+    if name not in names:
         raise unknown("published table", name, names)
     return pd.read_csv(
         BOOK / "published" / f"{name}.csv",

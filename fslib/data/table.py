@@ -76,7 +76,8 @@ class Table:
         ).hexdigest()
 
     def only_rows(self, rows: np.ndarray) -> "Table":
-        groups, lines = (None if each is None else each[rows] for each in (self.groups, self.lines))
+        groups = None if self.groups is None else self.groups[rows]
+        lines = None if self.lines is None else self.lines[rows]
         return replace(self, X=self.X[rows], y=self.y[rows], groups=groups, lines=lines)
 
     def without_lone_classes(self) -> "Table":

@@ -104,8 +104,7 @@ def _inferred_task(sheet: Sheet, at: int) -> tuple[str, list[str], list[str]]:
     other = CLASSIFICATION if task == REGRESSION else REGRESSION
     notice = (
         f"The target {quoted(sheet.names[at])} holds {len(distinct)} different numbers, and is taken for a "
-        f"{task}. "
-        f"If that is wrong, give {option('task', other)}."
+        f"{task}. If that is wrong, give {option('task', other)}."
     )
     return task, [notice], [notice] if _is_doubtful(task, distinct, counts) else []
 
@@ -205,11 +204,12 @@ def check_class_count(name: str, classes: list[str], n_rows: int, most: int) -> 
     if len(classes) <= most:
         return
     if numbers.if_numbers(pa.array(classes)) is None:
-        cause, remedy = "like an identifier", "group these values first"
+        cause = "like an identifier"
+        remedy = "group these values first"
     else:
-        cause, remedy = "continuous", f"give {option('task', REGRESSION)}"
+        cause = "continuous"
+        remedy = f"give {option('task', REGRESSION)}"
     raise InputError(
         f"The target {quoted(name)} has {len(classes)} different values in {n_rows} rows, so it looks "
-        f"{cause}. "
-        f"Name a column of classes, or {remedy}."
+        f"{cause}. Name a column of classes, or {remedy}."
     )

@@ -128,7 +128,8 @@ class Fold:
 
 def _warm(estimator: Any, dtype: np.dtype, n_classes: int) -> None:
     """Compile or load its loops for this kind of table, so that the clock does not see it."""
-    if (kind := (type(estimator).__name__, dtype.str, n_classes)) not in _warmed:
+    kind = type(estimator).__name__, dtype.str, n_classes
+    if kind not in _warmed:
         _warmed.add(kind)
         X = np.random.default_rng(0).random((2 * n_classes + 6, 20))
         y = np.arange(len(X)) % n_classes if n_classes else X[:, 0]

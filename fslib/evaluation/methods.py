@@ -41,9 +41,9 @@ class Method:
 
     @property
     def form(self) -> Form:
-        return (
-            "raw" if self.takes_raw else "levels" if getattr(self._example, "nominal", False) else "numbers"
-        )
+        if self.takes_raw:
+            return "raw"
+        return "levels" if getattr(self._example, "nominal", False) else "numbers"
 
     def max_picks(self, length: int, width: int) -> float:
         """Past this, advice does not ask it."""
@@ -63,7 +63,9 @@ def _ours(name: str, label: str, colour: str, marker: str, kind: str, **more: An
     def build(setup: Setup) -> Any:
         selector = new(f"fslib.selectors.{kind}")
         offered = {"variant": setup.variant, "n_bins": setup.n_bins, "random_state": setup.seed}
-        offered |= {"robust": setup.robust} | ({"n_bins": None} if setup.robust and selector.nominal else {})
+        offered["robust"] = setup.robust
+        if setup.robust and selector.nominal:  # the view holds codes already
+            offered["n_bins"] = None
         return selector.set_params(**{name: offered[name] for name in offered.keys() & selector.get_params()})
 
     return Method(name, label, colour, marker, dict.fromkeys(TASK_NAMES, build), **more)

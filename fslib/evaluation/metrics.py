@@ -163,7 +163,7 @@ def _tallied(
 
 def _counted(name: str, label: str, formula: Callable[[np.ndarray], float], **more: Any) -> Metric:
     return _tallied(
-        name, label, CLASSIFICATION, lambda each: formula(pooled(each)), always_defined=True, **more
+        name, label, CLASSIFICATION, lambda tallies: formula(pooled(tallies)), always_defined=True, **more
     )
 
 
@@ -191,7 +191,9 @@ _METRICS = [
     Metric("average_precision", "average precision", CLASSIFICATION, _average_precision, tosses=_rare_size),
     Metric("log_loss", "log loss", CLASSIFICATION, _log_loss, sign=-1),
     _tallied("r2", "R²", REGRESSION, _r2, steady=True, pools=True),
-    _tallied("rmse", "RMSE", REGRESSION, lambda each: float(np.mean(each, axis=0)[-1] ** 0.5), **_AN_ERROR),
+    _tallied(
+        "rmse", "RMSE", REGRESSION, lambda moments: float(np.mean(moments, axis=0)[-1] ** 0.5), **_AN_ERROR
+    ),
     Metric(
         "mae", "MAE", REGRESSION, lambda answer: _mean(np.abs(answer.truth - answer.predicted)), **_AN_ERROR
     ),

@@ -13,18 +13,19 @@ _LARGEST = 1e30  # single precision can hold it
 
 def _at_share(X: np.ndarray, *shares: float) -> list[np.ndarray]:
     """Quantiles that are cells of X, since interpolating could overflow. NaN for an empty column."""
-    ordered, last = np.sort(X, axis=0), np.maximum((~np.isnan(X)).sum(axis=0) - 1, 0)
+    ordered = np.sort(X, axis=0)
+    last = np.maximum((~np.isnan(X)).sum(axis=0) - 1, 0)
     return [ordered[(share * last).astype(int), np.arange(X.shape[1])] for share in shares]
 
 
-def _bent(z: np.ndarray, limit: np.ndarray, bend: np.ndarray) -> np.ndarray:
+def _transformed(z: np.ndarray, limit: np.ndarray, has_long_tail: np.ndarray) -> np.ndarray:
     z = np.clip(np.nan_to_num(z), -limit, limit)
-    z[:, bend] = np.arcsinh(z[:, bend])
+    z[:, has_long_tail] = np.arcsinh(z[:, has_long_tail])
     return z
 
 
 class _Numbers:
-    """Standardises. A column with values past the fence is cut off there, and its tails are drawn in."""
+    """Standardises. A column with values past the fence is cut off there, and gets an arcsinh transform."""
 
     def __init__(self, X: np.ndarray, regression_target: np.ndarray | None) -> None:
         self._centre = np.nan_to_num(_at_share(X, 0.5)[0]) / 2  # halves, so that no difference overflows
@@ -33,22 +34,28 @@ class _Numbers:
         self._unit = np.nan_to_num(unit, nan=np.inf)
         with np.errstate(over="ignore"):
             self._limit = np.minimum(np.nan_to_num(reach / unit) * _FENCE, _LARGEST)
-            self._bend = furthest / _FENCE > reach
+            self._has_long_tail = furthest / _FENCE > reach
             if regression_target is not None:  # new rows may reach further along a tail
-                self._limit = np.where(self._bend, self._limit, np.fmax(self._limit, 3 * (furthest / unit)))
+                self._limit = np.where(
+                    self._has_long_tail, self._limit, np.fmax(self._limit, 3 * (furthest / unit))
+                )
         z = self.centred(X)
-        if regression_target is not None and self._bend.any():
-            self._keep_straight_where_better(z[:, self._bend], regression_target)
-        z = _bent(z, self._limit, self._bend)
-        self._mean, self._spread = z.mean(axis=0), np.where(np.isnan(unit), 1, z.std(axis=0))
+        if regression_target is not None and self._has_long_tail.any():
+            self._keep_straight_where_better(z[:, self._has_long_tail], regression_target)
+        z = _transformed(z, self._limit, self._has_long_tail)
+        self._mean = z.mean(axis=0)
+        self._spread = np.where(np.isnan(unit), 1, z.std(axis=0))
 
     def _keep_straight_where_better(self, z: np.ndarray, regression_target: np.ndarray) -> None:
         """A regression target may well be proportional to a long-tailed column. Its correlation decides."""
-        wild, target = np.flatnonzero(self._bend), regression_target - regression_target.mean()
-        limits = np.array([self._limit[wild], self._limit[wild], 10 * np.nanmax(np.abs(z), axis=0)])
-        forms = [_bent(z, limit, np.full(len(wild), at == 0)) for at, limit in enumerate(limits)]
+        columns = np.flatnonzero(self._has_long_tail)
+        target = regression_target - regression_target.mean()
+        # Three forms compete: cut off and transformed, only cut off, and hardly cut at all.
+        limits = np.array([self._limit[columns], self._limit[columns], 10 * np.nanmax(np.abs(z), axis=0)])
+        forms = [_transformed(z, limit, np.full(len(columns), at == 0)) for at, limit in enumerate(limits)]
         best = np.argmax([np.abs(target @ form) / form.std(axis=0) for form in forms], axis=0)
-        self._limit[wild], self._bend[wild] = limits[best, np.arange(len(wild))], best == 0
+        self._limit[columns] = limits[best, np.arange(len(columns))]
+        self._has_long_tail[columns] = best == 0
 
     def centred(self, X: np.ndarray) -> np.ndarray:
         with np.errstate(over="ignore"):
@@ -56,7 +63,7 @@ class _Numbers:
 
     def standardised(self, X: np.ndarray) -> np.ndarray:
         """With the median for a missing value."""
-        return (_bent(self.centred(X), self._limit, self._bend) - self._mean) / self._spread
+        return (_transformed(self.centred(X), self._limit, self._has_long_tail) - self._mean) / self._spread
 
 
 def _commonest_first(values: np.ndarray) -> pd.Index:
@@ -94,9 +101,11 @@ class ModelInput:
 
     def raw(self, X: np.ndarray) -> Encoded:
         """For a model that handles missing values and categories itself."""
-        cells, counts = np.empty(X.shape), np.zeros(X.shape[1], int)
+        cells = np.empty(X.shape)
+        counts = np.zeros(X.shape[1], int)
         cells[:, self._numeric] = self._numbers.centred(X[:, self._numeric])
         for at, levels in self._levels.items():
             codes = levels.get_indexer(X[:, at])
-            cells[:, at], counts[at] = np.where(codes < 0, np.nan, codes), len(levels)
+            cells[:, at] = np.where(codes < 0, np.nan, codes)
+            counts[at] = len(levels)
         return Encoded(cells, np.arange(X.shape[1]), counts)

@@ -63,7 +63,9 @@ class Elimination(BaseEstimator):
         self.estimator = estimator
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        self.order_, self.scores_, left = np.arange(X.shape[1]), np.zeros(X.shape[1]), X.shape[1]
+        self.order_ = np.arange(X.shape[1])
+        self.scores_ = np.zeros(X.shape[1])
+        left = X.shape[1]
         while left:
             columns = np.sort(self.order_[:left])
             self.scores_[columns] = weights_of(clone(self.estimator).fit(X[:, columns], y))

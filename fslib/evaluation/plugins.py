@@ -55,7 +55,8 @@ def as_method(name: str, choice: Any) -> Method:
 
 def _made_for(selector: Any) -> str | None:
     """The one task that its score or its inner model suits, if that shows."""
-    scorer, inner = getattr(selector, "score_func", None), _kind(getattr(selector, "estimator", None))
+    scorer = getattr(selector, "score_func", None)
+    inner = _kind(getattr(selector, "estimator", None))
     if inner == "classifier" or scorer in (f_classif, chi2, mutual_info_classif):
         return CLASSIFICATION
     if inner == "regressor" or scorer in (f_regression, r_regression, mutual_info_regression):
@@ -66,7 +67,7 @@ def _made_for(selector: Any) -> str | None:
 def as_model(name: str, choice: Any) -> Model:
     by_task, hashed = _instances(name, choice, "model", "predict")
     unfit = {CLASSIFICATION: "regressor", REGRESSION: "classifier"}
-    served = {task: each for task, each in by_task.items() if _kind(each) != unfit[task]}
+    served = {task: model for task, model in by_task.items() if _kind(model) != unfit[task]}
     single = type(by_task[CLASSIFICATION]) in (MLP, MLPClassifier)  # as the built-in one is
     return Model(name, name, _builders(served), single_precision=single, source_hash=hashed)
 
@@ -123,7 +124,7 @@ def _builders(by_task: dict[str, Any]) -> Builders:
     for name, module in list(sys.modules.items()):
         if is_local(name, module):
             cloudpickle.register_pickle_by_value(module)
-    return {task: partial(_seeded, cloudpickle.dumps(each)) for task, each in by_task.items()}
+    return {task: partial(_seeded, cloudpickle.dumps(estimator)) for task, estimator in by_task.items()}
 
 
 def _seeded(pickled: bytes, setup: Setup) -> Any:

@@ -38,7 +38,8 @@ def _mean_targets(codes: np.ndarray, targets: np.ndarray, part: np.ndarray) -> n
 
 
 def _category_columns(table: Table) -> dict[int, np.ndarray]:
-    y, n_classes = target_by_rank(table.y, table.task), len(table.classes)
+    y = target_by_rank(table.y, table.task)
+    n_classes = len(table.classes)
     targets = np.eye(n_classes)[y][:, int(n_classes == 2) :] if n_classes else y[:, None]
     part = np.lexsort((np.random.default_rng(0).random(len(y)), y)).argsort() % _PARTS
     found = {}
@@ -56,13 +57,17 @@ def as_scores(table: Table) -> Encoded:
     """For any other method: normal scores, missing-value indicators, and each category's mean target."""
     numbers = np.flatnonzero(~table.is_category)
     X = normal_scores(table.X[:, numbers] if table.categories else table.X)
-    is_missing, source = np.isnan(X), numbers
+    is_missing = np.isnan(X)
+    source = numbers
     X[is_missing] = 0
     more = {numbers[at]: is_missing[:, [at]] for at in np.flatnonzero(is_missing.sum(axis=0) >= _FEW_MISSING)}
-    if more := more | (_category_columns(table) if table.categories else {}):
+    if table.categories:
+        more |= _category_columns(table)
+    if more:
         source = np.r_[numbers, np.repeat(list(more), [part.shape[1] for part in more.values()])]
         order = np.argsort(source, kind="stable")
-        X, source = np.hstack([X, *more.values()]).take(order, axis=1), source[order]
+        X = np.hstack([X, *more.values()]).take(order, axis=1)
+        source = source[order]
     X -= X.mean(axis=0)
     spread = np.sqrt(np.einsum("ij,ij->j", X, X) / len(X))
     X /= np.where(spread > 1e-9, spread, np.inf)

@@ -16,8 +16,9 @@ def _one_a_row(predicted: Any, n_rows: int) -> np.ndarray:
 
 
 def _as_classes(predicted: np.ndarray, n_classes: int) -> np.ndarray:
-    if strangers := predicted[~np.isin(predicted, np.arange(n_classes))].tolist():
-        raise ValueError(f"predict gave {strangers[0]!r}, and the classes are 0 to {n_classes - 1}.")
+    not_classes = predicted[~np.isin(predicted, np.arange(n_classes))].tolist()
+    if not_classes:
+        raise ValueError(f"predict gave {not_classes[0]!r}, and the classes are 0 to {n_classes - 1}.")
     return predicted.astype(np.intp)
 
 
@@ -41,21 +42,26 @@ def _for_every_class(scores: np.ndarray | None, model: Any, n_classes: int) -> n
 def classify(
     model: Any, X: Any, X_test: Any, y: np.ndarray, train: np.ndarray, test: np.ndarray, *, votes: bool
 ) -> Prediction:
-    sizes, start = np.bincount(y), thread_time()
+    sizes = np.bincount(y)
+    start = thread_time()
     model.fit(X, y[train])
-    fitted, shares = thread_time(), getattr(model, "divisors_", None)
+    fitted = thread_time()
+    shares = getattr(model, "divisors_", None)
     if votes or shares is not None:  # one call gives both
         scores = model.predict_proba(X_test)
         odds = scores if shares is None else scores / shares
-        predicted, done = model.classes_[odds.argmax(axis=1)], thread_time()
+        predicted = model.classes_[odds.argmax(axis=1)]
+        done = thread_time()
     else:
-        predicted, done = model.predict(X_test), thread_time()
+        predicted = model.predict(X_test)
+        done = thread_time()
         scores = _class_scores(model, X_test)
     predicted = _as_classes(_one_a_row(predicted, len(X_test)), len(sizes))
     # On constant columns, naive Bayes divides by no variance and still names a class.
     if scores is not None and np.isnan(scores).all() and np.ptp(np.asarray(X), axis=0).any():
         raise ValueError("Every predicted score is NaN.")
-    scores, probabilities = _for_every_class(scores, model, len(sizes)), hasattr(model, "predict_proba")
+    scores = _for_every_class(scores, model, len(sizes))
+    probabilities = hasattr(model, "predict_proba")
     return Prediction(y[test], predicted, sizes, scores, probabilities, fitted - start, done - fitted)
 
 
@@ -65,7 +71,8 @@ def regress(
     start = thread_time()
     model.fit(X, y[train])
     fitted = thread_time()
-    predicted, done = model.predict(X_test), thread_time()
+    predicted = model.predict(X_test)
+    done = thread_time()
     predicted = _one_a_row(predicted, len(X_test)).astype(float)
     if not np.isfinite(predicted).all():
         raise ValueError("predict gave NaN or an infinity.")

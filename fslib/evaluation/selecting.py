@@ -54,11 +54,12 @@ def _importances(fitted: Any, picked: np.ndarray, n_columns: int) -> np.ndarray:
     if np.shape(getattr(fitted, "scores_", ())) == (n_columns,):
         scores = np.asarray(fitted.scores_, dtype=float)
         return scores if isinstance(fitted, Selector) else _telling(scores)  # a backward search scores none
-    scores, model = np.full(n_columns, np.nan), getattr(fitted, "estimator_", None)
+    scores = np.full(n_columns, np.nan)
+    model = getattr(fitted, "estimator_", None)
     getter = getattr(fitted, "importance_getter", "auto")
-    found = (
-        weights_of(model) if getter == "auto" else (getter if callable(getter) else attrgetter(getter))(model)
-    )
+    if isinstance(getter, str):
+        getter = weights_of if getter == "auto" else attrgetter(getter)
+    found = getter(model)
     if found is not None:
         weights = _telling(np.linalg.norm(np.atleast_2d(found), axis=0))
         if len(weights) in (n_columns, len(picked)):  # RFE's last model saw only the picks
@@ -88,8 +89,10 @@ def _fit(selector: Any, X: Any, y: np.ndarray, source: np.ndarray, task: str, as
     fitted.fit(X, y)
     seconds = thread_time() - start
     ordered = hasattr(fitted, "order_")
-    if not ordered and (shape := np.shape(fitted.get_support())) != source.shape:
-        raise ValueError(f"get_support gave shape {shape} for {len(source)} columns.")
+    if not ordered:
+        shape = np.shape(fitted.get_support())
+        if shape != source.shape:
+            raise ValueError(f"get_support gave shape {shape} for {len(source)} columns.")
     picked = _checked(fitted.order_ if ordered else fitted.get_support(indices=True), len(source))
     scores = _importances(fitted, picked, len(source))
     if not ordered:

@@ -1,7 +1,6 @@
 """What identifies a plug-in: its settings, its source, and the local modules that it imports."""
 
 import ast
-import hashlib
 import inspect
 import re
 import sys
@@ -13,6 +12,7 @@ from typing import Any
 
 from sklearn import config_context
 
+from fslib.hashing import digest
 from fslib.selectors import Selector, SequentialSearch
 from fslib.selectors.robust import Robust
 
@@ -24,30 +24,32 @@ def is_local(name: str, module: object) -> bool:
     """Whether it is a module that was imported from the working directory."""
     if not inspect.ismodule(module):
         return False
-    top, file = Path.cwd() / name.partition(".")[0], Path(vars(module).get("__file__") or "")
+    top = Path.cwd() / name.partition(".")[0]
+    file = Path(vars(module).get("__file__") or "")
     return top.name != "fslib" and (file == Path(f"{top}.py") or file.is_relative_to(top))
 
 
 def source_hash(estimator: Any, named_module: ModuleType | None) -> str:
     """The hash of settings and source. After a plus sign comes that of any other local modules."""
-    defined_in, arguments = sys.modules.get(type(estimator).__module__), estimator.get_params()
+    own_modules = [named_module, sys.modules.get(type(estimator).__module__)]
     if type(estimator).__module__.startswith("fslib."):
         with config_context(print_changed_only=True):
-            own, hashed = BY_SETTINGS + _plain(" ".join(estimator.__repr__(N_CHAR_MAX=10**6).split())), []
+            settings = " ".join(estimator.__repr__(N_CHAR_MAX=10**6).split())
+        own = BY_SETTINGS + _plain(settings)
+        hashed = []
     else:
-        own, hashed = _own_hash(estimator, [named_module, defined_in]), [named_module, defined_in]
-    used = [named_module, defined_in, *map(inspect.getmodule, filter(callable, arguments.values()))]
-    others = [_source(module) or "" for module in _with_imports(used) if module not in hashed]
-    return f"{own}+{_hash(others)}" if others else own
+        own = _own_hash(estimator, own_modules)
+        hashed = own_modules
+
+    functions = filter(callable, estimator.get_params().values())
+    used = _with_imports([*own_modules, *map(inspect.getmodule, functions)])
+    others = [_source(module) or "" for module in used if module not in hashed]
+    return f"{own}+{digest(*others)}" if others else own
 
 
 def same_source(stored: str, now: str) -> bool:
     """Format 1 has no hash of other modules."""
     return stored == now or stored == now.rpartition("+")[0]
-
-
-def _hash(parts: list[str]) -> str:
-    return hashlib.sha256("\0".join(parts).encode()).hexdigest()
 
 
 def _plain(text: str) -> str:
@@ -75,10 +77,11 @@ def _own_hash(estimator: Any, modules: list[ModuleType | None]) -> str:
         settings = _plain(repr(sorted(arguments.items())))
     sources = [text for text in map(_source, modules) if text is not None]
     if not sources:  # defined in a notebook or at a prompt
-        code = [each.__code__ for each in vars(type(estimator)).values() if inspect.isfunction(each)]
-        constants = [[value for value in each.co_consts if not inspect.iscode(value)] for each in code]
-        sources = [repr([[(each.co_code, each.co_names) for each in code], constants])]
-    return _hash([type(estimator).__qualname__, settings, *sources])
+        methods = [member.__code__ for member in vars(type(estimator)).values() if inspect.isfunction(member)]
+        instructions = [(code.co_code, code.co_names) for code in methods]
+        constants = [[value for value in code.co_consts if not inspect.iscode(value)] for code in methods]
+        sources = [repr([instructions, constants])]
+    return digest(type(estimator).__qualname__, settings, *sources)
 
 
 def _with_imports(modules: list[ModuleType | None]) -> list[ModuleType]:

@@ -42,7 +42,7 @@ def assign_folds(
     if units < n_folds:
         raise InputError(f"{units} {'groups' if grouped else 'rows'} are too few for {n_folds} folds.")
     fold = np.empty(len(y), np.intp)
-    if stratified and np.bincount(y).max() < n_folds:  # scikit-learn refuses this, so deal the rows out
+    if stratified and np.bincount(y).max() < n_folds:  # scikit-learn refuses this, so the rows take turns
         shuffled = np.random.default_rng(seed).permutation(len(y))
         if groups is not None:
             return shuffled[:units].argsort()[np.unique(groups, return_inverse=True)[1]] % n_folds
@@ -67,7 +67,7 @@ def sample_rows(y: np.ndarray, rows: np.ndarray, most: int, seed: int) -> np.nda
         return rows
     rng = np.random.default_rng(seed)
     members = [rng.permutation(rows[y[rows] == label]) for label in np.unique(y[rows])]
-    sizes = np.array([min(max(len(each) * most // len(rows), 20), len(each)) for each in members])
+    sizes = np.array([min(max(len(group) * most // len(rows), 20), len(group)) for group in members])
     while sizes.sum() > most and sizes.max() > 1:
         sizes[sizes.argmax()] -= 1
-    return np.sort(np.concatenate([each[:size] for each, size in zip(members, sizes, strict=True)]))
+    return np.sort(np.concatenate([group[:size] for group, size in zip(members, sizes, strict=True)]))

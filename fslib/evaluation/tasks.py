@@ -29,8 +29,9 @@ class Task:
     def metric(self, name: str | None) -> Metric:
         if name is not None and name not in METRICS:
             raise unknown("metric", name, METRICS)
-        if (metric := METRICS[name or self.default_metric]).task != self.name:
-            valid = ", ".join(each.name for each in self.metrics)
+        metric = METRICS[name or self.default_metric]
+        if metric.task != self.name:
+            valid = ", ".join(other.name for other in self.metrics)
             raise InputError(f"{name} cannot score a {self.name}. Use one of {valid}, or another --task.")
         return metric
 

@@ -12,10 +12,15 @@ import numpy as np
 from fslib.models.product import WIDTH, multiply, multiply_narrow
 from fslib.selectors.core.jit import compiled
 
-UNITS, BATCH = 100, 200
-_RATE, _BETA_1, _BETA_2, _EPSILON = 1e-3, 0.9, 0.999, 1e-8
+UNITS = 100
+BATCH = 200
+_RATE = 1e-3
+_BETA_1 = 0.9
+_BETA_2 = 0.999
+_EPSILON = 1e-8
 # Processors are slow on numbers near underflow. A moment under 1e-30, or e^-40, moves no weight.
-_TINY, _FAR = 1e-30, 40.0
+_TINY = 1e-30
+_FAR = 40.0
 _SERIES = tuple(1 / factorial(power) for power in range(8, -1, -1))
 
 
@@ -35,12 +40,14 @@ class Batch(NamedTuple):
     outputs: np.ndarray
     by_class: np.ndarray  # a row for each class: outputs, then probabilities, then the loss's derivative
     by_row: np.ndarray  # the largest output, and the sum of exponentials
-    blame: np.ndarray  # the loss's derivative in the hidden units
+    deltas: np.ndarray  # the loss's derivative in the hidden units
 
 
 @compiled
 def _forward(inputs: np.ndarray, weights: np.ndarray, room: Batch) -> None:
-    zero, last, hidden = weights.dtype.type(0), weights[inputs.shape[1] :], room.hidden
+    zero = weights.dtype.type(0)
+    last = weights[inputs.shape[1] :]
+    hidden = room.hidden
     multiply(inputs, weights, hidden)
     for row in range(len(inputs)):
         for unit in range(WIDTH):
@@ -50,7 +57,8 @@ def _forward(inputs: np.ndarray, weights: np.ndarray, room: Batch) -> None:
             total = zero
             for unit in range(WIDTH):
                 total += hidden[row, unit] * last[0, unit]
-            room.by_class[0, row], room.by_class[1, row] = zero, total
+            room.by_class[0, row] = zero
+            room.by_class[1, row] = total
         return
     for label in range(len(last)):
         for unit in range(WIDTH):
@@ -64,7 +72,8 @@ def _forward(inputs: np.ndarray, weights: np.ndarray, room: Batch) -> None:
 @compiled
 def _exp(x: float) -> float:
     """For x from -_FAR to 0, by its series at x / 256. The C library's would not use vectors."""
-    small, total = x / 256, 0.0
+    small = x / 256
+    total = 0.0
     for coefficient in _SERIES:
         total = total * small + coefficient
     return (total**16) ** 16
@@ -74,7 +83,8 @@ def _exp(x: float) -> float:
 def _softmax(scores: np.ndarray, top: np.ndarray, total: np.ndarray) -> None:
     """Of each column."""
     for row in range(len(top)):
-        top[row], total[row] = scores[0, row], 0
+        top[row] = scores[0, row]
+        total[row] = 0
     for label in range(1, len(scores)):
         for row in range(len(top)):
             top[row] = max(top[row], scores[label, row])
@@ -90,26 +100,31 @@ def _softmax(scores: np.ndarray, top: np.ndarray, total: np.ndarray) -> None:
 @compiled
 def _to_errors(probabilities: np.ndarray, y: np.ndarray, rows: np.ndarray) -> float:
     """Subtract the truth, and return the summed log loss."""
-    eps, loss, likelihood = np.float64(np.finfo(probabilities.dtype).eps), 0.0, 1.0
+    eps = np.float64(np.finfo(probabilities.dtype).eps)
+    loss = 0.0
+    likelihood = 1.0
     for at, row in enumerate(rows):
         likelihood *= min(max(np.float64(probabilities[y[row], at]), eps), 1 - eps)
         probabilities[y[row], at] -= 1
         if likelihood < 1e-200:  # one logarithm serves many rows
-            loss, likelihood = loss - np.log(likelihood), 1.0
+            loss = loss - np.log(likelihood)
+            likelihood = 1.0
     return loss - np.log(likelihood)
 
 
 @compiled
 def _backward(inputs: np.ndarray, room: Batch, adam: Adam) -> None:
-    hidden, blame = room.hidden, room.blame
-    zero, n_inputs = hidden.dtype.type(0), inputs.shape[1]
+    hidden = room.hidden
+    deltas = room.deltas
+    zero = hidden.dtype.type(0)
+    n_inputs = inputs.shape[1]
     errors = room.by_class[n_inputs - len(adam.weights) :, : len(inputs)]
     multiply(errors, hidden, adam.gradient[n_inputs:])
-    multiply(errors.T, adam.weights[n_inputs:], blame)
+    multiply(errors.T, adam.weights[n_inputs:], deltas)
     for row in range(len(inputs)):
         for unit in range(WIDTH):
-            blame[row, unit] = blame[row, unit] if hidden[row, unit] > 0 else zero
-    multiply(inputs.T, blame, adam.gradient)
+            deltas[row, unit] = deltas[row, unit] if hidden[row, unit] > 0 else zero
+    multiply(inputs.T, deltas, adam.gradient)
     adam.gradient[:n_inputs, UNITS] = zero
 
 
@@ -131,12 +146,14 @@ def _update(adam: Adam, step: int, n_rows: int) -> None:
 @compiled
 def epoch(X: np.ndarray, y: np.ndarray, order: np.ndarray, adam: Adam, room: Batch, done: int) -> float:
     """Train on the rows in this order, after ``done`` earlier epochs, and return their mean loss."""
-    loss, n_batches = 0.0, -(-len(order) // BATCH)
+    loss = 0.0
+    n_batches = -(-len(order) // BATCH)
     for batch in range(n_batches):
         rows = order[batch * BATCH : (batch + 1) * BATCH]
         inputs = room.inputs[: len(rows)]
         for at, row in enumerate(rows):
-            source, copy = X[row], inputs[at]
+            source = X[row]
+            copy = inputs[at]
             for column in range(len(source)):
                 copy[column] = source[column]
         _forward(inputs, adam.weights, room)

@@ -23,7 +23,7 @@ def _zeros(n_rows: int, n_columns: int, dtype: np.dtype) -> np.ndarray:
 
 def _room(n_inputs: int, n_classes: int, dtype: np.dtype) -> Batch:
     padded = -(-n_classes // LANES) * LANES
-    shapes = {"inputs": (BATCH, n_inputs), "hidden": (BATCH, WIDTH), "blame": (BATCH, WIDTH)}
+    shapes = {"inputs": (BATCH, n_inputs), "hidden": (BATCH, WIDTH), "deltas": (BATCH, WIDTH)}
     shapes |= {"last": (WIDTH, padded), "outputs": (BATCH, padded)}
     shapes |= {"by_class": (max(n_classes, 2), BATCH), "by_row": (2, BATCH)}
     return Batch(**{name: _zeros(*shape, dtype) for name, shape in shapes.items()})
@@ -87,19 +87,23 @@ class MLP(ClassifierMixin, BaseEstimator):
         X, y = validate_data(self, X, y, dtype=[np.float64, np.float32], order="C")
         check_classification_targets(y)
         self.classes_, y = np.unique(y, return_inverse=True)
-        n_inputs, n_outputs = X.shape[1] + 1, len(self.classes_) if len(self.classes_) > 2 else 1
+        n_inputs = X.shape[1] + 1
+        n_outputs = len(self.classes_) if len(self.classes_) > 2 else 1
         random = check_random_state(self.random_state)
 
         adam = Adam(*(_zeros(n_inputs + n_outputs, WIDTH, X.dtype) for _ in Adam._fields))
-        first, last = adam.weights[:n_inputs, :UNITS], adam.weights[n_inputs:, : UNITS + 1].T
-        first[:], last[:] = _layer(X.shape[1], UNITS, random), _layer(UNITS, n_outputs, random)
+        first = adam.weights[:n_inputs, :UNITS]
+        last = adam.weights[n_inputs:, : UNITS + 1].T
+        first[:] = _layer(X.shape[1], UNITS, random)
+        last[:] = _layer(UNITS, n_outputs, random)
         room = _room(n_inputs, len(self.classes_), X.dtype)
         room.inputs[:, -1] = adam.weights[n_inputs - 1, UNITS] = 1
 
         self.loss_curve_ = self._train(X, y, adam, room, random)
         if not np.isfinite(adam).all():
             raise ValueError("Training overflowed. X has very large values: standardise it.")
-        self.loss_, self.n_iter_ = self.loss_curve_[-1], len(self.loss_curve_)
+        self.loss_ = self.loss_curve_[-1]
+        self.n_iter_ = len(self.loss_curve_)
         self.coefs_ = [first[:-1].copy(), last[:-1].copy()]
         self.intercepts_ = [first[-1].copy(), last[-1].copy()]
         return self
@@ -107,11 +111,16 @@ class MLP(ClassifierMixin, BaseEstimator):
     def _train(
         self, X: np.ndarray, y: np.ndarray, adam: Adam, room: Batch, random: np.random.RandomState
     ) -> list[float]:
-        order, losses, best, stalled = np.arange(len(X)), [], np.inf, 0
+        order = np.arange(len(X))
+        losses = []
+        best = np.inf
+        stalled = 0
         for done in range(self.max_iter):
             order = order[random.permutation(len(X))]
-            losses.append(loss := epoch(X, y, order, adam, room, done))
-            best, stalled = min(best, loss), stalled + 1 if loss > best - self.tol else 0
+            loss = epoch(X, y, order, adam, room, done)
+            losses.append(loss)
+            stalled = stalled + 1 if loss > best - self.tol else 0
+            best = min(best, loss)
             if stalled > _PATIENCE:
                 return losses
         warnings.warn(f"The loss was still falling after {self.max_iter} epochs.", ConvergenceWarning, 3)

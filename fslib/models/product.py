@@ -32,7 +32,8 @@ def _tile(n_rows: int, n_columns: int) -> Any:
         """The part of ``out = left @ right`` from row ``top`` and column ``side`` on."""
 
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-            kinds, (top, side) = signature.args, args[3:]
+            kinds = signature.args
+            top, side = args[3:]
             arrays = [context.make_array(kinds[at])(context, builder, args[at]) for at in range(3)]
             number = context.get_value_type(kinds[0].dtype)
 
@@ -67,7 +68,9 @@ def _tile(n_rows: int, n_columns: int) -> Any:
     return fill
 
 
-_fill_tile, _fill_row, _fill_strip = _tile(_ROWS, _COLUMNS), _tile(1, _USED), _tile(5, LANES)
+_fill_tile = _tile(_ROWS, _COLUMNS)
+_fill_row = _tile(1, _USED)
+_fill_strip = _tile(5, LANES)
 
 
 @compiled

@@ -46,15 +46,22 @@ def forward_picks(
     terms: Terms, y: np.ndarray, most_partners: int = PARTNERS, strictness: float = 1, memory: float = 1
 ) -> Iterator[Pick]:
     """Every column, best first. Setting an option to zero takes that part of the method out."""
-    (model, freedom), (cells, block, owner) = _model_of(y), terms
-    width, partners = owner.max() + 1, np.empty(0, int)
-    alone, products = Offers(model, cells), Offers(model, cells[:width])
+    model, freedom = _model_of(y)
+    cells, block, owner = terms
+    width = owner.max() + 1
+    partners = np.empty(0, int)
+    alone = Offers(model, cells)
+    products = Offers(model, cells[:width])
     alone.extend(np.ones(len(y)))
-    bar, product_bar = _bar(freedom * np.bincount(block), len(owner)), _bar(freedom, width * PARTNERS)
-    record, left, varies = np.zeros(width), np.ones(width, bool), np.zeros(width, bool)
+    bar = _bar(freedom * np.bincount(block), len(owner))
+    product_bar = _bar(freedom, width * PARTNERS)
+    record = np.zeros(width)
+    left = np.ones(width, bool)
+    varies = np.zeros(width, bool)
     varies[owner[block[cells.any(axis=1)]]] = True
     while left.any():
-        gain, chance = np.bincount(block, alone.gains()[0]), np.bincount(block, alone.chance()[0])
+        gain = np.bincount(block, alone.gains()[0])
+        chance = np.bincount(block, alone.chance()[0])
         excess = np.maximum(gain - strictness * bar * chance, 0)
         together = np.maximum(products.gains() - strictness * product_bar * products.chance(), 0)
         credit = np.bincount(owner, excess) + together.sum(axis=0)
@@ -134,10 +141,12 @@ class AutoSelector(Selector):
     _takes_any_column = True
 
     def select(self, X: np.ndarray, y: Any, k: int) -> tuple[np.ndarray, np.ndarray]:
-        rows, width = _sample(y), X.shape[1]
+        rows = _sample(y)
+        width = X.shape[1]
         path = self._path(X[rows], y[rows])
         picks = list(_while_useful(path, width, y) if self.n_features_to_select is None else islice(path, k))
-        order, scores = np.array([pick.column for pick in picks]), np.full(width, np.nan)
+        order = np.array([pick.column for pick in picks])
+        scores = np.full(width, np.nan)
         scores[order] = [pick.score for pick in picks]
         return order, scores
 

@@ -26,9 +26,9 @@ class GreedySelector(Binning):
         Equal-width bins for each column, from 2 to 255, and quantile bins for a regression target. None
         means that X holds codes 0, 1, 2, ... already.
     robust : bool
-        Bin by quantiles, into about 0.75 times the cube root of the rows but at most ``n_bins``, and subtract
-        from each information its mean over shuffles. Then neither an outlier, a monotone change of scale nor
-        the number of its values moves a column's rank. See `two traps <theory.html#two-traps>`__.
+        Bin by quantiles, into about 0.75 times the cube root of the rows but at most ``n_bins``, and correct
+        each mutual information for chance. Then neither an outlier, a monotone change of scale nor the number
+        of its values moves a column's rank. See `two traps <theory.html#two-traps>`__.
     clip_outliers : bool
         A value over 10 interquartile ranges beyond a quartile, or up to 30 along a long tail, would flatten
         its column. It takes the nearest value within that fence, and a column whose tail stays long becomes
@@ -96,7 +96,8 @@ class GreedySelector(Binning):
         cells, n_bins = self._binned(X)
         table = BinnedTable(cells, y, n_bins, self.n_jobs, beyond_chance=self._corrects_for_chance(n_bins))
         held_back = self._held_back(X)
-        eligible, n_varying = ~held_back, np.count_nonzero(~held_back)
+        eligible = ~held_back
+        n_varying = np.count_nonzero(~held_back)
         for scores in islice(self.criterion(table), X.shape[1]):
             if len(table.picks) == n_varying:
                 eligible = held_back

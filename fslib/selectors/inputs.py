@@ -98,9 +98,7 @@ def _check_finite(values: np.ndarray, names: Any, selector: str, takes_missing: 
         )
     raise InputError(
         f"Column {quoted(name)} has a missing value (NaN) in row {row + 1}, which {selector} does not take. "
-        "Impute "
-        "it, "
-        f"or use one of {_TAKE_ANY_COLUMN}."
+        f"Impute it, or use one of {_TAKE_ANY_COLUMN}."
     )
 
 

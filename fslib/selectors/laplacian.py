@@ -78,7 +78,8 @@ class LaplacianScore(Robust, Ranker):
     def score_features(self, X: np.ndarray, y: Any) -> np.ndarray:
         check_integer("n_neighbors", self.n_neighbors, 1)
         X, _, n = anchors_first(self, X, None)
-        worst, constant = np.full(X.shape[1], 2.0), constant_columns(X)
+        worst = np.full(X.shape[1], 2.0)
+        constant = constant_columns(X)
         if constant.all():
             return worst
         X = X - X.mean(axis=0, dtype=float)

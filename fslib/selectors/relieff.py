@@ -113,7 +113,9 @@ class ReliefF(skfeature.Variant, Robust, Ranker):
 
     @skfeature.instead(skfeature.relieff)
     def _relieff(self, X: np.ndarray, y: np.ndarray, n: int) -> np.ndarray:
-        X, prior, scores = _scaled_to_range(X), np.bincount(y) / len(y), np.zeros(X.shape[1])
+        X = _scaled_to_range(X)
+        prior = np.bincount(y) / len(y)
+        scores = np.zeros(X.shape[1])
         for label, neighbours in enumerate(nearest_in_each_class(X, y, self.n_neighbors, self.n_jobs, n)):
             found = np.maximum((neighbours >= 0).sum(axis=1), 1)
             weights = np.where(y[:n] == label, -1, prior[label] / (1 - prior[y[:n]])) / found / n
@@ -121,7 +123,9 @@ class ReliefF(skfeature.Variant, Robust, Ranker):
         return scores
 
     def _rrelieff(self, X: np.ndarray, y: np.ndarray, n: int) -> np.ndarray:
-        X, k, scores = _scaled_to_range(X), min(self.n_neighbors, len(X) - 1), np.zeros(X.shape[1])
+        X = _scaled_to_range(X)
+        k = min(self.n_neighbors, len(X) - 1)
+        scores = np.zeros(X.shape[1])
         [neighbours] = nearest_in_each_class(X, np.zeros(len(X), int), k, self.n_jobs, n)
         miss = np.abs(y[neighbours] - y[:n, None]) / np.ptp(y)  # dy: how much of a miss each pair is
         hit = 1 - miss

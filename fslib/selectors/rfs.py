@@ -100,17 +100,23 @@ class RFS(skfeature.Variant, Robust, Ranker):
     def _row_lengths(self, X: np.ndarray, Y: np.ndarray) -> np.ndarray:
         spread = np.where(constant_columns(X), np.inf, X.std(axis=0))
         X = np.column_stack([(X - X.mean(axis=0)) / spread, np.ones(len(X))])
-        solve, gamma, objective = ridge_solver(X, Y.shape[1]), self.gamma, np.inf
-        misfit, size = np.full(len(X), gamma**2), np.ones(X.shape[1])
+        solve = ridge_solver(X, Y.shape[1])
+        gamma = self.gamma
+        objective = np.inf
+        misfit = np.full(len(X), gamma**2)
+        size = np.ones(X.shape[1])
         self.n_iter_ = 0
         while self.n_iter_ < self.max_iter:
             self.n_iter_ += 1
             size[-1] = _FREE
             W, residuals = solve(Y, misfit + _FLOOR, size)
-            errors, lengths = row_norms(residuals), row_norms(W)
+            errors = row_norms(residuals)
+            lengths = row_norms(W)
             Y = Y - W[-1]  # the intercept so far, so that the next round fits only its step
-            previous, objective = objective, errors.sum() + gamma * lengths[:-1].sum()
+            previous = objective
+            objective = errors.sum() + gamma * lengths[:-1].sum()
             if abs(previous - objective) < self.tol * objective:
                 break
-            misfit, size = 2 * gamma * np.maximum(errors, 1e-16 * gamma), 2 * np.maximum(lengths, 1e-16)
+            misfit = 2 * gamma * np.maximum(errors, 1e-16 * gamma)
+            size = 2 * np.maximum(lengths, 1e-16)
         return lengths[first_copies(X[:, :-1])]

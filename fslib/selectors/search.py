@@ -123,7 +123,8 @@ class SequentialSearch(MetaEstimatorMixin, Selector):
         check_choice("task", self.task, (None, *TASK_NAMES))
         X = self._as_seen(self._read_features(X, y))
         y = None if y is None else self._checked_target(np.asarray(y))
-        k, forced = self._size(X.shape[1]), self._forced_positions()
+        k = self._size(X.shape[1])
+        forced = self._forced_positions()
         if len(forced) > k:
             raise ValueError(f"forced has {len(forced)} columns, more than n_features_to_select={k}.")
         splits = list(check_cv(self.cv, y, classifier=is_classifier(self.estimator)).split(X, y, groups))
@@ -132,23 +133,23 @@ class SequentialSearch(MetaEstimatorMixin, Selector):
 
             def score(subsets: list[Subset]) -> list[float]:
                 work = delayed(_cross_validate)
-                return parallel(work(self.estimator, scorer, X[:, each], y, splits) for each in subsets)
+                return parallel(work(self.estimator, scorer, X[:, subset], y, splits) for subset in subsets)
 
             search = Search(score, X.shape[1], forced)
             STRATEGIES[self.strategy](search, k)
-        self.history_, self.best_by_size_, self.evaluated_ = (
-            search.history,
-            search.best_by_size,
-            search.scores,
-        )
+        self.history_ = search.history
+        self.best_by_size_ = search.best_by_size
+        self.evaluated_ = search.scores
         chosen = search.best_by_size[k]
-        self.score_, self.scores_ = chosen["score"], np.full(X.shape[1], np.nan)
+        self.score_ = chosen["score"]
+        self.scores_ = np.full(X.shape[1], np.nan)
         if np.isnan(self.score_):
             raise ValueError("The scores are NaN. Check that scoring is defined on every fold of cv.")
         entered = dict.fromkeys(chosen["subset"], -1)
         for at, step in enumerate(search.history[: search.history.index(chosen) + 1]):
             if step["action"] == "add" and step["feature"] in entered:
-                entered[step["feature"]], self.scores_[step["feature"]] = at, step["score"]
+                entered[step["feature"]] = at
+                self.scores_[step["feature"]] = step["score"]
         self.order_ = np.array(sorted(entered, key=entered.__getitem__))
         return self
 
@@ -179,8 +180,9 @@ class SequentialSearch(MetaEstimatorMixin, Selector):
         position: dict[Any, int] = {at: at for at in range(self.n_features_in_)}
         position |= {name: at for at, name in enumerate(getattr(self, "feature_names_in_", ()))}
         forced = [self.forced] if isinstance(self.forced, str) else self.forced
-        if strangers := [column for column in forced if column not in position]:
-            raise ValueError(f"forced has columns that X lacks: {strangers}.")
+        absent = [column for column in forced if column not in position]
+        if absent:
+            raise ValueError(f"forced has columns that X lacks: {absent}.")
         return tuple(sorted({position[column] for column in forced}))
 
     def __sklearn_tags__(self) -> Tags:

@@ -58,7 +58,8 @@ def gini_impurity(self: Any, X: np.ndarray, y: np.ndarray) -> np.ndarray:
 def relieff(self: Any, X: np.ndarray, y: np.ndarray, n: int) -> np.ndarray:
     """Unscaled, summed over rows, and divided by the miss weight where the equation multiplies."""
     X = np.subtract(X, X.min(axis=0), dtype=float, order="C")
-    prior, scores = np.bincount(y) / len(y), np.zeros(X.shape[1])
+    prior = np.bincount(y) / len(y)
+    scores = np.zeros(X.shape[1])
     for label, neighbours in enumerate(nearest_in_each_class(X, y, self.n_neighbors, self.n_jobs, n)):
         miss_weight = prior[label] / (1 - prior[y])
         add_differences(X, neighbours, np.where(y == label, -1, 1 / miss_weight) / self.n_neighbors, scores)
@@ -82,27 +83,37 @@ def spec_undefined(self: Any, X: np.ndarray, spread: np.ndarray) -> tuple[np.nda
 
 def rfs_row_lengths(self: Any, X: np.ndarray, Y: np.ndarray) -> np.ndarray:
     """The columns as given, with no intercept, a ridge, and an absolute tolerance."""
-    solve, gamma, ridge, objective = ridge_solver(X, Y.shape[1]), self.gamma, 1e-6, np.inf
-    misfit, size = np.full(len(X), gamma**2), np.ones(X.shape[1])
+    solve = ridge_solver(X, Y.shape[1])
+    gamma = self.gamma
+    ridge = 1e-6
+    objective = np.inf
+    misfit = np.full(len(X), gamma**2)
+    size = np.ones(X.shape[1])
     self.n_iter_ = 0
     while self.n_iter_ < self.max_iter:
         self.n_iter_ += 1
         W, residuals = solve(Y, misfit + ridge, size)
-        errors, lengths = row_norms(residuals), row_norms(W)
-        previous, objective = objective, errors.sum() + gamma * lengths.sum()
+        errors = row_norms(residuals)
+        lengths = row_norms(W)
+        previous = objective
+        objective = errors.sum() + gamma * lengths.sum()
         if abs(previous - objective) < 1e-3:
             break
         slack = errors * misfit / (misfit + ridge)  # the ridge takes the rest
-        misfit, size = 2 * gamma * np.maximum(slack, 1e-16 * gamma), 2 * np.maximum(lengths, 1e-16)
+        misfit = 2 * gamma * np.maximum(slack, 1e-16 * gamma)
+        size = 2 * np.maximum(lengths, 1e-16)
     return lengths[first_copies(X)]
 
 
 def cfs_until(self: Any, path: Iterator[tuple[int, float]], k: int) -> list[tuple[int, float]]:
     """Stop once more than five columns are picked and merit has failed to rise four times running."""
-    steps, stalls, previous = [], 0, -np.inf
+    steps = []
+    stalls = 0
+    previous = -np.inf
     for column, merit in islice(path, None if self.n_features_to_select is None else k):
         steps.append((column, merit))
-        stalls, previous = (0 if merit > previous + TIE else stalls + 1), merit
+        stalls = 0 if merit > previous + TIE else stalls + 1
+        previous = merit
         if len(steps) > 5 and stalls >= 4:
             break
     return steps

@@ -137,7 +137,8 @@ class SPEC(skfeature.Variant, Robust, Ranker):
 
     def _alignment(self, X: np.ndarray, centred: np.ndarray, y: Any) -> tuple[np.ndarray, np.ndarray]:
         """The sum of (2 - eigenvalue) (eigenvector' D^1/2 f)^2, and the degrees."""
-        k = self.n_clusters if self.n_clusters is not None else 2 if y is None else max(int(y.max()) + 1, 2)
+        n_classes = 0 if y is None else int(y.max()) + 1
+        k = max(n_classes, 2) if self.n_clusters is None else self.n_clusters
         check_integer("n_clusters", k, 2, len(X))
         if self.graph == "class":
             graph = (y[:, None] == y) / np.bincount(y)[y]

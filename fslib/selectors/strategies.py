@@ -18,7 +18,9 @@ class Search:
     def __init__(
         self, score: Callable[[list[Subset]], list[float]], n_columns: int, forced: Subset = ()
     ) -> None:
-        self._score, self.forced, self.everything = score, forced, tuple(range(n_columns))
+        self._score = score
+        self.forced = forced
+        self.everything = tuple(range(n_columns))
         self.scores: dict[Subset, float] = {}
         self.history: list[Step] = []
         self.best_by_size: dict[int, Step] = {}
@@ -61,7 +63,8 @@ def _one_way(search: Search, k: int, *, adding: bool, floating: bool) -> None:
     subset = origin = search.start(search.forced if adding else search.everything)
     while len(subset) != k:
         step = search.best_move(subset, adding)
-        subset, newest = search.take(step), step["feature"]
+        subset = search.take(step)
+        newest = step["feature"]
         # Step back while that raises the score and sets a record for its size, which cannot go on for ever.
         while floating and abs(len(subset) - len(origin)) > 2:
             back = search.best_move(subset, not adding, fixed=[newest])
@@ -72,7 +75,8 @@ def _one_way(search: Search, k: int, *, adding: bool, floating: bool) -> None:
 
 def _bidirectional(search: Search, k: int) -> None:
     """Neither side may undo the other, so the small subset stays inside the large one."""
-    small, large = search.start(search.forced), search.start(search.everything)
+    small = search.start(search.forced)
+    large = search.start(search.everything)
     while k not in (len(small), len(large)):
         small = search.take(search.best_move(small, True, fixed=set(search.everything) - set(large)))
         if len(small) < k:

@@ -27,19 +27,22 @@ Row = dict[str, Any]
 
 def prepared(table: Table, protocol: Protocol) -> Table:
     """The table as the protocol uses it, with a notice for whatever it does to it."""
-    table, notices = with_groups(table), list(table.notices)
+    notices = list(table.notices)
+    table = with_groups(table)
     leaks = [name for name in LEAKS.get(table.key, ()) if name in table.columns]
     if leaks and protocol.leaks == "drop":
         table = table.without(leaks)
         notices.append(f"Dropped as identifiers, or for giving the target away: {', '.join(leaks)}.")
     if Path(table.origin).is_absolute():  # a user's file
         notices += suspicious_columns(table)
-    if protocol.max_rows and (length := len(table.y)) > protocol.max_rows:
+    length = len(table.y)
+    if 0 < protocol.max_rows < length:
         table = table.only_rows(
             sample_rows(strata_of(table), np.arange(length), protocol.max_rows, protocol.seed)
         )
         notices.append(f"Used a sample of {len(table.y):,} of the {length:,} rows.")
-    if table.classes and (smallest := np.bincount(table.y).min()) < protocol.folds:
+    smallest = np.bincount(table.y).min() if table.classes else np.inf
+    if smallest < protocol.folds:
         notices.append(
             f"The smallest class has {smallest} row(s), for {protocol.folds} folds. It is kept: "
             "each row is tested once, and balanced accuracy pools the folds."
@@ -85,12 +88,14 @@ class StudyFold:
 
     def selections(self, methods: Iterable[Method]) -> list[Row]:
         """A row for each method and each size that it serves."""
-        fold, rows = self._fold(), []
+        fold = self._fold()
+        rows = []
         with quietly_on_one_thread():
             for method in methods:
                 sizes = self.protocol.sizes_for(method, len(self.table.columns))
                 try:
-                    found, status = fold.select(method, sizes.values(), timed=True), OK
+                    found = fold.select(method, sizes.values(), timed=True)
+                    status = OK
                 except FAILURES as error:
                     found = dict.fromkeys(sizes.values(), Picks([], [], np.nan, ordered=False))
                     status = f"selection: {reason(error)}"
@@ -99,7 +104,8 @@ class StudyFold:
 
     def results(self, model: Model, selections: list[Row]) -> list[Row]:
         """A row for each selection. One fit serves all that picked the same columns."""
-        fold, position = self._fold(), {column: at for at, column in enumerate(self.table.columns)}
+        fold = self._fold()
+        position = {column: at for at, column in enumerate(self.table.columns)}
         outcomes: dict[frozenset[int], Row] = {}
         rows = []
         with quietly_on_one_thread():

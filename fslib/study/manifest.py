@@ -163,7 +163,8 @@ class Manifest(BaseModel):
             raise InputError(
                 f"This folder began on the engine {self.engine}. Leave out --engine, or use another --out."
             )
-        self.engine = self.engine or asked or (COMPILED if any(each.follows for each in models) else None)
+        default = COMPILED if any(model.follows for model in models) else None
+        self.engine = self.engine or asked or default
 
     def made_here(self) -> bool:
         """Whether all of the run was computed with this machine's software and kind of processor."""
@@ -173,7 +174,8 @@ class Manifest(BaseModel):
         self, protocol: Protocol, datasets: dict[str, DatasetRecord], makers: list[Method | Model]
     ) -> None:
         """Record new work, or refuse it where it would not be comparable with what is stored."""
-        if changes := protocol.differences(self.protocol):
+        changes = protocol.differences(self.protocol)
+        if changes:
             stored = ", ".join(f"{name}={self.protocol.fields()[name]}" for name in changes)
             raise InputError(
                 f"This folder holds a run under a different protocol ({stored}). Use another --out."
@@ -186,7 +188,9 @@ class Manifest(BaseModel):
                 )
         for maker in makers:
             was_built_in = f"{_kind(maker)} {maker.name}" in self.built_ins
-            if was_built_in if maker.source_hash else maker.name in self.plugins and not was_built_in:
+            was_plugin = maker.name in self.plugins and not was_built_in
+            was_the_other_kind = was_built_in if maker.source_hash else was_plugin
+            if was_the_other_kind:
                 raise InputError(f"In this folder, {maker.name} is the name of another. Use another --out.")
         for name, now in built_ins(protocol, makers).items():
             if not self.built_ins.get(name, now).same_as(now):

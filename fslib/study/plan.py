@@ -10,11 +10,11 @@ from fslib.errors import InputError
 from fslib.evaluation.methods import METHODS, Method
 from fslib.models import Model
 from fslib.study.experiment import StudyFold, baseline, folds_of
+from fslib.study.jobs import Job
 from fslib.study.manifest import DatasetRecord, Manifest
 from fslib.study.protocol import Protocol
 from fslib.study.store import KEYS
 from fslib.study.table_cache import TableCache
-from fslib.study.workers import Job
 
 
 class Plan:
@@ -25,11 +25,15 @@ class Plan:
         cache: TableCache,
         methods: dict[str, Method],
     ) -> None:
-        self.protocol, self.datasets, self.methods = protocol, datasets, methods
+        self.protocol = protocol
+        self.datasets = datasets
+        self.methods = methods
+        # Jobs come table by table, so one table's folds are enough to remember.
         self.folds_of = lru_cache(1)(lambda key: folds_of(cache.get(key), protocol))
 
     def selecting(self, stored: pd.DataFrame) -> list[Job]:
-        done, jobs = set(zip(stored["dataset"], stored["fold"], stored["method"], strict=True)), []
+        done = set(zip(stored["dataset"], stored["fold"], stored["method"], strict=True))
+        jobs = []
         for key, number, record in self.places():
             todo = [
                 method
@@ -40,7 +44,8 @@ class Plan:
         return jobs
 
     def scoring(self, model: Model, selections: pd.DataFrame, stored: pd.DataFrame) -> list[Job]:
-        fields, jobs = KEYS["selections"], []
+        fields = KEYS["selections"]
+        jobs = []
         done = set(stored.loc[stored["classifier"] == model.name, fields].itertuples(index=False, name=None))
         by_fold = dict(iter(selections[selections["method"].isin(self.methods)].groupby(["dataset", "fold"])))
         for key, number, record in self.places():
@@ -58,11 +63,12 @@ class Plan:
         """
         plugins = {name: method for name, method in self.methods.items() if method.source_hash}
         unhashed = {
-            name: each for name, each in plugins.items() if manifest.plugins[name] != each.source_hash
+            name: method for name, method in plugins.items() if manifest.plugins[name] != method.source_hash
         }
-        at_hand = {name: each for name, each in METHODS.items() if name not in manifest.plugins} | plugins
+        at_hand = {name: method for name, method in METHODS.items() if name not in manifest.plugins} | plugins
         for key, now in self.datasets.items():
-            record, rows = manifest.datasets[key], stored[stored["dataset"] == key]
+            record = manifest.datasets[key]
+            rows = stored[stored["dataset"] == key]
             doubted = dict(unhashed)
             if not record.columns_sha256 and (record.is_file or self.folds_of(key)[0].table.categories):
                 doubted = at_hand

@@ -213,7 +213,8 @@ def parse_settings(settings: Iterable[str]) -> dict[str, str]:
     """Turn texts such as "bins=5" into changes for ``Protocol.changed``."""
     changes = {}
     for setting in settings:
-        name, equals, changes[name.strip()] = setting.partition("=")
+        name, equals, value = setting.partition("=")
         if not equals:
             raise InputError(f"A setting is FIELD=VALUE, such as bins=5; got {setting!r}.")
+        changes[name.strip()] = value
     return changes

@@ -80,7 +80,8 @@ def made_by(rows: pd.DataFrame, names: list[str]) -> pd.Series:
 
 def _defined_otherwise(joined: Manifest, other: Manifest) -> tuple[list[str], list[str]]:
     """The other run's plug-ins and built-ins whose names mean something else here. The rest are added."""
-    plugins, built_in = set(joined.plugins), {name.partition(" ")[2] for name in joined.built_ins}
+    plugins = set(joined.plugins)
+    built_in = {name.partition(" ")[2] for name in joined.built_ins}
     code = [
         name
         for name, new in other.plugins.items()
@@ -105,11 +106,13 @@ def load_run(*runs: str | Path) -> Run:
     if not runs:
         raise InputError("load_run needs a folder, or the name of a recorded run.")
     stores = [Store(locate(run)) for run in runs]
-    manifests = [manifest for store in stores if (manifest := store.manifest())]
-    joined, left_out = manifests[0], []
+    manifests = list(filter(None, (store.manifest() for store in stores)))
+    joined = manifests[0]
+    left_out = []
     parts: dict[str, list[pd.DataFrame]] = {kind: [] for kind in KEYS}
     for run, store, manifest in zip(runs, stores, manifests, strict=True):
-        if changes := manifest.protocol.differences(joined.protocol):
+        changes = manifest.protocol.differences(joined.protocol)
+        if changes:
             left_out.append(f"Left out all of {run}: its protocol differs in {', '.join(changes)}.")
             continue
         rows = {kind: store.read(kind) for kind in KEYS}
@@ -127,8 +130,8 @@ def load_run(*runs: str | Path) -> Run:
         left_out += [f"Left out dataset {key} of {run}: its values or headers differ." for key in data]
         left_out += [f"Left out {name} of {run}: its source differs." for name in code]
         left_out += [f"Left out the {name} of {run}: fslib defined it otherwise." for name in revised]
-        joined.hardware += [each for each in manifest.hardware if each not in joined.hardware]
-        joined.versions += [each for each in manifest.versions if each not in joined.versions]
+        joined.hardware += [machine for machine in manifest.hardware if machine not in joined.hardware]
+        joined.versions += [software for software in manifest.versions if software not in joined.versions]
         for kind, frame in rows.items():
             parts[kind].append(frame[~frame["dataset"].isin(data) & ~made_by(frame, [*code, *revised])])
     for notice in left_out:

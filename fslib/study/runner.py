@@ -9,26 +9,27 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
 
 import pandas as pd
-from joblib import effective_n_jobs
 
 from fslib.damage import set_aside
 from fslib.data import Source, expand
 from fslib.errors import InputError, WorkError, quoted, unknown
-from fslib.evaluation.choices import Choices, check_serves, resolve_methods, resolve_models
 from fslib.evaluation.methods import Method
+from fslib.evaluation.resolve import Choices, check_serves, resolve_methods, resolve_models
 from fslib.evaluation.tasks import TASKS
 from fslib.models.registry import ENGINES, MODELS, Model
+from fslib.parallel import workers
+from fslib.study.announce import announce
 from fslib.study.experiment import folds_of, prepared
-from fslib.study.forecast import announce
+from fslib.study.jobs import Finished, perform
 from fslib.study.manifest import DatasetRecord, Manifest, built_ins
 from fslib.study.plan import Plan
 from fslib.study.protocol import DEFAULT_METHODS, DEFAULT_MODELS, Protocol, preset
 from fslib.study.run import Run, asked_for, load_run
 from fslib.study.store import KEYS, OK, Store
 from fslib.study.table_cache import TableCache
-from fslib.study.workers import Finished, workers
 
 log = logging.getLogger("fslib")
+_RESUME = "Finished work is kept: run the same command to go on."
 
 
 def run_study(
@@ -91,7 +92,7 @@ def run_study(
     progress
         Show a progress bar.
     forecast
-        Before the work, say what it is and about how long it takes.
+        Before the work, say what it is. The progress bar estimates the time left.
     strict
         Raise a RuntimeError, after storing the run, if a dataset, method or model has only failures.
     """
@@ -102,37 +103,55 @@ def run_study(
     if models is not None and classifiers is not None:
         raise InputError("models and classifiers are two names for one thing. Give only one.")
     rules = (preset(protocol) if isinstance(protocol, str) else protocol).changed(settings or {})
-    name = protocol if isinstance(protocol, str) else "corrected"
-    selectors = resolve_methods(DEFAULT_METHODS[name] if methods is None else methods)
-    named = next((each for each in (models, classifiers, DEFAULT_MODELS.get(name)) if each is not None), None)
-    judges = {} if named is None else resolve_models(named)
+    preset_name = protocol if isinstance(protocol, str) else "corrected"
+    selectors = resolve_methods(DEFAULT_METHODS[preset_name] if methods is None else methods)
+    if models is None:
+        models = DEFAULT_MODELS.get(preset_name) if classifiers is None else classifiers
+    judges = {} if models is None else resolve_models(models)
     beside = [beside] if isinstance(beside, str | Path) else beside
-    sources = _sources(datasets, target, {**(reading or {}), **({"task": task} if task else {})})
+    how_to_read = dict(reading or {})
+    if task:
+        how_to_read["task"] = task
+    sources = _sources(datasets, target, how_to_read)
 
     with TemporaryDirectory() as scratch, TemporaryFile() as tables:
-        store, cache = Store(Path(out or scratch)), TableCache(tables)
+        store = Store(Path(out or scratch))
+        cache = TableCache(tables)
         records = _cache_tables(sources, data_dir, rules, store.manifest(lambda path: None), cache)
         tasks = dict.fromkeys(record.task for record in records.values())
         notices = _check_tasks(list(tasks), selectors, judges, rules, "metric" in (settings or {}))
         judges = judges or _default_models(tasks)
-        notices += [f"{record.name}: {notice}" for record in records.values() for notice in record.notices]
-        most_classes = max(len(record.classes) for record in records.values())
-        notices += [caveat for method in selectors.values() for caveat in method.caveats(most_classes)]
-        for notice in notices if progress else ():
-            log.warning(notice)
-        with store.locked(), workers(jobs, scheduler, progress) as perform:
+        if progress:
+            for notice in [*notices, *_notices_about(records, selectors)]:
+                log.warning(notice)
+
+        with store.locked(), workers(jobs, scheduler, remedy=_RESUME) as pool:
             plan = Plan(rules, records, cache, selectors)
             manifest = _admitted(store, plan, judges, engine)
-            on_engine, known = [each.on(manifest.engine) for each in judges.values()], _joined(store, beside)
-            picked, done = (rows[rows["status"] == OK] for rows in (known.selections, known.results))
+            on_engine = [model.on(manifest.engine) for model in judges.values()]
+            known = _joined(store, beside)
+            picked = _successful(known.selections)
+            done = _successful(known.results)
             if forecast:
-                announce(plan, on_engine, picked, done, perform, effective_n_jobs(None))
-            _complete(store, manifest, plan, on_engine, picked, done, perform)
+                announce(plan, on_engine, picked, done)
+
+            _keep(store, manifest, "selections", perform(pool, plan.selecting(picked), "selecting", progress))
+            selections = pd.concat([picked, store.read("selections")]).drop_duplicates(KEYS["selections"])
+            for model in on_engine:
+                fits = plan.scoring(model, selections, done)
+                _keep(store, manifest, "results", perform(pool, fits, model.name, progress))
+                store.compact()
             run = _joined(store, beside)
-    _report_failures(
-        run.results, {"dataset": list(records), "method": list(selectors), "classifier": list(judges)}, strict
-    )
+
+    asked = {"dataset": list(records), "method": list(selectors), "classifier": list(judges)}
+    _report_failures(run.results, asked, strict)
     return run
+
+
+def _notices_about(records: dict[str, DatasetRecord], methods: dict[str, Method]) -> list[str]:
+    of_tables = [f"{record.name}: {notice}" for record in records.values() for notice in record.notices]
+    most_classes = max(len(record.classes) for record in records.values())
+    return of_tables + [caveat for method in methods.values() for caveat in method.caveats(most_classes)]
 
 
 def _cache_tables(
@@ -143,15 +162,17 @@ def _cache_tables(
     cache: TableCache,
 ) -> dict[str, DatasetRecord]:
     """Read the tables one at a time, so that a mistake in any of them comes before the work."""
-    records, earlier = {}, stored.datasets if stored else {}
+    records = {}
+    earlier = stored.datasets if stored else {}
     for source in sources:
         table = source.load(data_dir)
-        if table.key in earlier and earlier[table.key].task != table.task and "task" not in source.reading:
+        was_another_task = table.key in earlier and earlier[table.key].task != table.task
+        if was_another_task and "task" not in source.reading:  # a folder stays on the task that it began with
             table = replace(source, reading=source.reading | {"task": earlier[table.key].task}).load(data_dir)
         if table.key in records:
             raise InputError(f"Two datasets are called {quoted(table.key)}. Rename one of the files.")
         table = prepared(table, rules)
-        folds_of(table, rules)
+        folds_of(table, rules)  # which refuses a table that has too few rows or groups
         records[table.key] = DatasetRecord.of(table)
         cache.put(table)
     if not records:
@@ -185,16 +206,16 @@ def _check_tasks(
             absent = [name for name, maker in makers.items() if task not in maker.build]
             if absent and len(absent) == len(makers):
                 check_serves(makers.values(), task)
-            notices += (
-                [f"Left out of each {task}, which they cannot do: {', '.join(absent)}."] if absent else []
-            )
+            if absent:
+                notices.append(f"Left out of each {task}, which they cannot do: {', '.join(absent)}.")
     return notices
 
 
 def _admitted(store: Store, plan: Plan, models: dict[str, Model], engine: str | None) -> Manifest:
     """The folder's manifest, with this work in it, unless the two would not be comparable."""
     manifest = store.manifest(set_aside) or Manifest(protocol=plan.protocol)
-    done, picked = _succeeded(store, "results"), _succeeded(store, "selections")
+    done = _successful(store.read("results", set_aside))
+    picked = _successful(store.read("selections", set_aside))
     for rows in done, picked:
         manifest.account_for(rows)
     manifest.admit(plan.protocol, plan.datasets, [*plan.methods.values(), *models.values()])
@@ -209,32 +230,15 @@ def _joined(store: Store, beside: Sequence[str | Path]) -> Run:
         return load_run(store.folder, *beside)
 
 
-def _complete(
-    store: Store,
-    manifest: Manifest,
-    plan: Plan,
-    models: list[Model],
-    picked: pd.DataFrame,
-    done: pd.DataFrame,
-    perform: Any,
-) -> None:
-    _keep(store, manifest, "selections", perform(plan.selecting(picked), "selecting"))
-    selections = pd.concat([picked, store.read("selections")]).drop_duplicates(KEYS["selections"])
-    for model in models:
-        _keep(store, manifest, "results", perform(plan.scoring(model, selections, done), model.name))
-        store.compact()
-
-
 def _sources(datasets: Any, target: str | None, reading: Mapping[str, Any]) -> list[Source]:
     several = [datasets] if isinstance(datasets, int | Path | Source) else datasets
     given = expand(several) if isinstance(several, str) else list(several)
-    named = expand(each for each in given if not isinstance(each, Source))
-    ready = [each for each in given if isinstance(each, Source)]
+    named = expand(name for name in given if not isinstance(name, Source))
+    ready = [source for source in given if isinstance(source, Source)]
     return [*ready, *(Source(name, target, dict(reading)) for name in named)]
 
 
-def _succeeded(store: Store, kind: str) -> pd.DataFrame:
-    rows = store.read(kind, set_aside)
+def _successful(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[rows["status"] == OK]
 
 

@@ -11,9 +11,15 @@ def power(exponent: float) -> str:
 
 
 def exponent_of(size: str) -> float:
-    return 1.0 if size == ALL else float(size[2:]) if size.startswith("m^") else math.nan
+    if size == ALL:
+        return 1.0
+    return float(size.removeprefix("m^")) if size.startswith("m^") else math.nan
 
 
 def ascending(size: str) -> tuple[float, float]:
-    """A key to sort by."""
-    return (1, int(size)) if size.isdecimal() else (2, 0) if size == OWN else (0, exponent_of(size))
+    """A key to sort by: powers, then numbers, then a method's own size."""
+    if size == OWN:
+        return 2, 0
+    if size.isdecimal():
+        return 1, int(size)
+    return 0, exponent_of(size)

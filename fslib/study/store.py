@@ -191,7 +191,8 @@ class Store:
         return rows.drop_duplicates(KEYS[kind]).sort_values(KEYS[kind], ignore_index=True)
 
     def compact(self) -> None:
-        if parts := [path for kind in SCHEMAS for path in self._parts(kind)]:
+        parts = [path for kind in SCHEMAS for path in self._parts(kind)]
+        if parts:
             for kind, schema in SCHEMAS.items():
                 rows = self.read(kind)
                 others = pa.Schema.from_pandas(rows.drop(columns=schema.names), preserve_index=False)

@@ -9,7 +9,8 @@ from fslib.errors import WorkError
 
 class TableCache:
     def __init__(self, scratch: IO[bytes]) -> None:
-        self._scratch, self._starts = scratch, dict[str, int]()
+        self._scratch = scratch
+        self._starts = dict[str, int]()
 
     def put(self, table: Table) -> None:
         try:

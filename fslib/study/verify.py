@@ -10,9 +10,9 @@ import pandas as pd
 from tqdm import tqdm
 
 from fslib.errors import InputError
-from fslib.evaluation.choices import resolve_methods, resolve_models
 from fslib.evaluation.methods import BASELINE, METHODS
 from fslib.evaluation.metrics import METRICS
+from fslib.evaluation.resolve import resolve_methods, resolve_models
 from fslib.evaluation.tasks import TASKS
 from fslib.models import MODELS
 from fslib.study.experiment import StudyFold, baseline, folds_of, prepared
@@ -38,14 +38,24 @@ def _counts(confusion: Any) -> list[int]:
 
 
 def _fits_its_counts(row: Any) -> bool:
-    return all(
-        isclose(again := metric.from_tallies([tally]), stored := getattr(row, metric.name), abs_tol=1e-12)
-        or (isnan(again) and isnan(stored))
-        for task in TASKS.values()
-        if (tally := _counts(getattr(row, task.tally)))
-        for metric in task.metrics
-        if metric.from_tallies
-    )
+    for task in TASKS.values():
+        tally = _counts(getattr(row, task.tally))
+        for metric in task.metrics:
+            if tally and metric.from_tallies:
+                stored = getattr(row, metric.name)
+                again = metric.from_tallies([tally])
+                if not (isclose(again, stored, abs_tol=1e-12) or (isnan(again) and isnan(stored))):
+                    return False
+    return True
+
+
+def _scores(result: dict[str, Any], metrics: list[str]) -> np.ndarray:
+    return np.array([result.get(name, np.nan) for name in metrics])
+
+
+def _shape(result: dict[str, Any]) -> tuple[int, int]:
+    """The columns that were used, and the rows that were tested."""
+    return result["n_selected"], sum(_counts(result.get("confusion")))
 
 
 def _recompute(fold: StudyFold, row: Any) -> tuple[dict[str, Any], list[str]]:
@@ -53,20 +63,22 @@ def _recompute(fold: StudyFold, row: Any) -> tuple[dict[str, Any], list[str]]:
         selection = baseline(row.dataset, row.fold)
     else:
         found = fold.selections(resolve_methods([row.method]).values())
-        selection = next((each for each in found if each["size"] == row.size), found[0])
+        selection = next((picks for picks in found if picks["size"] == row.size), found[0])
     [model] = resolve_models([row.classifier]).values()
     return fold.results(model.on(row.engine), [selection])[0], list(selection["columns"] or [])
 
 
-def _drift(run: Run, row: Any, fresh: dict[str, Any], metrics: list[str]) -> float | None:
-    """The largest gap in a score, if another processor's rounding explains it."""
-    allowed = MODELS[row.classifier].drift if row.classifier in MODELS and not run.manifest.made_here() else 0
-    shapes = [(each["n_selected"], sum(_counts(each.get("confusion")))) for each in (row._asdict(), fresh)]
-    steady = [name for name in metrics if METRICS[name].steady]
-    stored, again = ([each.get(name, np.nan) for name in steady] for each in (row._asdict(), fresh))
-    if not (allowed and shapes[0] == shapes[1] and np.allclose(stored, again, 0, allowed, equal_nan=True)):
+def _drift(run: Run, stored: dict[str, Any], fresh: dict[str, Any], metrics: list[str]) -> float | None:
+    """The largest difference in a score, if another processor's rounding explains it."""
+    model = MODELS.get(stored["classifier"])
+    if model is None or not model.drift or run.manifest.made_here():
         return None
-    return float(np.nanmax(np.abs([getattr(row, name) - fresh[name] for name in metrics])))
+    if _shape(stored) != _shape(fresh):
+        return None
+    steady = [name for name in metrics if METRICS[name].steady]
+    if not np.allclose(_scores(stored, steady), _scores(fresh, steady), 0, model.drift, equal_nan=True):
+        return None
+    return float(np.nanmax(np.abs(_scores(stored, metrics) - _scores(fresh, metrics))))
 
 
 def _absent_plugins(run: Run) -> dict[str, str]:
@@ -88,15 +100,15 @@ def verify(run: Run, data_dir: str | Path | None = None, sample: int = 40, seed:
     verdict.problems += [
         f"{_label(r)}: the scores do not fit the counts" for r in rows.itertuples() if not _fits_its_counts(r)
     ]
-    if objects := run.manifest.given_as_objects:
+    objects = run.manifest.given_as_objects
+    if objects:
         verdict.notices.append(
             f"Not recomputed, since they cannot be imported by name: {', '.join(objects)}."
         )
     used = [METHODS.get(name) for name in rows["method"].unique()]
     today = built_ins(run.protocol, filter(None, [*used, *map(MODELS.get, rows["classifier"].unique())]))
-    if revised := [
-        name for name, now in today.items() if not run.manifest.built_ins.get(name, now).same_as(now)
-    ]:
+    revised = [name for name, now in today.items() if not run.manifest.built_ins.get(name, now).same_as(now)]
+    if revised:
         verdict.notices.append(f"Not recomputed, since fslib has changed them: {', '.join(revised)}.")
     absent = _absent_plugins(run)
     verdict.notices += [f"Not recomputed: the results of {name}. {why}" for name, why in absent.items()]
@@ -125,28 +137,27 @@ def _verify_dataset(
     same_data = record.same_data(table.fingerprint(), table.columns_fingerprint())
     folds = folds_of(table, run.protocol)
     picks = run.selections[run.selections["dataset"] == key].set_index(["fold", "method", "size"])["columns"]
-    metrics, gaps = [name for name in record.metrics if name in METRICS], []
+    metrics = [name for name in record.metrics if name in METRICS]
+    differences = []
     for row in rows.itertuples():
         fresh, columns = _recompute(folds[row.fold], row)
         verdict.recomputed += 1
-        stored, again = (
-            np.array([each.get(name, np.nan) for name in metrics]) for each in (row._asdict(), fresh)
-        )
-        gaps.append(abs(stored[0] - again[0]))
+        stored = _scores(row._asdict(), metrics)
+        again = _scores(fresh, metrics)
+        differences.append(abs(stored[0] - again[0]))
         if not same_data:
             continue
-        # In the target's own units, only a relative gap means anything.
+        # In the target's own units, only a relative difference means anything.
         slack = [0 if METRICS[name].in_target_units else 1e-6 for name in metrics]
         same_scores = np.isclose(stored, again, rtol=1e-6, atol=slack, equal_nan=True).all()
-        same_counts = (_counts(row.confusion), row.n_selected) == (
-            _counts(fresh.get("confusion")),
-            fresh["n_selected"],
-        )
+        same_confusion = _counts(row.confusion) == _counts(fresh.get("confusion"))
+        same_counts = same_confusion and row.n_selected == fresh["n_selected"]
+        drift = None if same_scores and same_counts else _drift(run, row._asdict(), fresh, metrics)
         # Rounding can swap near ties, and format 1 has some plug-ins' picks in table order.
         arranged = list if run.manifest.made_here() and row.method not in run.manifest.plugins else sorted
         if arranged(columns) != arranged(picks.get((row.fold, row.method, row.size), columns)):
             verdict.problems.append(f"{_label(row)}: other columns were picked")
-        elif not (same_scores and same_counts) and (drift := _drift(run, row, fresh, metrics)) is not None:
+        elif drift is not None:
             verdict.drifts.append(drift)
         elif not same_scores:
             verdict.problems.append(
@@ -156,7 +167,7 @@ def _verify_dataset(
             verdict.problems.append(f"{_label(row)}: the counts differ")
     if not same_data:
         verdict.notices.append(
-            f"The data of {key} differs from the recorded hash. Over {len(gaps)} result(s), "
-            f"{METRICS[metrics[0]].label} differs by {np.mean(gaps):.4f} on average and "
-            f"{np.max(gaps):.4f} at most."
+            f"The data of {key} differs from the recorded hash. Over {len(differences)} result(s), "
+            f"{METRICS[metrics[0]].label} differs by {np.mean(differences):.4f} on average and "
+            f"{np.max(differences):.4f} at most."
         )

@@ -3,9 +3,9 @@
 BORUTA = "fslib.yardsticks.packages:Boruta"
 EXHAUSTIVE = "fslib.yardsticks.exhaustive:BestForLDA"
 REDUCED = {
-    "fslib.yardsticks.parts:no_bends": "no bends",
+    "fslib.yardsticks.parts:no_bends": "no polynomials",
     "fslib.yardsticks.parts:no_products": "no products",
-    "fslib.yardsticks.parts:no_bar": "no bar",
+    "fslib.yardsticks.parts:no_bar": "no threshold",
     "fslib.yardsticks.parts:no_memory": "no memory",
     "fslib.yardsticks.parts:plain": "none of the four",
 }

@@ -23,7 +23,9 @@ def lda_hits(X: np.ndarray, y: np.ndarray, train: np.ndarray) -> Callable[[np.nd
     means = np.array([X[train][codes == code].mean(axis=0) for code in range(len(classes))]).T
     within = X[train] - means.T[codes]
     spread = np.where((std := within.std(axis=0)) > 0, std, np.inf)
-    within, means, new = within / spread, means / spread[:, None], X[~train] / spread
+    within = within / spread
+    means = means / spread[:, None]
+    new = X[~train] / spread
     covariance = within.T @ within / len(within)
 
     def hits(subsets: np.ndarray) -> np.ndarray:
@@ -43,7 +45,8 @@ def balanced_accuracies(X: np.ndarray, y: np.ndarray, fold: np.ndarray, k: int) 
         raise ValueError(f"There are {total:,} ways to pick {k} of {X.shape[1]} columns, too many to try.")
     weights = 1 / np.bincount(y)[y] / len(np.unique(y))
     judges = [(lda_hits(X, y, fold != each), weights[fold == each]) for each in np.unique(fold)]
-    subsets, scores = combinations(range(X.shape[1]), k), []
+    subsets = combinations(range(X.shape[1]), k)
+    scores = []
     while batch := list(islice(subsets, _CELLS_AT_ONCE // (len(y) * (y.max() + 1)) + 1)):
         scores.append(sum(hits(np.array(batch)) @ share for hits, share in judges))
     return np.concatenate(scores)

@@ -67,7 +67,8 @@ class MRMRSelection(SelectorMixin, BaseEstimator):
             denominator=lambda row: row.to_numpy().mean(),
             show_progress=False,
         )
-        self.n_features_in_, self.order_ = X.shape[1], np.array(picks)
+        self.n_features_in_ = X.shape[1]
+        self.order_ = np.array(picks)
         return self
 
     def _get_support_mask(self) -> np.ndarray:

@@ -11,11 +11,12 @@ from scipy import stats
 from sklearn.metrics import precision_recall_fscore_support
 
 from fslib import guideline, load_run
-from fslib.analysis import guidelines, metrics, paired, runtime, stability, thesis_tests
+from fslib.analysis import paired, stability
 from fslib.analysis.critical_difference import critical_difference, tied_stretches
 from fslib.analysis.leaderboard import at_equal_sizes
 from fslib.analysis.scores import Untestable, scores_of
-from fslib.analysis.steps import waterfall
+from fslib.book import guidelines, measures, reruns, runtime, thesis_tests
+from fslib.book.corrections import waterfall
 from fslib.data.published import load_published
 from fslib.evaluation.metrics import confusion_counts
 
@@ -212,7 +213,7 @@ def test_winner_changes_by_hand(run):
         return replace(scores, run=replace(run, manifest=manifest), table=table)
 
     # Of the three pairs of seeds, only the first and the last have no winner in common.
-    changes = stability.winner_changes([won_by(1, "jmi"), won_by(2, "jmi", "cfs"), won_by(3, "cfs")])
+    changes = reruns.winner_changes([won_by(1, "jmi"), won_by(2, "jmi", "cfs"), won_by(3, "cfs")])
     assert list(changes.unique()) == pytest.approx([1 / 3])
 
 
@@ -225,7 +226,7 @@ def test_the_gap_between_reruns_by_hand(run):
     # JMI led by a point on both. It gains one more on the first, and loses three on the second.
     moves = is_jmi * before.table["dataset"].map({first: 1, second: -3})
     table = before.table.assign(score=before.table["score"] + moves / 100, difference=is_jmi + moves)
-    gap = stability.rerun_gap(before, replace(before, table=table[::-1]))
+    gap = reruns.rerun_gap(before, replace(before, table=table[::-1]))
     assert list(gap) == pytest.approx([50, -0.5, 1, 3, 50])
 
 
@@ -240,10 +241,10 @@ def test_the_advice_is_scored_for_each_classifier(run):
 def test_precision_recall_and_f_against_scikit_learn():
     truth, predicted = np.random.default_rng(0).integers(0, [[4], [3]], (2, 50))
     expected = precision_recall_fscore_support(truth, predicted, average="macro", zero_division=0)[:3]
-    assert list(metrics.from_confusion(confusion_counts(truth, predicted, 4)).values()) == pytest.approx(
+    assert list(measures.from_confusion(confusion_counts(truth, predicted, 4)).values()) == pytest.approx(
         expected
     )
-    assert list(np.flatnonzero(metrics.with_f_ceiling(load_published("clustering"))["impossible"])) == [
+    assert list(np.flatnonzero(measures.with_f_ceiling(load_published("clustering"))["impossible"])) == [
         2,
         4,
         8,

@@ -153,7 +153,9 @@ def test_a_registry_entry_is_all_that_a_method_needs(cli, tmp_path, monkeypatch)
 
 
 def test_the_reference_and_the_manual_name_everything():
-    assert set(re.findall(r":: fslib\.(\w+)", (BOOK / "api.md").read_text())) == set(fslib.__all__)
+    assert set(re.findall(r"auto(?:class|function):: fslib\.(\w+)", (BOOK / "api.md").read_text())) == set(
+        fslib.__all__
+    )
     manual = set(re.findall(r"\w+", (ROOT / "docs/studies.md").read_text()))
     assert set(fslib.Protocol().fields()) <= manual
 

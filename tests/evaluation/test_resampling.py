@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fslib.advice.frames import table_of
-from fslib.advice.shuffles import p_values
+from fslib.advice.permutation_test import p_values
 from fslib.evaluation.resampling import permutations
 
 SIZES = {"equal": (6, 7), "unequal": (2, 13), "very unequal": (1, 40)}

@@ -11,9 +11,9 @@ import pytest
 import release_pin
 
 import fslib
+from fslib.book.site.chapters import find_chapters
+from fslib.book.site.references import document
 from fslib.errors import InputError
-from fslib.publish.chapters import find_chapters
-from fslib.publish.references import document
 from fslib.sources import BOOK, ROOT
 from fslib.study.recorded import recorded_runs
 

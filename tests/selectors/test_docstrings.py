@@ -8,8 +8,8 @@ import pytest
 from pybtex.database import parse_file
 
 import fslib
-from fslib.publish.chapters import find_chapters
-from fslib.publish.references import document
+from fslib.book.site.chapters import find_chapters
+from fslib.book.site.references import document
 from fslib.sources import BOOK, ROOT
 
 PUBLIC = [getattr(fslib, name) for name in fslib.__all__]

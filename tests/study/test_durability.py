@@ -14,9 +14,8 @@ import pandas as pd
 import psutil
 import pytest
 
-from fslib import load_run, run_study
+from fslib import load_run, parallel, run_study
 from fslib.errors import InputError
-from fslib.study import workers
 from fslib.study.store import Store
 
 pytestmark = pytest.mark.xdist_group("durability")
@@ -228,7 +227,7 @@ def test_a_cluster_that_loses_a_worker(undisturbed, tmp_path):
 
 
 def test_an_unreachable_scheduler(tmp_path, cli, monkeypatch):
-    monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr(parallel, "CONNECT_SECONDS", 0.5)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         result = cli(

@@ -7,7 +7,7 @@ from sklearn.neural_network import MLPClassifier
 
 from fslib import MLP, load_run, run_study
 from fslib.analysis.scores import scores_of
-from fslib.chapter.runs import describe
+from fslib.book.runs import describe
 from fslib.errors import InputError
 from fslib.study.verify import verify
 

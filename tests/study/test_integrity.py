@@ -18,7 +18,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 
 import fslib
-from fslib.chapter.runs import load_scores
+from fslib import load_scores
 from fslib.errors import InputError, WorkError
 from fslib.models import MODELS
 

@@ -5,7 +5,7 @@ import pytest
 from fslib import load_run
 from fslib.analysis.benchmark import side_by_side
 from fslib.analysis.scores import scores_of
-from fslib.chapter.options import STEP_RUNS
+from fslib.book.parameters import STEP_RUNS
 from fslib.data import expand
 from fslib.evaluation.methods import THESIS_METHODS
 from fslib.models.registry import THESIS_MODELS

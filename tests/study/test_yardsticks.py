@@ -12,7 +12,7 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from fslib import AutoSelector, run_study
-from fslib.evaluation.choices import resolve_methods
+from fslib.evaluation.resolve import resolve_methods
 from fslib.evaluation.splits import assign_folds
 from fslib.yardsticks import LABELS, parts
 from fslib.yardsticks.exhaustive import BestForLDA, balanced_accuracies

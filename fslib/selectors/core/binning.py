@@ -31,9 +31,12 @@ def _write_codes(
     for tile in range(0, len(X), _TILE):
         for block in range(len(blocks)):
             span = slice(block * LANES, (block + 1) * LANES)
-            lows, scales, nudges = low[span], scale[span], nudge[span]
+            lows = low[span]
+            scales = scale[span]
+            nudges = nudge[span]
             for row in range(tile, min(tile + _TILE, len(X))):
-                values, codes = X[row][span], blocks[block, row]
+                values = X[row][span]
+                codes = blocks[block, row]
                 for lane in range(len(values)):
                     position = (values[lane] - lows[lane]) * scales[lane] + nudges[lane]
                     codes[lane] = np.int32(position if position < top else top)

@@ -25,7 +25,8 @@ def _sort_rows(keys: np.ndarray, rows: np.ndarray, starts: np.ndarray) -> None:
 
 def group_rows(keys: np.ndarray, n_groups: int) -> tuple[np.ndarray, np.ndarray]:
     """A counting sort: group g is ``rows[starts[g]:starts[g + 1]]``."""
-    rows, starts = np.zeros(len(keys) + AHEAD, np.intp), np.zeros(n_groups + 2, np.intp)
+    rows = np.zeros(len(keys) + AHEAD, np.intp)
+    starts = np.zeros(n_groups + 2, np.intp)
     _sort_rows(keys, rows, starts)
     return rows, starts[:-1]
 
@@ -70,7 +71,9 @@ def sweep(
 
     ``margins`` has that term for each count, and the offset at which each outer value looks it up.
     """
-    counts, merged, (terms, offsets) = scratch[0], scratch[1], margins
+    counts = scratch[0]
+    merged = scratch[1]
+    terms, offsets = margins
     for block in range(len(blocks)):
         for first in range(0, len(starts) - 1, n_inner):
             for group in range(first, first + n_inner):
@@ -111,9 +114,11 @@ def take_out(blocks: np.ndarray, columns: np.ndarray, column: int, codes: np.nda
     last = len(columns) - 1
     for slot in range(len(columns)):
         if columns[slot] == column:
-            lane, last_lane = blocks[slot // LANES, :, slot % LANES], blocks[last // LANES, :, last % LANES]
+            lane = blocks[slot // LANES, :, slot % LANES]
+            last_lane = blocks[last // LANES, :, last % LANES]
             for row in range(len(codes)):
-                codes[row], lane[row] = lane[row], last_lane[row]
+                codes[row] = lane[row]
+                lane[row] = last_lane[row]
             columns[slot] = columns[last]
             return True
     return False
@@ -121,7 +126,8 @@ def take_out(blocks: np.ndarray, columns: np.ndarray, column: int, codes: np.nda
 
 def class_counts(X: np.ndarray, y: np.ndarray, n_bins: int) -> np.ndarray:
     """Counts indexed by ``[class, bin, column]``."""
-    blocks, n_classes = bin_blocks(X, n_bins), y.max() + 1
+    blocks = bin_blocks(X, n_bins)
+    n_classes = y.max() + 1
     rows, starts = group_rows(y, n_classes)
     counts = count_tables(n_bins, len(blocks), n_classes)
     for block, label in np.ndindex(len(blocks), n_classes):

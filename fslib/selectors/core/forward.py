@@ -10,11 +10,13 @@ class GrowingRidge:
     """
 
     def __init__(self, targets: np.ndarray, weights: np.ndarray, penalty: float) -> None:
-        self.penalty, self.roots = penalty, np.sqrt(weights)
+        self.penalty = penalty
+        self.roots = np.sqrt(weights)
         self.directions = self._room = self.roots[None] / np.linalg.norm(self.roots)
         self.residuals = (targets - np.average(targets, axis=0, weights=weights)) * self.roots[:, None]
         self.residuals /= np.linalg.norm(self.residuals) or 1
-        self._targets, self.loss = self.residuals.copy(), 1.0
+        self._targets = self.residuals.copy()
+        self.loss = 1.0
 
     def add(self, terms: np.ndarray, *offers: "Offers") -> None:
         """Take these terms in, and bring what the others offer up to date."""
@@ -41,13 +43,15 @@ class Offers:
     """Each row of ``cells`` times each of some factors, as terms for the model. None is ever written out."""
 
     def __init__(self, model: GrowingRidge, cells: np.ndarray) -> None:
-        self._model, self._cells = model, cells
+        self._model = model
+        self._cells = cells
         self._factors = np.empty((0, cells.shape[1]))
         self._covariance = np.empty((0, len(cells), model.residuals.shape[1]))  # with the residuals
         self._variance = self._noise = np.empty((0, len(cells)))
 
     def extend(self, factor: np.ndarray) -> None:
-        model, cells = self._model, self._cells
+        model = self._model
+        cells = self._cells
         factor = factor * model.roots
         length, spread = (
             np.einsum("ij,ij,j->i", cells, cells, each**2) for each in (factor, factor * model.roots)

@@ -10,9 +10,11 @@ _FAR = -80.0  # exp is slow where it underflows, and a similarity under e^-80 ch
 
 def _rbf_blocks(X: np.ndarray, gamma: float, n: int) -> Iterator[tuple[slice, slice, np.ndarray]]:
     """The blocks of exp(-gamma |x - x'|^2) on and above the diagonal, in the first n rows."""
-    norms, ones = (X**2).sum(axis=1, keepdims=True), np.ones((len(X), 1))
+    norms = (X**2).sum(axis=1, keepdims=True)
+    ones = np.ones((len(X), 1))
     # With the norms as two more columns, one product gives the whole exponent.
-    left, right = np.hstack([2 * X, -norms, -ones]) * gamma, np.hstack([X, ones, norms])
+    left = np.hstack([2 * X, -norms, -ones]) * gamma
+    right = np.hstack([X, ones, norms])
     parts = [
         slice(start, min(start + _BLOCK, stop))
         for first, stop in ((0, n), (n, len(X)))
@@ -30,14 +32,16 @@ def rbf_graph(X: np.ndarray, gamma: float) -> np.ndarray:
     """The whole matrix W."""
     graph = np.empty((len(X), len(X)))
     for rows, columns, similarity in _rbf_blocks(X, gamma, len(X)):
-        graph[rows, columns], graph[columns, rows] = similarity, similarity.T
+        graph[rows, columns] = similarity
+        graph[columns, rows] = similarity.T
     return graph
 
 
 def rbf_forms(X: np.ndarray, gamma: float, n: int) -> tuple[np.ndarray, np.ndarray]:
     """Each row's degree, and f'Wf for each column f. An edge counts half for each end in the first n rows."""
     with_ones = np.column_stack([X, np.ones(len(X))])
-    upper, lower_degree = np.zeros_like(with_ones), np.zeros(len(X))
+    upper = np.zeros_like(with_ones)
+    lower_degree = np.zeros(len(X))
     for rows, columns, similarity in _rbf_blocks(X, gamma, n):
         # W is this upper half plus its transpose, so a block on the diagonal counts half too.
         share = 0.5 if rows == columns or columns.start >= n else 1.0

@@ -35,7 +35,8 @@ def _add_scaled(start: np.ndarray, codes: np.ndarray, scale: int, total: np.ndar
 @compiled
 def _count_cells(column: int, first: int, second: int, room: _Room) -> None:
     """In short loops, each of which uses vector instructions but the last."""
-    cells, (addresses, partial) = room.counts.reshape(room.counts.size), room.addresses
+    cells = room.counts.reshape(room.counts.size)
+    addresses, partial = room.addresses
     _add_scaled(room.classes, room.codes[column], 1, addresses)
     _add_scaled(addresses, room.codes[first], room.table.shape[1], partial)
     _add_scaled(partial, room.codes[second], room.table.size * (len(room.counts) > 1), addresses)
@@ -50,7 +51,8 @@ def _sum_out(counts: np.ndarray, axis: int, table: np.ndarray) -> None:
     table[:] = 0
     for first in range(counts.shape[0]):
         for second in range(counts.shape[1]):
-            kept, cells = table[first if axis else second], counts[first, second]
+            kept = table[first if axis else second]
+            cells = counts[first, second]
             for cell in range(len(cells)):
                 kept[cell] += cells[cell]
 
@@ -58,7 +60,8 @@ def _sum_out(counts: np.ndarray, axis: int, table: np.ndarray) -> None:
 @compiled
 def _class_uncertainty(table: np.ndarray, c_log_c: np.ndarray) -> float:
     """n H(Y | pick, column), from counts indexed by ``[pick, class * bins + code]``."""
-    total, n_bins = 0.0, len(table)
+    total = 0.0
+    n_bins = len(table)
     for counts in table:
         for code in range(n_bins):
             rows = 0
@@ -72,13 +75,16 @@ def _class_uncertainty(table: np.ndarray, c_log_c: np.ndarray) -> float:
 @compiled
 def _sift(heap: np.ndarray, least: np.ndarray) -> None:
     """Move the top down, until the largest is there again."""
-    at, column = 0, heap[0]
+    at = 0
+    column = heap[0]
     while 2 * at + 1 < len(heap):
-        left, right = 2 * at + 1, min(2 * at + 2, len(heap) - 1)
+        left = 2 * at + 1
+        right = min(2 * at + 2, len(heap) - 1)
         child = right if least[heap[right]] > least[heap[left]] else left
         if least[heap[child]] <= least[column]:
             break
-        heap[at], at = heap[child], child
+        heap[at] = heap[child]
+        at = child
     heap[at] = column
 
 
@@ -99,13 +105,15 @@ def _catch_up(
     least: np.ndarray,
     room: _Room,
 ) -> None:
-    size, best = len(heap), -np.inf
+    size = len(heap)
+    best = -np.inf
     while size and least[heap[0]] >= max(best - _MARGIN, _ZERO):
         column = heap[0]
         has_term = room.has_term[column]
         place = places[column] = _next_missing(has_term, order, places[column])
         if place == len(order):
-            best, size = max(best, least[column]), size - 1
+            best = max(best, least[column])
+            size = size - 1
             heap[0] = heap[size]
         else:
             other = _next_missing(has_term, order, place + 1) if len(room.counts) > 1 else len(order)
@@ -114,7 +122,8 @@ def _catch_up(
             for axis in range(1 + (pair[0] != pair[1])):
                 _sum_out(room.counts, axis, room.table)
                 left = _class_uncertainty(room.table, room.c_log_c) / len(room.classes)
-                least[column], has_term[pair[axis]] = min(least[column], unexplained[pair[axis]] - left), True
+                least[column] = min(least[column], unexplained[pair[axis]] - left)
+                has_term[pair[axis]] = True
         _sift(heap[: max(size, 1)], least)
 
 
@@ -122,7 +131,8 @@ class LazyMinimum:
     """Carries the minimum on from a table's first pick, up to ``max_picks``."""
 
     def __init__(self, table: BinnedTable, max_picks: int) -> None:
-        self._table, codes = table, table.by_column()
+        self._table = table
+        codes = table.by_column()
         single = np.empty((table.n_bins, table.n_classes * table.n_bins), np.uint32)
         paired = 2 * table.n_bins * single.size < len(table.y)
         counts = np.empty((table.n_bins if paired else 1, *single.shape), np.uint32)
@@ -134,8 +144,10 @@ class LazyMinimum:
 
     def update(self, least: np.ndarray) -> np.ndarray:
         """Take in the newest pick. The result is exact for the best columns, and a bound for others."""
-        table, picks = self._table, np.array(self._table.picks)
+        table = self._table
+        picks = np.array(self._table.picks)
         least[picks] = -np.inf  # they were NaN
-        order, unexplained = np.argsort(table.entropy[picks]), table.class_entropy - table.relevance[picks]
+        order = np.argsort(table.entropy[picks])
+        unexplained = table.class_entropy - table.relevance[picks]
         _catch_up(picks, order, unexplained, np.argsort(-least), np.zeros(len(least), int), least, self._room)
         return least

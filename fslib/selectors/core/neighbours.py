@@ -34,9 +34,11 @@ def _offer(X: np.ndarray, query: int, row: int, distances: np.ndarray, nearest: 
     while place > 0 and distance < distances[place - 1] - _TIE:
         place -= 1
         if place + 1 < len(nearest):
-            distances[place + 1], nearest[place + 1] = distances[place], nearest[place]
+            distances[place + 1] = distances[place]
+            nearest[place + 1] = nearest[place]
     if place < len(nearest):
-        distances[place], nearest[place] = distance, row
+        distances[place] = distance
+        nearest[place] = row
 
 
 @compiled

@@ -40,17 +40,21 @@ def _by_column(X: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
 @compiled
 def _lower_edges(ordered: np.ndarray, n_bins: int, edges: np.ndarray) -> int:
     """Where each bin but the first begins. Equal values go to the bin that holds the middle of their run."""
-    present, distinct = int(np.searchsorted(ordered, np.inf)), 0
+    present = int(np.searchsorted(ordered, np.inf))
+    distinct = 0
     for at in range(present):
         distinct += at == 0 or ordered[at] != ordered[at - 1]
-    count, start, previous = 0, 0, 0
+    count = 0
+    start = 0
+    previous = 0
     for stop in range(1, present + 1):
         if stop == present or ordered[stop] != ordered[start]:
             middle = (start + stop) * n_bins // (2 * present)
             if start and (middle != previous or distinct <= n_bins):
                 edges[count] = ordered[start]
                 count += 1
-            start, previous = stop, middle
+            start = stop
+            previous = middle
     edges[count] = np.inf
     return count + 1
 
@@ -80,7 +84,10 @@ def quantile_bins(X: np.ndarray, n_bins: int) -> np.ndarray:
 def _to_shares(values: np.ndarray, orders: np.ndarray) -> None:
     """Replace each value by the share of values under it, counting its equals as half."""
     for column in range(len(values)):
-        cells, order, present, start = values[column], orders[column], 0, 0
+        cells = values[column]
+        order = orders[column]
+        present = 0
+        start = 0
         for cell in cells:
             present += cell < np.inf
         for stop in range(1, present + 1):

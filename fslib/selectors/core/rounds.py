@@ -23,7 +23,8 @@ _CLOSE = 1.75  # a new factor brings every weight this near
 _TOLERANCE = 1e-13  # of the loss: about as close to its minimum as a direct solution's rounding allows
 _FAR = 1e-5  # of the loss: from further above its minimum, single precision leaves the errors too rough
 _LARGEST = 1e15  # a larger value, weighted, could overflow single precision
-_MAX_STEPS, _MAX_RESTARTS = 60, 6
+_MAX_STEPS = 60
+_MAX_RESTARTS = 6
 
 
 def ridge_solver(X: np.ndarray, n_targets: int) -> Solver:
@@ -75,7 +76,8 @@ def _add_gradient(
 @compiled
 def _copy_lower(source: np.ndarray, target: np.ndarray) -> None:
     for column in range(len(source)):
-        given, kept = source.T[column, column:], target.T[column, column:]
+        given = source.T[column, column:]
+        kept = target.T[column, column:]
         for at in range(len(given)):
             kept[at] = given[at]
 
@@ -84,9 +86,12 @@ class _Preconditioner:
     """Roughly the inverse of X' diag(row weights) X + diag(column weights)."""
 
     def __init__(self, X: np.ndarray) -> None:
-        self._X, self._gram = X, np.zeros((X.shape[1],) * 2, order="F")
-        self._system, self._factor = np.empty_like(self._gram), np.empty_like(self._gram, np.float32)
-        self._held, self._previous = np.zeros(sum(X.shape)), np.zeros(0)
+        self._X = X
+        self._gram = np.zeros((X.shape[1],) * 2, order="F")
+        self._system = np.empty_like(self._gram)
+        self._factor = np.empty_like(self._gram, np.float32)
+        self._held = np.zeros(sum(X.shape))
+        self._previous = np.zeros(0)
 
     def follow(self, weights: np.ndarray) -> None:
         """Take in the rows' and then the columns' weights, and factorise again if many have moved."""
@@ -106,7 +111,8 @@ class _Preconditioner:
         change = np.where(moved, weights - self._held, 0)[:n]
         self._held[moved] = weights[moved]
         for sign in 1, -1:
-            if (rows := sign * change > 0).any():
+            rows = sign * change > 0
+            if rows.any():
                 scaled = self._X[rows]
                 scaled *= np.sqrt(sign * change[rows, None])
                 self._gram = blas.dsyrk(sign, scaled.T, 1.0, self._gram, lower=True, overwrite_c=True)
@@ -126,9 +132,12 @@ class Rounds:
     """Solves ``weighted_ridge`` over and over for one X. It is quickest if X's intercept, if any, is last."""
 
     def __init__(self, X: np.ndarray, n_targets: int) -> None:
-        self._X, self._rough, self._inverse = X, X.astype(np.float32), _Preconditioner(X)
+        self._X = X
+        self._rough = X.astype(np.float32)
+        self._inverse = _Preconditioner(X)
         self._recent = np.zeros((3, X.shape[1], n_targets))
-        self._origin, self._converges = np.zeros(n_targets), True
+        self._origin = np.zeros(n_targets)
+        self._converges = True
 
     def solve(self, Y: np.ndarray, misfit: np.ndarray, size: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if self._converges:
@@ -144,19 +153,23 @@ class Rounds:
         guess = np.tensordot([1, -3, 3], self._recent, 1)  # on a parabola through the last three
         # Class indicators less their intercepts add up to zero. Turned, that is one target fewer.
         turn = np.linalg.eigh(Y.T @ Y)[1].T
-        targets, W = turn @ Y.T, turn @ guess.T
+        targets = turn @ Y.T
+        W = turn @ guess.T
         needed = np.abs(targets).max(axis=1) > 1e-13 * np.abs(Y).max()
-        W[~needed], errors = 0, -targets
+        W[~needed] = 0
+        errors = -targets
         for at in np.flatnonzero(needed):
             errors[at] = self._refine(W[at], targets[at], weights, size)
         W = W.T @ turn
-        self._recent, self._origin = np.array([*self._recent[1:], W]), Y[0]
+        self._recent = np.array([*self._recent[1:], W])
+        self._origin = Y[0]
         return W, errors.T @ turn
 
     def _refine(self, w: np.ndarray, y: np.ndarray, weights: np.ndarray, size: np.ndarray) -> np.ndarray:
         """Move w to the minimum, and return its errors."""
         for _ in range(_MAX_RESTARTS):
-            errors, gradient = -y, w / size
+            errors = -y
+            gradient = w / size
             _add_gradient(self._X, weights, w, errors, gradient)
             loss = weights @ errors**2 + w @ (w / size)
             direction = self._inverse(gradient)
@@ -166,14 +179,16 @@ class Rounds:
             far = excess > _FAR * loss
             goal = 1e-10 * excess if far else _TOLERANCE * loss
             for _ in range(_MAX_STEPS):
-                bend, shift = direction / size, np.zeros(len(y))
-                _add_gradient(self._rough, weights, direction, shift, bend)
-                step = excess / (direction @ bend)
+                curvature = direction / size
+                shift = np.zeros(len(y))
+                _add_gradient(self._rough, weights, direction, shift, curvature)
+                step = excess / (direction @ curvature)
                 w -= step * direction
                 errors -= step * shift
-                gradient -= step * bend
+                gradient -= step * curvature
                 steepest = self._inverse(gradient)
-                before, excess = excess, gradient @ steepest
+                before = excess
+                excess = gradient @ steepest
                 if excess <= goal:
                     break
                 direction = steepest + excess / before * direction

@@ -13,7 +13,7 @@ class BinnedTable:
     """A binned table from which columns are picked one at a time.
 
     Measures are in bits, one for each input column, and NaN for a column already picked. With
-    ``beyond_chance``, each is less its mean over shuffles of the column, so it may be negative.
+    ``beyond_chance``, each is corrected for chance: its mean over permutations of the column is subtracted.
     """
 
     def __init__(
@@ -26,7 +26,10 @@ class BinnedTable:
     ) -> None:
         self.beyond_chance = beyond_chance
         self.picks: list[int] = []
-        self.y, self.n_classes, self.n_bins, self._n_jobs = y, int(y.max()) + 1, n_bins, n_jobs
+        self.y = y
+        self.n_classes = int(y.max()) + 1
+        self.n_bins = n_bins
+        self._n_jobs = n_jobs
         self._blocks = bin_blocks(X, n_bins)
         self._n_columns = X.shape[1]
         self._remaining = np.arange(X.shape[1])  # the column in each lane
@@ -57,7 +60,7 @@ class BinnedTable:
         return self.class_entropy - self.relevance[self.picks[-1]] - (with_both - with_pick)
 
     def information_beyond_chance(self, keys: np.ndarray, n_outer: int, n_inner: int) -> np.ndarray:
-        """I(X; inner | outer) less its mean over shuffles within each outer value."""
+        """I(X; inner | outer) less its mean over permutations within each outer value."""
         sizes = np.bincount(keys, minlength=n_outer * n_inner).reshape(n_outer, n_inner)
         found, by_chance = self._joint_entropies(keys, n_outer, n_inner, expected_sums(sizes, self.c_log_c))
         return by_chance - found
@@ -88,7 +91,8 @@ class BinnedTable:
 
         def sweep_blocks(start: int, stop: int) -> None:
             scratch = counting.count_tables(self.n_bins, 2)
-            blocks, part = self._blocks[start:stop], sums[start:stop]
+            blocks = self._blocks[start:stop]
+            part = sums[start:stop]
             counting.sweep(blocks, rows, starts, n_inner, self.c_log_c, terms, scratch, part)
 
         in_parts(sweep_blocks, len(sums), self._n_jobs)

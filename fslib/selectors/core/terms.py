@@ -34,7 +34,8 @@ def _contrasts(values: np.ndarray) -> np.ndarray:
     codes = by_frequency(values)
     sizes = np.bincount(codes)
     levels = np.arange(max(min(len(sizes) - 1, (sizes >= LEAST_ROWS).sum(), MOST_LEVELS), 1))[:, None]
-    this, rest = codes == levels, codes >= levels
+    this = codes == levels
+    rest = codes >= levels
     return _standardise(this - rest * (this.sum(axis=1) / rest.sum(axis=1))[:, None])
 
 
@@ -51,11 +52,14 @@ def _bends(ranks: np.ndarray, degree: int) -> list[np.ndarray]:
 
 def terms_of(X: np.ndarray, is_category: np.ndarray, degree: int = DEGREE) -> Terms:
     """X has NaN for a missing value, and any numbers for a column's categories."""
-    is_missing, main = np.isnan(X.T), np.ascontiguousarray(rank_shares(X).T)
+    is_missing = np.isnan(X.T)
+    main = np.ascontiguousarray(rank_shares(X).T)
     main[is_missing] = 0.5
     main[is_category] = 0
     _standardise(main)
-    cells, block, owner = [main], [np.arange(len(main))], [np.arange(len(main))]
+    cells = [main]
+    block = [np.arange(len(main))]
+    owner = [np.arange(len(main))]
     incomplete = np.flatnonzero(is_missing.any(axis=1) & ~is_category)
     extras = [(bend, owner[0]) for bend in _bends(main, degree)]
     extras.append((_standardise(1.0 * is_missing[incomplete]), incomplete))

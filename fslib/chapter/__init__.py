@@ -1,1 +1,0 @@
-"""What chapters use to open runs, and to put prose, tables and figures on the page."""

@@ -1,1 +1,0 @@
-"""The figures of the chapters. Those that other code draws too are in ``analysis.figures``."""

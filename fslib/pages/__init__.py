@@ -1,0 +1,1 @@
+"""Pages that can be sent alone: the report on one table, and the leaderboard of some runs."""

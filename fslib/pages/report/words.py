@@ -1,0 +1,158 @@
+"""The advice in sentences, a table and JSON, for the report and for the chapter that teaches it."""
+
+import json
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from fslib.advice.permutation_test import SELECTIONS, SIGNIFICANT
+from fslib.advice.recommend import NOTHING_SHOWN, Advice, best_guess
+from fslib.analysis.names import count, label, series
+from fslib.data import Table
+from fslib.errors import listed, quoted
+from fslib.evaluation.methods import BASELINE
+from fslib.evaluation.metrics import METRICS
+from fslib.pages.report import meanings
+
+
+@dataclass(frozen=True)
+class Wording:
+    """What the report says of the advice on a table, a passage at a time."""
+
+    table: Table
+    advice: Advice
+    model: str
+
+    columns_caption = (
+        "“Folds” is how often the folds pick the column. “Permuted labels” is how often the same method "
+        f"picks it in {SELECTIONS} permutations, or random reorderings, of the labels. p is how often a "
+        "permutation makes some column, taken alone, share as much information with the target."
+    )
+    curves_caption = (
+        "The grey band is within one standard error of the best score, and the ring marks the advice."
+    )
+    curves_alt = "Cross-validated score against the number of columns, for each method."
+
+    def _number(self, value: float, sign: str = "") -> str:
+        """A score, with digits that suit its metric."""
+        if not METRICS[self.advice.metric].in_target_units:
+            digits = ".3f"
+        elif self.advice.baseline >= 1000:
+            digits = ",.0f"  # four significant digits would turn to an exponent
+        else:
+            digits = ".4g"
+        return format(value, sign + digits)
+
+    def what_to_keep(self) -> str:
+        advice = self.advice
+        width = len(self.table.columns)
+        if advice.method == BASELINE:
+            return f"Keep all {width:,} columns." if width > 1 else "Keep the one column."
+        names = listed(advice.columns, 12)
+        return (
+            f"Keep {len(advice.columns)} of the {width:,} columns, chosen by {label(advice.method)}: {names}."
+        )
+
+    def what_to_expect(self) -> str:
+        measure = METRICS[self.advice.metric]
+        low, high = map(self._number, self.advice.interval)
+        text = (
+            f"With the model {quoted(self.model)}, expect {measure.label} of about "
+            f"{self._number(self.advice.score)} on new rows (95% interval {low} to {high})."
+        )
+        if NOTHING_SHOWN in self.advice.warnings:
+            guess = measure.score(best_guess(self.table.without_lone_classes()))
+            text += f" Guessing gives {self._number(guess)}, so nothing here is shown to predict the target."
+        return f"{text} {self.against_all_columns()}"
+
+    def against_all_columns(self) -> str:
+        advice = self.advice
+        low, high = advice.difference_interval
+        baseline = f"Every column together gives {self._number(advice.baseline)}."
+        if low == high == 0:
+            return f"{baseline} The two did equally well on every test row."
+        interval = f"from {self._number(low, '+')} to {self._number(high, '+')}"
+        difference = f"{self._number(advice.difference, '+')}, with an interval {interval}"
+        if low <= 0 <= high:
+            return f"{baseline} The two cannot be told apart: the difference is {difference}."
+        verdict = "better" if METRICS[advice.metric].sign * advice.difference > 0 else "worse"
+        return f"{baseline} Selecting does {verdict}: the difference is {difference}."
+
+    def what_the_terms_mean(self) -> list[str]:
+        """For a reader who has only the report."""
+        metric = self.advice.metric
+        model = meanings.MODELS.get(self.model, "the one that was asked for.")
+        terms = [
+            f"The score is {label(metric)}: {meanings.METRICS[metric]}",
+            f"The model {quoted(self.model)} is {model}",
+        ]
+        for method in self.advice.curves["method"].unique():
+            if method != BASELINE:
+                terms.append(f"The method {label(method)} {meanings.METHODS.get(method, 'is a plug-in.')}")
+        return terms
+
+    def what_was_read(self) -> str:
+        table = self.table
+        if table.classes:
+            sizes = map("{} ({:,})".format, map(quoted, table.classes), np.bincount(table.y))
+            holds = f"has {len(table.classes)} classes: {series(sizes)}."
+        else:
+            holds = (
+                f"holds numbers from {table.y.min():,.6g} to {table.y.max():,.6g}, so this is a regression."
+            )
+        shape = f"{count(len(table.y), 'row')} and {count(len(table.columns), 'usable feature')}"
+        return f"{table.name} has {shape}. The target, {quoted(table.target)}, {holds}"
+
+    def assumptions(self) -> list[str]:
+        reading = self.table.reading
+        notes = []
+        if reading.get("drop"):
+            notes.append(f"Dropped as you asked: {listed(reading['drop'])}.")
+        if reading.get("group"):
+            notes.append(f"Rows with the same {quoted(reading['group'])} stay in one fold.")
+        else:
+            notes.append(
+                "Rows are taken to be independent. If several come from one patient, site or day, name that "
+                "column as the group."
+            )
+        return notes + [notice for notice in self.advice.notices if notice not in self.advice.warnings]
+
+    def how_it_was_scored(self) -> str:
+        return (
+            "These curves guided the choice, so none of their points is the score to expect. For that, the "
+            "rows were split into five parts in another way. The whole choice was made again on four parts "
+            f"and tested on the fifth, in turn, which gave {self._number(self.advice.score)}. Other splits "
+            "bring other luck, so that can lie above the curves as well as below them."
+        )
+
+    def what_stands_out(self) -> str:
+        advice = self.advice
+        found = [name for name in advice.columns if advice.p_values[name] <= SIGNIFICANT]
+        more = f"more about the target than permuted labels can explain (p ≤ {SIGNIFICANT})"
+        rest = "may matter together with other columns, or be noise, however steadily they are picked"
+        if len(found) == len(advice.columns):
+            return f"On its own, every advised column tells {more}."
+        if not found:
+            return f"On its own, no advised column tells {more}. They {rest}."
+        return f"On their own, these advised columns tell {more}: {listed(found, 12)}. The others {rest}."
+
+    def column_table(self) -> pd.DataFrame:
+        """The advised columns, best first, and then others that a fold picked or that stand out."""
+        advice = self.advice
+        others = advice.stability[(advice.stability > 0) | (advice.p_values <= SIGNIFICANT)]
+        others = others.drop(advice.columns, errors="ignore").sort_values(ascending=False, kind="stable")
+        shares = pd.DataFrame(
+            {"folds": advice.stability, "permuted labels": advice.chance, "p": advice.p_values}
+        )
+        shares.insert(0, "advised", shares.index.isin(advice.columns))
+        return shares.loc[[*advice.columns, *others.index]].rename_axis("column")
+
+    def as_json(self) -> str:
+        advice = self.advice
+        whole = ["task", "metric", "method", "columns", "score", "interval", "baseline"]
+        whole += ["difference", "difference_interval", "notices"]
+        fields = {name: getattr(advice, name) for name in whole}
+        for name in "stability", "chance", "p_values":
+            fields[name] = getattr(advice, name)[advice.columns].to_dict()
+        return json.dumps({"classifier": self.model, **fields, "warnings": advice.warnings}, indent=2) + "\n"

@@ -1,1 +1,0 @@
-"""Chapters -> executed notebooks -> a site. Nothing here knows about feature selection."""
