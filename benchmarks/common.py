@@ -1,9 +1,11 @@
 """What the benchmarks share: data, the clock, and the way a table is printed."""
 
 import time
+import tracemalloc
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 from sklearn.datasets import make_classification
 
 from fslib import Protocol, discretize
@@ -16,6 +18,24 @@ def generated(rows, columns):
         rows, columns, n_informative=informative, n_redundant=informative, random_state=0
     )
     return np.ascontiguousarray(X), y
+
+
+def sparse_counts(rows, columns, n_values, skewed=False):
+    """Counts in random cells, and two classes that the first 2,000 columns decide.
+
+    With ``skewed``, the columns' frequencies follow Zipf's law, as those of words do.
+    """
+    rng = np.random.default_rng(0)
+    draws = rng.random(n_values, np.float32)
+    places = columns**draws if skewed else columns * draws
+    cells = (
+        rng.integers(rows, size=n_values, dtype=np.int32),
+        np.minimum(places.astype(np.int32), columns - 1),
+    )
+    X = csr_array((rng.geometric(0.6, n_values).astype(float), cells), (rows, columns))
+    weights = rng.normal(size=columns) * (np.arange(columns) < 2_000)
+    signal = X @ weights + rng.normal(size=rows)
+    return X, (signal > np.median(signal)).astype(int)
 
 
 def binned(X):
@@ -34,6 +54,21 @@ def timed(call, budget=2.0, clock=time.process_time):
         result = call()
         seconds.append(clock() - start)
     return float(np.median(seconds)), result
+
+
+def in_turns(calls, repeats=5, clock=time.process_time):
+    """Each call's median seconds. They take turns, so that a slow spell of the machine falls on all."""
+    seconds = [[timed(call, 1e-9, clock)[0] for call in calls] for _ in range(repeats)]
+    return np.median(seconds, axis=0).tolist()
+
+
+def peak_bytes(call):
+    """The most that it allocates at one time. Compiled loops allocate nothing unseen."""
+    tracemalloc.start()
+    call()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
 
 
 def report(title, rows):

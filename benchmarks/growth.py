@@ -4,11 +4,10 @@ python benchmarks/growth.py
 """
 
 import time
-import tracemalloc
 from functools import partial
 
 import numpy as np
-from common import binned, generated, report, selector_of, timed
+from common import binned, generated, peak_bytes, report, selector_of, timed
 from threadpoolctl import threadpool_limits
 
 import fslib
@@ -46,20 +45,16 @@ def anchored():
         fit = kind(50, n_anchors=500).fit
         fit(*tables["2,000 rows"])
         yield {"method": kind.__name__} | {
-            name: timed(partial(fit, *each), 1)[0] for name, each in tables.items()
+            name: timed(partial(fit, *table), 1)[0] for name, table in tables.items()
         }
 
 
 def cost(method, X, y, k):
-    """CPU seconds, and the peak of what the fit allocates. Compiled loops allocate nothing unseen."""
+    """CPU seconds, and the peak of what the fit allocates."""
     selector = selector_of(method, k)
     selector_of(method, 3).fit(X[:50, :20].copy(), y[:50])
     seconds, _ = timed(lambda: selector.fit(X, y), 0.2)
-    tracemalloc.start()
-    selector.fit(X, y)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return seconds, peak / 1e6
+    return seconds, peak_bytes(lambda: selector.fit(X, y)) / 1e6
 
 
 def growth():

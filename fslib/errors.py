@@ -12,6 +12,10 @@ class InputError(ValueError):
     """The user's mistake. The message names the cause and the remedy."""
 
 
+class SparseInputError(InputError, TypeError):
+    """A sparse table where it cannot be used. For scikit-learn, that is a TypeError."""
+
+
 class NotApplicable(InputError):
     """A chapter has nothing to say about what it was given. Its page says so, and the build goes on."""
 

@@ -48,7 +48,8 @@ class Candidates:
     def sizes(self, method: Method) -> list[int]:
         """Up to 50 columns or half the rows, whichever is more. Past that, there is little to learn from."""
         length, width = self.table.X.shape
-        largest = int(min(self.max_features, max(length // 2, 50), method.max_picks(length, width), width))
+        affordable = method.max_picks(self.table.X.size, width)
+        largest = int(min(self.max_features, max(length // 2, 50), affordable, width))
         return [k for k in ladder(largest) if k < width]
 
     def trial(self, split: Split) -> Trial:

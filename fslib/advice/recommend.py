@@ -17,6 +17,7 @@ from fslib.advice.dependence import class_sizes, signs_of_dependence, with_copie
 from fslib.advice.frames import table_of
 from fslib.advice.interval import intervals
 from fslib.advice.size_rule import decide
+from fslib.advice.sparse import able_methods, fullest_columns
 from fslib.data import Table
 from fslib.data.leak_checks import outlier_notices, suspicious_columns
 from fslib.errors import InputError, listed, quoted
@@ -26,6 +27,7 @@ from fslib.evaluation.metrics import Prediction, balanced_size
 from fslib.evaluation.resolve import Choices, check_serves, resolve_methods, resolve_model
 from fslib.evaluation.splits import Split, cross_validation, sample_rows
 from fslib.evaluation.tasks import strata_of, task_of
+from fslib.models import Model
 from fslib.parallel import workers
 
 FOLDS = 5
@@ -135,7 +137,9 @@ def recommend(
     Parameters
     ----------
     X
-        A pandas or Polars DataFrame, or an array. It may hold categories and missing values.
+        A pandas or Polars DataFrame, an array, or a SciPy sparse matrix or array. It may hold categories and
+        missing values. A sparse table of over five million cells stays sparse, and a notice says what
+        follows.
     y
         Class labels or numbers. Rows are matched by position, and pandas indexes that disagree are refused.
     model
@@ -192,7 +196,7 @@ def advise(
     measure = task_of(table).metric(metric)
     _check(table, max_features, max_rows, seed, n_jobs)
     selectors = resolve_methods(METHODS if methods is None else methods)
-    table, selectors, cautions, notices = _manageable(table, selectors, max_rows, seed)
+    table, selectors, cautions, notices = _manageable(table, selectors, model, max_rows, seed)
     weights: Any = "decisions" if measure.equal_classes else "none"
     settings = FoldSettings(seed=seed % 2**31, preparation="robust", class_weights=weights)
     candidates = Candidates(table, selectors, model, settings, max_features or len(table.columns))
@@ -290,12 +294,13 @@ def _check(table: Table, max_features: Any, max_rows: Any, seed: Any, n_jobs: in
 
 
 def _manageable(
-    table: Table, methods: dict[str, Method], max_rows: int, seed: int
+    table: Table, methods: dict[str, Method], model: Model, max_rows: int, seed: int
 ) -> tuple[Table, dict[str, Method], list[str], list[str]]:
     """The rows and the methods that can be tried fairly and in reasonable time, with warnings and notices."""
     width = len(table.columns)
-    cautions = [*table.warnings, *suspicious_columns(table)]
-    notices = [notice for notice in (*table.notices, *outlier_notices(table)) if notice not in cautions]
+    checked = fullest_columns(table)
+    cautions = [*table.warnings, *suspicious_columns(checked)]
+    notices = [notice for notice in (*table.notices, *outlier_notices(checked)) if notice not in cautions]
     table, lone = _without_lone_classes(table)
     cautions += lone
     length = len(table.y)
@@ -304,8 +309,11 @@ def _manageable(
         notices.insert(0, f"Used a sample of {len(table.y):,} of the {length:,} rows.")
     table, copies = with_copies_together(table)
     notices += copies
-    cautions = signs_of_dependence(table) + cautions
+    cautions = signs_of_dependence(fullest_columns(table)) + cautions
     check_serves(methods.values(), table.task)
+    if table.is_sparse:
+        methods, differences = able_methods(table, methods, model)
+        notices += differences
     notices += [caveat for method in methods.values() for caveat in method.caveats(len(table.classes))]
     kept = {name: method for name, method in methods.items() if width <= method.max_columns} or methods
     for method in (method for name, method in methods.items() if name not in kept):

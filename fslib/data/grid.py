@@ -141,7 +141,9 @@ def find_header(top: list[Row], wanted: Sequence[str], transposed: bool = False)
         )
     line, cells = top[at]
     under = top[at + 1 :]
-    names = [""] * _have_row_names(cells, under) + [cell.strip() for cell in cells]
+    names = [cell.strip() for cell in cells]
+    if _have_row_names(cells, under):
+        names.insert(0, "")
     width = len(names)
     while not names[-1]:
         names.pop()

@@ -12,7 +12,7 @@ from fslib.errors import listed, quoted
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|key|row|no|nr|patient|subject|participant)$)|[a-z]I[Dd]$")
 _SAMPLE = 2_000
 _MOST = 20  # columns that a warning names
-_WILD = 50  # times the distance from the median that holds nine values in ten
+_FAR = 50  # times the distance from the median that holds nine values in ten
 
 
 def _labels(table: Table) -> np.ndarray:
@@ -56,7 +56,7 @@ def counting_columns(table: Table) -> np.ndarray:
     return counts
 
 
-def _suspects(table: Table) -> dict[str, list[str]]:
+def _flagged(table: Table) -> dict[str, list[str]]:
     """The names of the columns that are "leaks", "subjects" or "identifiers"."""
     labels = _labels(table)
     rows = _sample(labels)
@@ -92,7 +92,7 @@ def suspicious_columns(table: Table) -> list[str]:
     """One warning for each kind, those that most inflate a score first."""
     what = "class" if table.classes else "target"
     warnings = []
-    for kind, names in _suspects(table).items():
+    for kind, names in _flagged(table).items():
         subject = ("Each of " if len(names) > 1 else "") + listed(names, _MOST)
         sentences = {
             "leaks": (
@@ -122,7 +122,7 @@ def outlier_notices(table: Table) -> list[str]:
     reach = ordered[(0.9 * (varied - 1)).astype(int), np.arange(len(columns))]
     away = np.abs(extremes / 2 - centre)
     findings = []
-    for at in np.flatnonzero((away.max(axis=0) / _WILD > reach) & (varied >= 10)):
+    for at in np.flatnonzero((away.max(axis=0) / _FAR > reach) & (varied >= 10)):
         value = extremes[away[:, at].argmax(), at]
         column = columns[at]
         where = table.where(int((table.X[:, column] == value).argmax()))

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class Table:
     """Features as floats, with NaN for a missing value and 0, 1, 2, ... for a column's categories."""
 
-    X: np.ndarray
+    X: Any  # an array, or SciPy's sparse array by rows
     y: np.ndarray  # positions in ``classes``, or the numbers of a regression
     schema: "Schema"  # a column for each of X's
     task: str
@@ -47,6 +47,10 @@ class Table:
     @property
     def is_category(self) -> np.ndarray:
         return self.schema.is_category
+
+    @property
+    def is_sparse(self) -> bool:
+        return not isinstance(self.X, np.ndarray)
 
     def where(self, row: int) -> str:
         return f"{'line' if self.in_file else 'row'} {row + 1 if self.lines is None else self.lines[row]}"

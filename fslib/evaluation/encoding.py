@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 from sklearn.preprocessing import KBinsDiscretizer, StandardScaler
 
 from fslib.data import Table
@@ -16,18 +17,19 @@ from fslib.selectors.core.ranks import by_frequency
 class Encoded:
     """All rows of a table, where a column of categories may have become several."""
 
-    X: np.ndarray
+    X: Any  # dense or sparse
     source: np.ndarray  # the table's column behind each of these
     levels: np.ndarray | None = None  # in a raw table, each column's number of categories; 0 for numbers
 
     def only(self, columns: Collection[int]) -> "Encoded":
         """Some of the table's columns, in table order."""
         kept = np.flatnonzero(np.isin(self.source, np.fromiter(columns, np.intp), kind="table"))
-        return Encoded(
-            self.X.take(kept, axis=1), self.source[kept], None if self.levels is None else self.levels[kept]
-        )
+        X = self.X[:, kept] if issparse(self.X) else self.X.take(kept, axis=1)
+        return Encoded(X, self.source[kept], None if self.levels is None else self.levels[kept])
 
     def take(self, rows: np.ndarray | slice) -> Any:
+        if issparse(self.X):
+            return self.X[rows]
         if self.levels is None:
             return np.ascontiguousarray(self.X[rows])
         kinds = {

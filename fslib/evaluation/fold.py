@@ -67,7 +67,7 @@ class Fold:
         table = self.table
         selector = self.settings.build_selector(method, table.task, len(table.y), self.seed)
         rows = self._rows_for(method, slow_rows)
-        preparation = self.settings.method_preparation(method)
+        preparation = "sparse" if table.is_sparse else self.settings.method_preparation(method)
         name = FOR_METHODS[preparation][method.form]
         if VIEWS[name].by_rank:
             view = self.view(name, rows)
@@ -84,7 +84,7 @@ class Fold:
         return subsets(selector, X, y, view.source, table.task, sizes, timed=timed)
 
     def predict(self, model: Model, columns: Collection[int]) -> Prediction:
-        preparation = self.settings.model_preparation()
+        preparation = "sparse" if self.table.is_sparse else self.settings.model_preparation()
         view = self.view(FOR_MODELS[preparation][model.form], self._learning_rows(preparation)).only(columns)
         X = view.take(self.train)
         X_test = view.take(self.test)

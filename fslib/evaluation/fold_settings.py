@@ -10,8 +10,8 @@ from fslib.models import Model, Setup
 
 Variant = Literal["default", "skfeature"]
 Input = Literal["values", "codes"]
-#: "codes" is the thesis's: equal-width bins in place of values.
-Preparation = Literal["codes", "plain", "robust"]
+#: "codes" is the thesis's: equal-width bins in place of values. A sparse table has its own.
+Preparation = Literal["codes", "plain", "robust", "sparse"]
 
 
 def sizes_of_classes(y: np.ndarray) -> tuple[int, ...]:

@@ -28,7 +28,7 @@ class Method:
     operations: Callable[..., Any] | None = None  # the thesis's Table 5.1, from n, m, c and k
     slow_in_rows: bool = False  # so advice shows it a sample
     max_columns: float = np.inf  # past this, advice leaves it out
-    max_work: float = np.inf  # the cells times the picks that advice waits for
+    max_work: float = np.inf  # the stored values times the picks that advice waits for
     orders_classes: bool = False  # it is made for a regression target, and reads class codes as one
     variant_field: str = "other_variants"  # of a protocol
     variant_sees_test_rows: bool = False
@@ -45,11 +45,11 @@ class Method:
             return "raw"
         return "levels" if getattr(self._example, "nominal", False) else "numbers"
 
-    def max_picks(self, length: int, width: int) -> float:
+    def max_picks(self, n_values: int, width: int) -> float:
         """Past this, advice does not ask it."""
         if getattr(self._example, "ranks_once", True):
             return np.inf
-        return max(min(2_000_000 // width, self.max_work / (length * width)), 20)
+        return max(min(2_000_000 // width, self.max_work / max(n_values, 1)), 20)
 
     def caveats(self, n_classes: int) -> list[str]:
         if not (self.orders_classes and n_classes > 2):

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.feature_selection import f_classif, f_regression
+from sklearn.utils import Tags
 
 
 def weights_of(model: Any) -> np.ndarray | None:
@@ -29,6 +30,11 @@ class FRanking(BaseEstimator):
         self.scores_ = _f_statistics(X, y, self.classes)
         self.order_ = np.argsort(-self.scores_, kind="stable")
         return self
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
 
 
 class ModelRanking(BaseEstimator):

@@ -4,6 +4,7 @@ import numpy as np
 
 from fslib.data import Table
 from fslib.evaluation.encoding import Encoded
+from fslib.selectors.core.packing import sparse_codes
 from fslib.selectors.core.ranks import bins_for, by_frequency, normal_scores, quantile_bins
 from fslib.task_names import REGRESSION
 
@@ -18,10 +19,17 @@ def _levels(values: np.ndarray) -> np.ndarray:
 
 def as_codes(table: Table, max_bins: int) -> Encoded:
     """For a method that counts: quantile bins, every category apart, and one more code for missing values."""
-    codes = quantile_bins(table.X, bins_for(len(table.y), max_bins))
+    n_bins = bins_for(len(table.y), max_bins)
+    source = np.arange(len(table.columns))
+    if table.is_sparse:
+        stored = sparse_codes(
+            table.X.tocsc(), lambda block: quantile_bins(block.values, n_bins, block.repeats)
+        )
+        return Encoded(stored, source)
+    codes = quantile_bins(table.X, n_bins)
     for column in np.flatnonzero(table.is_category):
         codes[:, column] = _levels(table.X[:, column])
-    return Encoded(codes.astype(np.float32), np.arange(codes.shape[1]))
+    return Encoded(codes.astype(np.float32), source)
 
 
 def target_by_rank(y: np.ndarray, task: str) -> np.ndarray:

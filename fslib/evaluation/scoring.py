@@ -4,6 +4,7 @@ from time import thread_time
 from typing import Any
 
 import numpy as np
+from scipy.sparse import issparse
 
 from fslib.evaluation.metrics import Prediction
 
@@ -39,6 +40,10 @@ def _for_every_class(scores: np.ndarray | None, model: Any, n_classes: int) -> n
     return every
 
 
+def _varies(X: Any) -> bool:
+    return issparse(X) or bool(np.ptp(np.asarray(X), axis=0).any())
+
+
 def classify(
     model: Any, X: Any, X_test: Any, y: np.ndarray, train: np.ndarray, test: np.ndarray, *, votes: bool
 ) -> Prediction:
@@ -56,9 +61,9 @@ def classify(
         predicted = model.predict(X_test)
         done = thread_time()
         scores = _class_scores(model, X_test)
-    predicted = _as_classes(_one_a_row(predicted, len(X_test)), len(sizes))
+    predicted = _as_classes(_one_a_row(predicted, X_test.shape[0]), len(sizes))
     # On constant columns, naive Bayes divides by no variance and still names a class.
-    if scores is not None and np.isnan(scores).all() and np.ptp(np.asarray(X), axis=0).any():
+    if scores is not None and np.isnan(scores).all() and _varies(X):
         raise ValueError("Every predicted score is NaN.")
     scores = _for_every_class(scores, model, len(sizes))
     probabilities = hasattr(model, "predict_proba")
@@ -73,7 +78,7 @@ def regress(
     fitted = thread_time()
     predicted = model.predict(X_test)
     done = thread_time()
-    predicted = _one_a_row(predicted, len(X_test)).astype(float)
+    predicted = _one_a_row(predicted, X_test.shape[0]).astype(float)
     if not np.isfinite(predicted).all():
         raise ValueError("predict gave NaN or an infinity.")
     return Prediction(

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from sklearn.preprocessing import MaxAbsScaler
 
 from fslib.data import Table
 from fslib.evaluation.encoding import Encoded, as_it_is, encode
@@ -58,6 +59,17 @@ def _centred_raw(table: Table, rows: np.ndarray, bins: int) -> Encoded:
     return _model_input(table, rows).raw(table.X)
 
 
+def _stored(table: Table, rows: np.ndarray, bins: int) -> Encoded:
+    return Encoded(table.X, np.arange(len(table.columns)))
+
+
+def _scaled(table: Table, rows: np.ndarray, bins: int) -> Encoded:
+    """Centring would fill a sparse table in. A missing value becomes its commonest value, zero."""
+    X = table.X.copy()
+    np.nan_to_num(X.data, copy=False)
+    return Encoded(MaxAbsScaler().fit(X[rows]).transform(X), np.arange(len(table.columns)))
+
+
 VIEWS = {
     "bin codes": View(_bin_codes),
     "bin codes with levels": View(_bin_codes_with_levels),
@@ -68,13 +80,17 @@ VIEWS = {
     "rank scores": View(_rank_scores, by_rank=True),
     "clipped": View(_clipped),
     "centred raw": View(_centred_raw),
+    "stored": View(_stored),
+    "scaled": View(_scaled),
 }
 #: The view's name, by the protocol's preparation and the form in which a method takes a table.
 FOR_METHODS: dict[Preparation, dict[Form, str]] = {
     "codes": {"numbers": "bin codes", "levels": "bin codes with levels", "raw": "bin codes"},
     "plain": {"numbers": "standardised", "levels": "standardised with levels", "raw": "raw"},
     "robust": {"numbers": "rank scores", "levels": "quantile codes", "raw": "rank scores"},
+    "sparse": {"numbers": "scaled", "levels": "quantile codes", "raw": "stored"},
 }
 FOR_MODELS: dict[Preparation, dict[Form, str]] = FOR_METHODS | {
-    "robust": {"numbers": "clipped", "raw": "centred raw"}
+    "robust": {"numbers": "clipped", "raw": "centred raw"},
+    "sparse": {"numbers": "scaled", "raw": "scaled"},
 }

@@ -6,12 +6,14 @@ from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, _safe_indexing
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fslib.data.frames import is_frame
+from fslib.data.sparse import stored_values
 from fslib.data.target import read_target
 from fslib.errors import InputError
 from fslib.selectors import target
@@ -46,11 +48,18 @@ def subset_size(asked: Any, n_columns: int) -> int:
     return max(int(round(float(asked) * n_columns, 9)), 1)  # 0.29 * 100 is a little under 29
 
 
-def constant_columns(X: np.ndarray) -> np.ndarray:
+def constant_columns(X: Any) -> np.ndarray:
     """A mask of the columns that hold one value."""
+    if issparse(X):
+        return (X.min(axis=0).toarray() == X.max(axis=0).toarray()).ravel()
     constant = (X[:: len(X) // 32 + 1] == X[0]).all(axis=0)  # a few rows clear most columns
     constant[constant] = (X[:, constant] == X[0, constant]).all(axis=0)
     return constant
+
+
+def _is_all_constant(X: Any) -> bool:
+    has_different_ends = not issparse(X) and np.any(X[0] != X[-1])  # which settles most tables at once
+    return not has_different_ends and bool(constant_columns(X).all())
 
 
 def _is_clean(X: Any) -> bool:
@@ -114,7 +123,7 @@ class Selector(SelectorMixin, BaseEstimator):
     task: str | None = None
     # Whether the method has an equation of its own for a numeric target.
     _has_regression_form = False
-    # Whether it takes categories and missing values.
+    # Whether it takes categories, missing values and a sparse table.
     _takes_any_column = False
     # What fit finds in X.
     _is_category = np.zeros(0, bool)
@@ -133,15 +142,15 @@ class Selector(SelectorMixin, BaseEstimator):
         raise NotImplementedError
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Choose columns of the dense table X for y: class labels, or numbers to predict.
+        """Choose columns of the table X for y: class labels, or numbers to predict.
 
         Numbers may be held as objects or as text. A cell that the method cannot take is refused by its
         column.
         """
         check_choice("task", self.task, (None, *TASK_NAMES))
         X = self._read_features(X, y)
-        y = None if y is None else self._read_target(y, len(X))
-        if not np.any(X[0] != X[-1]) and constant_columns(X).all():
+        y = None if y is None else self._read_target(y, X.shape[0])
+        if _is_all_constant(X):
             warnings.warn("Every column is constant, so the selection means nothing.", stacklevel=2)
         self.order_, self.scores_ = self.select(self._as_seen(X), y, self._size(X.shape[1]))
         return self
@@ -164,7 +173,9 @@ class Selector(SelectorMixin, BaseEstimator):
         else:
             takes_missing = self.__sklearn_tags__().input_tags.allow_nan
             features = read_features(X, type(self).__name__, self._takes_any_column, takes_missing)
-            self._has_missing = takes_missing and bool(np.isnan(features.values.min()))
+            self._has_missing = takes_missing and bool(
+                np.isnan(stored_values(features.values).min(initial=0))
+            )
         # It records the columns' names, and refuses a lack of y.
         validate_data(self, X if is_frame(X) else features.values, y, skip_check_array=True)
         self._is_category = features.is_category
@@ -212,6 +223,7 @@ class Selector(SelectorMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = self._takes_any_column
+        tags.input_tags.sparse = self._takes_any_column
         tags.target_tags.required = self.needs_labels
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags

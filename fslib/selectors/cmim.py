@@ -34,7 +34,8 @@ class CMIM(GreedySelector):
         least = table.conditional_relevance()
         # Skipping terms gives the same picks, and is faster when most columns never come close.
         k = subset_size(self.n_features_to_select, len(least))
-        lazy = LazyMinimum(table, k) if 5 * k < len(least) and not table.beyond_chance else None
+        can_skip = not (table.beyond_chance or table.is_sparse)
+        lazy = LazyMinimum(table, k) if can_skip and 5 * k < len(least) else None
         while True:
             yield least
             least = lazy.update(least) if lazy else np.minimum(least, table.conditional_relevance())

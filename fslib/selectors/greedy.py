@@ -13,8 +13,9 @@ from fslib.selectors.robust import Binning
 class GreedySelector(Binning):
     """Picks the column with the best criterion, over and over. A subclass implements ``criterion``.
 
-    X may have categories and missing values. Each level is a bin, and so is a missing value. If a category
-    has more levels than a number has bins, information is corrected for chance as under ``robust``.
+    X may be sparse, or have categories and missing values. Each level is a bin, and so is a missing value. If
+    a category has more levels than a number has bins, information is corrected for chance as under
+    ``robust``.
 
     See `the theory chapter <theory.html#mrmr>`__.
 

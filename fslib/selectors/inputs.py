@@ -5,25 +5,29 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.sparse import issparse
 from sklearn.utils import check_array
 
 from fslib.data import schema
 from fslib.data.categorical import BOOLEANS
 from fslib.data.frames import as_frame, column_of, sheet_of
 from fslib.data.sheet import Sheet
+from fslib.data.sparse import canonical
 from fslib.data.target import Target, read_target, unlabelled
-from fslib.errors import InputError, quoted
+from fslib.errors import InputError, SparseInputError, quoted
 
 _TAKE_ANY_COLUMN = "AutoSelector, CFS, CMIM, JMI and MRMR"
 
 
 class Features(NamedTuple):
-    values: np.ndarray  # floats, with NaN for a missing value and a code for a category
+    values: Any  # dense or sparse floats, with NaN for a missing value and a code for a category
     is_category: np.ndarray
     needs_frame: bool = False  # an array could not hold its words or times
 
 
 def read_features(X: Any, selector: str, takes_categories: bool, takes_missing: bool) -> Features:
+    if issparse(X):
+        return _read_sparse(X, selector, takes_categories)
     frame = as_frame(X)
     is_plain = np.array([dtype.kind in "biuf" for dtype in frame.dtypes], bool)
     if is_plain.all():  # which often needs no copy
@@ -34,6 +38,15 @@ def read_features(X: Any, selector: str, takes_categories: bool, takes_missing: 
         features = _through_the_schema(frame, is_plain, selector, takes_categories)
     _check_finite(features.values, frame.columns, selector, takes_missing)
     return features
+
+
+def _read_sparse(X: Any, selector: str, takes_sparse: bool) -> Features:
+    if not takes_sparse:
+        raise SparseInputError(
+            f"X is sparse, which {selector} does not take. Use one of {_TAKE_ANY_COLUMN}, or pass "
+            "X.toarray() if that fits in memory."
+        )
+    return Features(canonical(X), np.zeros(X.shape[1], bool))
 
 
 def _through_the_schema(frame: Any, is_plain: np.ndarray, selector: str, takes_categories: bool) -> Features:

@@ -2,7 +2,11 @@
 
 Quartiles here are those of a column's different values. So a code such as -999 counts once, however many rows
 have it, and a column that is mostly zeros is judged by the values that it takes.
+
+Where there is an argument ``repeats``, the last row counts so many times. ``core/packing.py`` says why.
 """
+
+from typing import Any
 
 import numpy as np
 
@@ -18,12 +22,23 @@ _SAFE = 1e150  # squares of larger values overflow, and those of its inverse van
 
 
 @compiled
-def _write_fences(ordered: np.ndarray, width: float, fences: np.ndarray) -> None:
+def _at_place(ordered: np.ndarray, place: int, repeated: float, extra: int) -> float:
+    """``ordered[place]``, if the value ``repeated`` had ``extra`` more rows."""
+    if place < len(ordered) and ordered[place] <= repeated:
+        return ordered[place]
+    return max(ordered[max(place - extra, 0)], repeated)
+
+
+@compiled
+def _write_fences(
+    ordered: np.ndarray, last_row: np.ndarray, repeats: int, width: float, fences: np.ndarray
+) -> None:
     """For each row of sorted values, which it overwrites: the lower and the upper fence."""
+    n_rows = ordered.shape[1] + repeats - 1
     for column in range(len(ordered)):
         values = ordered[column]
-        lower = values[len(values) // 4]
-        upper = values[len(values) - 1 - len(values) // 4]
+        lower = _at_place(values, n_rows // 4, last_row[column], repeats - 1)
+        upper = _at_place(values, n_rows - 1 - n_rows // 4, last_row[column], repeats - 1)
         count = 1
         least_step = np.inf
         for value in values:
@@ -44,11 +59,11 @@ def _write_fences(ordered: np.ndarray, width: float, fences: np.ndarray) -> None
         fences[1, column] = upper + width * (upper - lower) * min(max(above / below, 1.0), MOST_SKEW)
 
 
-def _fences(X: np.ndarray, width: float) -> np.ndarray:
+def _fences(X: np.ndarray, width: float, repeats: int = 1) -> np.ndarray:
     ordered = np.array(X.T, float, order="C")
     ordered.sort()
     fences = np.empty((2, len(ordered)))
-    _write_fences(ordered, width, fences)
+    _write_fences(ordered, X[-1].astype(float), repeats, width, fences)
     return fences
 
 
@@ -56,20 +71,24 @@ def _is_unsafe(size: np.ndarray) -> np.ndarray:
     return (size > _SAFE) | ((size < 1 / _SAFE) & (size > 0))
 
 
-def flattened_columns(X: np.ndarray) -> np.ndarray:
+def sample_of(X: Any) -> Any:
+    return X[:: -(-X.shape[0] // _SAMPLE)]
+
+
+def flattened_columns(X: np.ndarray, repeats: int = 1, sample: np.ndarray | None = None) -> np.ndarray:
     """The positions of those with a value beyond a fence, or of a size that floating point cannot square."""
     low, high = column_ranges(X)
     is_flattened = _is_unsafe(np.maximum(-low, high))
     # The sample's fences are rough, so they are drawn closer.
-    lower, upper = _fences(X[:: -(-len(X) // _SAMPLE)], FENCE / 2)
+    lower, upper = _fences(sample_of(X) if sample is None else sample, FENCE / 2)
     suspects = np.flatnonzero((low < lower) | (high > upper))
     if len(suspects):
-        lower, upper = _fences(X[:, suspects], FENCE)
+        lower, upper = _fences(X[:, suspects], FENCE, repeats)
         is_flattened[suspects] |= (low[suspects] < lower) | (high[suspects] > upper)
     return np.flatnonzero(is_flattened)
 
 
-def without_outliers(X: np.ndarray, columns: np.ndarray) -> np.ndarray:
+def without_outliers(X: np.ndarray, columns: np.ndarray, repeats: int = 1) -> np.ndarray:
     """A copy in which each outlier of these columns has the nearest value within the fences.
 
     A tail that stays long after that is no matter of a few cells, so its column becomes normal scores. A
@@ -78,14 +97,14 @@ def without_outliers(X: np.ndarray, columns: np.ndarray) -> np.ndarray:
     if not len(columns):
         return X
     values = X[:, columns].astype(float)
-    lower, upper = _fences(values, FENCE)
+    lower, upper = _fences(values, FENCE, repeats)
     is_inside = (values >= lower) & (values <= upper)
     least = values.min(axis=0, where=is_inside, initial=np.inf)
     greatest = values.max(axis=0, where=is_inside, initial=-np.inf)
     clipped = np.clip(values, least, greatest)
-    lower, upper = _fences(clipped, FENCE / MOST_SKEW)
+    lower, upper = _fences(clipped, FENCE / MOST_SKEW, repeats)
     has_long_tail = ((clipped < lower) | (clipped > upper)).any(axis=0) & ~is_inside.all(axis=0)
-    clipped[:, has_long_tail] = normal_scores(values[:, has_long_tail])
+    clipped[:, has_long_tail] = normal_scores(values[:, has_long_tail], repeats)
     for at in np.flatnonzero(~is_inside.all(axis=0)):
         distinct, places = np.unique(values[:, at], return_inverse=True)
         if len(distinct) < _FEW_VALUES:
@@ -97,11 +116,11 @@ def without_outliers(X: np.ndarray, columns: np.ndarray) -> np.ndarray:
     return X
 
 
-def repaired(X: np.ndarray) -> np.ndarray:
-    """X itself, unless a column is flattened."""
-    return without_outliers(X, flattened_columns(X))
+def repaired(X: np.ndarray, repeats: int = 1, sample: np.ndarray | None = None) -> np.ndarray:
+    """X itself, unless a column is flattened. Reordered rows come with their table's ``sample_of``."""
+    return without_outliers(X, flattened_columns(X, repeats, sample), repeats)
 
 
-def filled(X: np.ndarray) -> np.ndarray:
-    """With each column's least value for its missing ones, which moves neither its range nor its fences."""
-    return np.where(np.isnan(X), np.nan_to_num(np.fmin.reduce(X)), X)
+def filled(rows: np.ndarray, X: np.ndarray) -> np.ndarray:
+    """Rows of X with a column's least value for its missing ones, which moves neither range nor fences."""
+    return np.where(np.isnan(rows), np.nan_to_num(np.fmin.reduce(X)), rows)

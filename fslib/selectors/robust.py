@@ -1,11 +1,15 @@
 """How a method sees its columns: without outliers by default, and with ``robust`` only by their order."""
 
+from typing import Any
+
 import numpy as np
+from scipy.sparse import csc_array, issparse
 
 from fslib.selectors import outliers
 from fslib.selectors.base import Selector
 from fslib.selectors.checks import check_boolean, check_integer
 from fslib.selectors.core.binning import MAX_BINS, discretize, quantile_codes
+from fslib.selectors.core.packing import Block, sparse_codes
 from fslib.selectors.core.ranks import bins_for, by_frequency, normal_scores, quantile_bins
 
 _MOST_LEVELS = 100  # rarer ones are pooled
@@ -45,15 +49,28 @@ class Binning(Robust):
 
     n_bins: int | None
 
-    def _as_seen(self, X: np.ndarray) -> np.ndarray:
+    def _as_seen(self, X: Any) -> Any:
         if self.n_bins is not None:
             check_integer("n_bins", self.n_bins, 2, MAX_BINS)
-        if self._has_missing or self._is_category.any():
+        if issparse(X):
+            return self._as_sparse_codes(X)
+        if self._has_more_than_numbers():
             return self._as_codes(X)
         if self.n_bins is None:
             _check_codes(X)
             return X
         return X if self._is_robust() else super()._as_seen(X)
+
+    def _has_more_than_numbers(self) -> bool:
+        return self._has_missing or bool(self._is_category.any())
+
+    def _as_sparse_codes(self, X: csc_array) -> csc_array:
+        sample = outliers.sample_of(X)
+
+        def codes_of(block: Block) -> np.ndarray:
+            return self._number_codes(block.values, sample[:, block.columns].toarray(), block.repeats)
+
+        return sparse_codes(X, codes_of)
 
     def _as_codes(self, X: np.ndarray) -> np.ndarray:
         """Numbers in their usual bins, each level of a category apart, and a missing value as one more."""
@@ -61,21 +78,25 @@ class Binning(Robust):
         for column in np.flatnonzero(self._is_category):
             codes[:, column] = _level_codes(X[:, column])
         if not self._is_category.all():
-            codes[:, ~self._is_category] = self._number_codes(X[:, ~self._is_category])
+            numbers = X[:, ~self._is_category]
+            codes[:, ~self._is_category] = self._number_codes(numbers, outliers.sample_of(numbers))
         return codes
 
-    def _number_codes(self, X: np.ndarray) -> np.ndarray:
+    def _number_codes(self, X: np.ndarray, sample: np.ndarray, repeats: int = 1) -> np.ndarray:
         if self.n_bins and self._is_robust():
-            return quantile_bins(X, bins_for(len(X), self.n_bins))
-        filled = outliers.filled(X)
+            return quantile_bins(X, bins_for(len(X) + repeats - 1, self.n_bins), repeats)
+        filled = outliers.filled(X, X)
         if self.n_bins is None:
             _check_codes(filled)
             codes = filled.astype(np.uint8)
         else:
-            codes = discretize(super()._as_seen(filled), min(self.n_bins, MAX_BINS - 1))
+            if self._clips():
+                filled = outliers.repaired(filled, repeats, outliers.filled(sample, X))
+            most_bins = MAX_BINS - 1 if self._has_more_than_numbers() else MAX_BINS
+            codes = discretize(filled, min(self.n_bins, most_bins))
         return np.where(np.isnan(X), min(codes.max() + 1, MAX_BINS - 1), codes)
 
-    def _binned(self, X: np.ndarray) -> tuple[np.ndarray, int]:
+    def _binned(self, X: Any) -> tuple[Any, int]:
         """Codes, or values that are still to be cut into equal widths; and the number of bins."""
         if X.dtype == np.uint8 or self.n_bins is None:
             codes = X.astype(np.uint8, copy=False)

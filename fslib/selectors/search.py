@@ -164,7 +164,7 @@ class SequentialSearch(MetaEstimatorMixin, Selector):
     def _as_seen(self, X: np.ndarray) -> np.ndarray:
         if not check_boolean("clip_outliers", self.clip_outliers):
             return X
-        filled = outliers.filled(X)
+        filled = outliers.filled(X, X)
         columns = outliers.flattened_columns(filled)
         if not len(columns):
             return X

@@ -239,7 +239,7 @@ def test_select_can_choose_its_own_size(cli, tmp_path):
     ],
 )
 def test_advice_asks_a_greedy_method_for_fewer_picks_on_a_larger_table(method, shape, most):
-    assert METHODS[method].max_picks(*shape) == most
+    assert METHODS[method].max_picks(shape[0] * shape[1], shape[1]) == most
 
 
 def test_a_wild_cell_is_named_by_its_first_place():

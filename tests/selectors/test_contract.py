@@ -12,7 +12,6 @@ import polars as pl
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
-from scipy import sparse
 from sklearn.datasets import load_wine, make_classification
 from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import GaussianNB
@@ -123,8 +122,6 @@ def test_too_many_asked_is_a_warned_cap(kind):
 
 @every_selector
 def test_bad_input_is_refused_by_name(kind):
-    with pytest.raises(TypeError, match="[Ss]parse"):
-        kind().fit(sparse.csr_array(X), y)
     with pytest.raises(ValueError, match="n_features_to_select"):
         kind(0).fit(X, y)
     with pytest.raises(ValueError, match="empty label"):

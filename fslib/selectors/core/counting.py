@@ -8,7 +8,7 @@ counts a code in LANES columns at once. Entropies come from the counts c of a ta
 import numpy as np
 
 from fslib.selectors.core.binning import bin_blocks
-from fslib.selectors.core.jit import compiled
+from fslib.selectors.core.jit import compiled, in_parts
 from fslib.selectors.core.lanes import AHEAD, CODES, LANES, MAX_TALLY, add_matches
 
 
@@ -57,7 +57,7 @@ def _drain(counts: np.ndarray, c_log_c: np.ndarray, sums: np.ndarray) -> None:
 
 
 @compiled
-def sweep(
+def _sweep(
     blocks: np.ndarray,
     rows: np.ndarray,
     starts: np.ndarray,
@@ -88,7 +88,7 @@ def sweep(
 
 
 @compiled
-def transpose(blocks: np.ndarray, columns: np.ndarray, codes: np.ndarray) -> None:
+def _transpose(blocks: np.ndarray, columns: np.ndarray, codes: np.ndarray) -> None:
     for first in range(0, len(columns), LANES):
         for top in range(0, codes.shape[1], 4 * LANES):
             tile = blocks[first // LANES, top : top + 4 * LANES]
@@ -100,7 +100,7 @@ def transpose(blocks: np.ndarray, columns: np.ndarray, codes: np.ndarray) -> Non
 
 
 @compiled
-def to_entropies(sums: np.ndarray, columns: np.ndarray, c_log_c: np.ndarray, entropies: np.ndarray) -> None:
+def _to_entropies(sums: np.ndarray, columns: np.ndarray, c_log_c: np.ndarray, entropies: np.ndarray) -> None:
     for slot, column in enumerate(columns):
         for kind in range(2):
             entropies[kind, column] = (c_log_c[-1] - sums[slot // LANES, kind, slot % LANES]) / (
@@ -109,7 +109,7 @@ def to_entropies(sums: np.ndarray, columns: np.ndarray, c_log_c: np.ndarray, ent
 
 
 @compiled
-def take_out(blocks: np.ndarray, columns: np.ndarray, column: int, codes: np.ndarray) -> bool:
+def _take_out(blocks: np.ndarray, columns: np.ndarray, column: int, codes: np.ndarray) -> bool:
     """Copy out a column's codes, and move the last column into its lane. False if it is gone already."""
     last = len(columns) - 1
     for slot in range(len(columns)):
@@ -150,3 +150,45 @@ def target_sums(X: np.ndarray, y: np.ndarray, n_bins: int) -> np.ndarray:
     for block, total in zip(blocks, totals, strict=True):
         _add_up(block, y, total)
     return np.moveaxis(np.concatenate(totals, axis=1)[:, : X.shape[1]], 2, 0)
+
+
+class DenseCounts:
+    """A table's codes, from which columns are taken out one at a time."""
+
+    def __init__(self, X: np.ndarray, n_bins: int, c_log_c: np.ndarray, n_jobs: int | None) -> None:
+        self._blocks = bin_blocks(X, n_bins)
+        self._n_bins = n_bins
+        self._c_log_c = c_log_c
+        self._n_jobs = n_jobs
+        self._remaining = np.arange(X.shape[1])  # the column in each lane
+        self._unknown = np.full((2, X.shape[1]), np.nan)
+        self._newest = np.empty(len(X), np.intp)
+
+    def take_out(self, column: int) -> np.ndarray:
+        """Its codes. It leaves the table, so that no pair is counted twice."""
+        if _take_out(self._blocks, self._remaining, column, self._newest):
+            self._remaining = self._remaining[:-1]
+        return self._newest
+
+    def entropies(
+        self, keys: np.ndarray, n_outer: int, n_inner: int, margins: tuple[np.ndarray, np.ndarray]
+    ) -> np.ndarray:
+        """For each column, from the two sums that ``_sweep`` describes. NaN for one that is out."""
+        rows, starts = group_rows(keys, n_outer * n_inner)
+        sums = np.zeros((-(-len(self._remaining) // LANES), 2, LANES))
+
+        def sweep_blocks(start: int, stop: int) -> None:
+            scratch = count_tables(self._n_bins, 2)
+            blocks = self._blocks[start:stop]
+            _sweep(blocks, rows, starts, n_inner, self._c_log_c, margins, scratch, sums[start:stop])
+
+        in_parts(sweep_blocks, len(sums), self._n_jobs)
+        entropies = self._unknown.copy()
+        _to_entropies(sums, self._remaining, self._c_log_c, entropies)
+        return entropies
+
+    def by_column(self) -> np.ndarray:
+        """A copy of the codes indexed by ``[column, row]``, for the remaining columns."""
+        codes = np.empty((self._unknown.shape[1], len(self._newest)), np.uint8)
+        _transpose(self._blocks, self._remaining, codes)
+        return codes

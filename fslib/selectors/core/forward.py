@@ -1,78 +1,81 @@
-"""A weighted ridge regression that grows a few terms at a time, and what each other term would add to it."""
+"""A weighted ridge regression that grows a term at a time, and what each other term would add to it.
+
+No candidate is ever fitted. A new term brings a *direction*: its part that the earlier ones leave
+unexplained. One pass over the table finds every term's *overlap* with that direction. That updates the term's
+covariance with the residuals, and its own unexplained variance, which together give its gain.
+"""
+
+from collections.abc import Iterable
+from itertools import chain
 
 import numpy as np
 
+from fslib.selectors.core.directions import centred, directions_for
+from fslib.selectors.core.jit import fused
+from fslib.selectors.core.terms import Terms
+
 
 class GrowingRidge:
-    """The residuals are (I - QQ')Y, where Q gains a direction with each term. The intercept is free.
+    """The intercept is free, and the loss, penalty included, starts at 1."""
 
-    Rows carry the root of their weight, and the loss, penalty included, starts at 1.
-    """
-
-    def __init__(self, targets: np.ndarray, weights: np.ndarray, penalty: float) -> None:
-        self.penalty = penalty
-        self.roots = np.sqrt(weights)
-        self.directions = self._room = self.roots[None] / np.linalg.norm(self.roots)
-        self.residuals = (targets - np.average(targets, axis=0, weights=weights)) * self.roots[:, None]
-        self.residuals /= np.linalg.norm(self.residuals) or 1
-        self._targets = self.residuals.copy()
+    def __init__(self, terms: Terms, targets: np.ndarray, weights: np.ndarray, penalty: float) -> None:
+        """``targets`` has a row for each thing to predict."""
+        self._terms = terms
+        self._weights = weights
+        self._penalty = penalty
         self.loss = 1.0
+        self._targets = centred(targets, weights)
+        self._targets /= np.sqrt((self._targets**2 @ weights).sum()) or 1
+        self._explained: list[np.ndarray] = []  # of each target, by each direction
+        self._directions = directions_for(terms, weights)
 
-    def add(self, terms: np.ndarray, *offers: "Offers") -> None:
-        """Take these terms in, and bring what the others offer up to date."""
-        terms = terms * self.roots
-        new = terms - (terms @ self.directions.T) @ self.directions
-        new = np.linalg.inv(np.linalg.cholesky(terms @ new.T + self.penalty * np.eye(len(new)))) @ new
-        explained = new @ self._targets
-        self._keep(new)
-        self.residuals -= new.T @ explained
-        self.loss -= (explained**2).sum()
-        for each in offers:
-            each.discount(new, explained)
-
-    def _keep(self, new: np.ndarray) -> None:
-        held = len(self.directions)
-        if held + len(new) > len(self._room):  # doubling, since a copy costs as much as a step
-            self._room = np.empty((2 * (held + len(new)), new.shape[1]))
-            self._room[:held] = self.directions
-        self._room[held : held + len(new)] = new
-        self.directions = self._room[: held + len(new)]
-
-
-class Offers:
-    """Each row of ``cells`` times each of some factors, as terms for the model. None is ever written out."""
-
-    def __init__(self, model: GrowingRidge, cells: np.ndarray) -> None:
-        self._model = model
-        self._cells = cells
-        self._factors = np.empty((0, cells.shape[1]))
-        self._covariance = np.empty((0, len(cells), model.residuals.shape[1]))  # with the residuals
-        self._variance = self._noise = np.empty((0, len(cells)))
-
-    def extend(self, factor: np.ndarray) -> None:
-        model = self._model
-        cells = self._cells
-        factor = factor * model.roots
-        length, spread = (
-            np.einsum("ij,ij,j->i", cells, cells, each**2) for each in (factor, factor * model.roots)
-        )
-        length += model.penalty
-        taken = (((model.directions * factor) @ cells.T) ** 2).sum(axis=0)
-        self._factors = np.vstack([self._factors, factor])
-        self._covariance = np.vstack([self._covariance, [cells @ (model.residuals * factor[:, None])]])
-        self._variance = np.vstack([self._variance, length - taken])
-        self._noise = np.vstack([self._noise, spread / length / len(factor)])
-
-    def discount(self, directions: np.ndarray, explained: np.ndarray) -> None:
-        probes = (self._factors[:, None] * directions).reshape(-1, directions.shape[1])
-        overlap = (probes @ self._cells.T).reshape(len(self._factors), len(directions), len(self._cells))
-        self._covariance -= overlap.transpose(0, 2, 1) @ explained
-        self._variance -= (overlap**2).sum(axis=1)
+        columns = np.arange(terms.n_columns)
+        self._covariance = np.array([terms.dot(weights * target, columns) for target in self._targets])
+        length = terms.squares(weights) + penalty
+        self._variance = length - terms.dot(weights, columns) ** 2 / weights.sum()
+        #: The share of the loss that each term would gain if the residuals were noise.
+        self.noise = terms.squares(weights**2) / length / terms.n_rows
 
     def gains(self) -> np.ndarray:
-        """How far each would lower the loss: a row for each factor."""
-        return np.einsum("ijk,ijk->ij", self._covariance, self._covariance) / self._variance
+        """How far each term would lower the loss."""
+        gains = np.einsum("ij,ij->j", self._covariance, self._covariance)
+        return np.divide(gains, self._variance, out=gains)
 
-    def chance(self) -> np.ndarray:
-        """The gain to expect if the residuals were noise."""
-        return self._noise * self._model.loss
+    def add(self, numbers: Iterable[int], columns: np.ndarray) -> None:
+        """Take these terms in. Only the terms of these columns, which include theirs, are kept up to date."""
+        for number in numbers:
+            length = np.sqrt(self._variance[number])
+            explained = self._covariance[:, number] / length
+            overlaps = self._directions.add(number, length, columns)
+            _discount(overlaps, explained, self._covariance, self._variance)
+            self._explained.append(explained)
+            self.loss -= explained @ explained
+
+    def offer_products_with(self, column: int) -> None:
+        """These terms are new, so they catch up on every direction so far."""
+        new = self._terms.add_partner(column)
+        weights = self._weights
+        squares, doubly_weighted = self._terms.newest_squares(np.array([weights, weights**2]))
+        length = squares + self._penalty
+        self.noise[new] = doubly_weighted / length / len(weights)
+
+        vectors = chain(self._targets, [np.ones(len(weights))], self._directions.vectors())
+        dots = self._terms.newest_dots(weights, vectors)
+        covariance = np.array([next(dots) for _ in self._targets])
+        variance = length - next(dots) ** 2 / weights.sum()
+        for overlaps, explained in zip(self._directions.overlaps(dots, new), self._explained, strict=True):
+            _discount(overlaps, explained, covariance, variance)
+        self._covariance[:, new] = covariance
+        self._variance[new] = variance
+
+
+@fused
+def _discount(
+    overlaps: np.ndarray, explained: np.ndarray, covariance: np.ndarray, variance: np.ndarray
+) -> None:
+    for target, share in enumerate(explained):
+        of_target = covariance[target]
+        for term in range(len(overlaps)):
+            of_target[term] -= share * overlaps[term]
+    for term in range(len(overlaps)):
+        variance[term] -= overlaps[term] ** 2

@@ -1,7 +1,8 @@
-"""Two byte loops written with LLVM's portable vectors, for use inside compiled code.
+"""Three loops written with LLVM's portable vectors, for use inside compiled code.
 
 Each docstring gives the NumPy line that the loop equals. numba compiles that line's plain loop
-several times slower, because it widens bytes to 64 bits first. Arrays must be C-contiguous.
+several times slower: it widens bytes to 64 bits first, and takes scattered sums one number at a time.
+Arrays must be C-contiguous.
 """
 
 from typing import Any
@@ -18,8 +19,12 @@ CODES = 5  # tallies that fit in the registers together
 BUNCH = 4  # rows compared with one other row at a time
 AHEAD = 24  # rows are scattered, so each is requested from memory this many rows early
 MAX_TALLY = 255  # a lane is one byte
+SUMS = 16  # doubles, which fill two cache lines
 _BYTES = ir.VectorType(ir.IntType(8), LANES)
 _INTS = ir.VectorType(ir.IntType(32), LANES)
+_SUMS = ir.VectorType(ir.DoubleType(), SUMS)
+_LINE = ir.VectorType(ir.DoubleType(), SUMS // 2)
+_PARTS = ir.VectorType(ir.DoubleType(), 4)
 
 
 def aligned_bytes(*shape: int) -> np.ndarray:
@@ -98,3 +103,30 @@ def byte_distances(typing: Any, table: Any, first: Any, row: Any) -> Any:
         return cgutils.pack_array(builder, [builder.call(add_up, [builder.load(total)]) for total in totals])
 
     return types.UniTuple(types.int32, BUNCH)(table, types.intp, types.intp), generate
+
+
+@intrinsic
+def add_scattered(typing: Any, sums: Any, columns: Any, parts: Any, scales: Any) -> Any:
+    """``sums[columns[: len(parts)]] += parts[:, [0] * 12 + [0, 1, 2, 3]] * scales``, for rows of SUMS sums.
+
+    Any further ``columns`` say what will be wanted next.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        sums, columns, parts, scales = _arrays(context, builder, signature, args)
+        whole = columns.nitems.type
+        last = builder.sub(columns.nitems, whole(1))
+        scale = builder.load(_vector_at(builder, scales, whole(0), _SUMS), align=8)
+        spread = ir.VectorType(ir.IntType(32), SUMS)([0] * 12 + [0, 1, 2, 3])
+        with cgutils.for_range(builder, builder.extract_value(parts.shape, 0)) as loop:
+            ahead = builder.add(loop.index, whole(AHEAD))
+            ahead = builder.select(builder.icmp_signed("<", ahead, last), ahead, last)
+            later = _vector_at(builder, sums, builder.load(builder.gep(columns.data, [ahead])), _SUMS)
+            for line in range(2):
+                _prefetch(builder, builder.gep(builder.bitcast(later, _LINE.as_pointer()), [whole(line)]))
+            total = _vector_at(builder, sums, builder.load(builder.gep(columns.data, [loop.index])), _SUMS)
+            part = builder.load(_vector_at(builder, parts, loop.index, _PARTS), align=8)
+            added = builder.fmul(builder.shuffle_vector(part, part, spread), scale)
+            builder.store(builder.fadd(builder.load(total, align=8), added), total, align=8)
+
+    return types.void(sums, columns, parts, scales), generate

@@ -132,7 +132,7 @@ class LazyMinimum:
 
     def __init__(self, table: BinnedTable, max_picks: int) -> None:
         self._table = table
-        codes = table.by_column()
+        codes = table.counts.by_column()
         single = np.empty((table.n_bins, table.n_classes * table.n_bins), np.uint32)
         paired = 2 * table.n_bins * single.size < len(table.y)
         counts = np.empty((table.n_bins if paired else 1, *single.shape), np.uint32)

@@ -1,12 +1,13 @@
 """The information measures that a greedy method asks for, from the counting core."""
 
-import numpy as np
+from typing import Any
 
-from fslib.selectors.core import counting
-from fslib.selectors.core.binning import bin_blocks
+import numpy as np
+from scipy.sparse import issparse
+
 from fslib.selectors.core.chance import expected_sums
-from fslib.selectors.core.jit import in_parts
-from fslib.selectors.core.lanes import LANES
+from fslib.selectors.core.counting import DenseCounts
+from fslib.selectors.core.sparse_counting import SparseCounts
 
 
 class BinnedTable:
@@ -18,7 +19,7 @@ class BinnedTable:
 
     def __init__(
         self,
-        X: np.ndarray,
+        X: Any,
         y: np.ndarray,
         n_bins: int,
         n_jobs: int | None = None,
@@ -29,14 +30,10 @@ class BinnedTable:
         self.y = y
         self.n_classes = int(y.max()) + 1
         self.n_bins = n_bins
-        self._n_jobs = n_jobs
-        self._blocks = bin_blocks(X, n_bins)
-        self._n_columns = X.shape[1]
-        self._remaining = np.arange(X.shape[1])  # the column in each lane
-        self._unknown = np.full((2, X.shape[1]), np.nan)
-        self._newest = np.empty(len(X), np.intp)
-        counts = np.arange(len(X) + 1)
+        counts = np.arange(len(y) + 1)
         self.c_log_c = counts * np.log2(np.maximum(counts, 1))
+        self.is_sparse = issparse(X)
+        self.counts: Any = (SparseCounts if self.is_sparse else DenseCounts)(X, n_bins, self.c_log_c, n_jobs)
         self.class_entropy = (self.c_log_c[-1] - self.c_log_c[np.bincount(y)].sum()) / len(y)
         with_class, self.entropy = self._joint_entropies(y, 1, self.n_classes)
         #: I(X; Y)
@@ -47,13 +44,13 @@ class BinnedTable:
     def redundancy(self) -> np.ndarray:
         """I(X; newest pick). It is never negative, as criteria divide by it."""
         if self.beyond_chance:
-            return np.maximum(self.information_beyond_chance(self._take_out_newest(), 1, self.n_bins), 0)
-        with_pick, _ = self._joint_entropies(self._take_out_newest(), self.n_bins, 1)
+            return np.maximum(self.information_beyond_chance(self._newest_codes(), 1, self.n_bins), 0)
+        with_pick, _ = self._joint_entropies(self._newest_codes(), self.n_bins, 1)
         return self.entropy + self.entropy[self.picks[-1]] - with_pick
 
     def conditional_relevance(self) -> np.ndarray:
         """I(Y; X | newest pick), as H(Y | pick) - H(Y | X, pick)."""
-        keys = self._take_out_newest() * self.n_classes + self.y
+        keys = self._newest_codes() * self.n_classes + self.y
         if self.beyond_chance:
             return self.information_beyond_chance(keys, self.n_bins, self.n_classes)
         with_both, with_pick = self._joint_entropies(keys, self.n_bins, self.n_classes)
@@ -65,17 +62,8 @@ class BinnedTable:
         found, by_chance = self._joint_entropies(keys, n_outer, n_inner, expected_sums(sizes, self.c_log_c))
         return by_chance - found
 
-    def by_column(self) -> np.ndarray:
-        """A copy of the codes indexed by ``[column, row]``, for the remaining columns."""
-        codes = np.empty((self._n_columns, len(self.y)), np.uint8)
-        counting.transpose(self._blocks, self._remaining, codes)
-        return codes
-
-    def _take_out_newest(self) -> np.ndarray:
-        """The newest pick's codes. It leaves the table, so that no pair is counted twice."""
-        if counting.take_out(self._blocks, self._remaining, self.picks[-1], self._newest):
-            self._remaining = self._remaining[:-1]
-        return self._newest
+    def _newest_codes(self) -> np.ndarray:
+        return self.counts.take_out(self.picks[-1])
 
     def _joint_entropies(
         self,
@@ -83,19 +71,7 @@ class BinnedTable:
         n_outer: int,
         n_inner: int,
         margins: tuple[np.ndarray, np.ndarray] | None = None,
-    ) -> tuple[np.ndarray, np.ndarray]:
+    ) -> np.ndarray:
         """H(X, outer, inner), for ``keys = outer * n_inner + inner``; and by default H(X, outer)."""
         terms = margins or (self.c_log_c, np.zeros(n_outer, np.intp))
-        rows, starts = counting.group_rows(keys, n_outer * n_inner)
-        sums = np.zeros((-(-len(self._remaining) // LANES), 2, LANES))
-
-        def sweep_blocks(start: int, stop: int) -> None:
-            scratch = counting.count_tables(self.n_bins, 2)
-            blocks = self._blocks[start:stop]
-            part = sums[start:stop]
-            counting.sweep(blocks, rows, starts, n_inner, self.c_log_c, terms, scratch, part)
-
-        in_parts(sweep_blocks, len(sums), self._n_jobs)
-        entropies = self._unknown.copy()
-        counting.to_entropies(sums, self._remaining, self.c_log_c, entropies)
-        return entropies[0], entropies[1]
+        return self.counts.entropies(keys, n_outer, n_inner, terms)

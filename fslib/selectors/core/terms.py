@@ -1,76 +1,119 @@
-"""The terms by which a column may explain the target: ranks, polynomials, categories and missing values."""
+"""The terms by which a column may explain the target, as a matrix of terms by rows that is never written out.
 
-from typing import NamedTuple
+A *block* is the terms that are judged together. Each column has these blocks, in this order:
+
+    its product with each partner | its main block | polynomials of degree 2 to 4 | its missing values
+
+The main block is the column's standardised ranks, or all of a category's contrasts. Any other block is one
+term, which is zero where the column has none, as it is for a partner that is still to come.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
 
 import numpy as np
+from scipy.sparse import csc_array, issparse
 
-from fslib.selectors.core.ranks import by_frequency, rank_shares
+from fslib.selectors.core.dense_ranks import DenseRanks
+from fslib.selectors.core.levels import Levels, level_codes
+from fslib.selectors.core.polynomials import DEGREE, FACTORS
+from fslib.selectors.core.sparse_ranks import SparseRanks
 
-DEGREE = 4
-MOST_LEVELS, LEAST_ROWS = 100, 3  # rarer categories are pooled
+PARTNERS = FACTORS
+MAIN = PARTNERS
+MISSING = MAIN + DEGREE
+_SPARSE_UP_TO = 0.1  # the share of cells that are not zero, where both forms take about as much memory
 
 
-class Terms(NamedTuple):
-    """A term is a row of ``cells``, with mean 0 and variance 1. A block's terms are judged together.
+class Terms:
+    """Terms are numbered block by block, and those of ``Levels`` come last.
 
-    Term j and block j are column j's main ones: its ranks, or its commonest category and all its categories.
+    X is dense or sparse, with NaN for a missing value, and any numbers for a column's categories.
     """
 
-    cells: np.ndarray
-    block: np.ndarray  # of each term
-    owner: np.ndarray  # the column behind each block
+    def __init__(
+        self, X: Any, is_category: np.ndarray, degree: int = DEGREE, n_jobs: int | None = None
+    ) -> None:
+        self.n_rows, self.n_columns = X.shape
+        categories = {column: level_codes(X[:, column]) for column in np.flatnonzero(is_category).tolist()}
+        # A category's first contrast sets its commonest level against the rest. Two values need no ranking.
+        commonest = {column: codes == 0 for column, codes in categories.items()}
+        # The share of zeros decides the form. So a sparse table and its dense copy even round alike.
+        n_stored = X.nnz if issparse(X) else np.count_nonzero(X)
+        self.is_sparse = n_stored <= _SPARSE_UP_TO * self.n_rows * self.n_columns and not categories
+        self._ranks = (
+            SparseRanks(csc_array(X), degree) if self.is_sparse else DenseRanks(X, commonest, degree, n_jobs)
+        )
+        self._levels = Levels(X, categories)
+        self._level_blocks = np.where(self._levels.marks_missing, MISSING, MAIN)
+        self._first_level = MISSING * self.n_columns
+        self.count = self._first_level + len(self._level_blocks)
 
+        self._partners: list[int] = []
+        self._factors = self._ranks.factors_from(np.empty((0, self.n_rows)))
+        #: Blocks by columns: how many terms each has, products aside.
+        self.sizes = self.by_block(self._numbered(self._ranks.varies, 1)).astype(np.uint8)
 
-def _standardise(cells: np.ndarray) -> np.ndarray:
-    """In place. What is constant but for rounding becomes zero."""
-    cells -= cells.mean(axis=1, keepdims=True)
-    spread = np.sqrt(np.einsum("ij,ij->i", cells, cells) / cells.shape[1])
-    cells /= np.where(spread > 1e-6, spread, np.inf)[:, None]
-    return cells
+    def by_block(self, by_term: np.ndarray) -> np.ndarray:
+        """Blocks by columns: the sum over each block's terms."""
+        sums = np.empty((MISSING + 1, self.n_columns))
+        sums[:MISSING] = by_term[: self._first_level].reshape(MISSING, -1)
+        sums[MISSING] = 0
+        np.add.at(sums, (self._level_blocks, self._levels.owners), by_term[self._first_level :])
+        return sums
 
+    def in_blocks(self, column: int, is_wanted: np.ndarray) -> np.ndarray:
+        """The numbers of the terms in some of a column's blocks."""
+        from_ranks = np.flatnonzero(is_wanted[:MISSING]) * self.n_columns + column
+        of_levels = np.flatnonzero((self._levels.owners == column) & is_wanted[self._level_blocks])
+        return np.concatenate([from_ranks, self._first_level + of_levels])
 
-def _contrasts(values: np.ndarray) -> np.ndarray:
-    """Each category against all rarer ones, which makes the terms uncorrelated. NaN is a category."""
-    codes = by_frequency(values)
-    sizes = np.bincount(codes)
-    levels = np.arange(max(min(len(sizes) - 1, (sizes >= LEAST_ROWS).sum(), MOST_LEVELS), 1))[:, None]
-    this = codes == levels
-    rest = codes >= levels
-    return _standardise(this - rest * (this.sum(axis=1) / rest.sum(axis=1))[:, None])
+    def values(self, number: int) -> np.ndarray:
+        """One term's, in each row."""
+        if number >= self._first_level:
+            return self._levels.values(number - self._first_level)
+        block, column = divmod(number, self.n_columns)
+        if block >= MAIN:
+            return self._ranks.polynomial(block - MAIN, column)
+        return self._line(column) * self._line(self._partners[block])
 
+    def dot(self, vector: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """The vector's dot with every term. Only those of these columns need be right."""
+        dots = np.empty(self.count)
+        self._ranks.write_sums(vector, self._factors, columns, dots[: self._first_level].reshape(MISSING, -1))
+        dots[self._first_level :] = self._levels.sums(vector)
+        return dots
 
-def _bends(ranks: np.ndarray, degree: int) -> list[np.ndarray]:
-    """Orthogonal polynomials of degree 2 and up, by their three-term recurrence."""
-    found = [np.zeros((len(ranks), 1)), ranks]
-    for _ in range(1, degree):
-        raised = found[-1] * ranks
-        for lower in found[-2:]:
-            raised -= lower * np.einsum("ij,ij->i", lower, raised)[:, None] / ranks.shape[1]
-        found.append(_standardise(raised))
-    return found[2:]
+    def squares(self, weights: np.ndarray) -> np.ndarray:
+        """Every term's weighted sum of squares, products aside."""
+        return self._numbered(self._ranks.polynomial_squares(weights), self._levels.squares(weights))
 
+    def add_partner(self, column: int) -> slice:
+        """Give every column its product with this one, and return the numbers of those terms."""
+        block = len(self._partners)
+        self._partners.append(column)
+        self._factors[:, block] = self._ranks.factors_from(self._line(column)[None])[:, 0]
+        return slice(block * self.n_columns, (block + 1) * self.n_columns)
 
-def terms_of(X: np.ndarray, is_category: np.ndarray, degree: int = DEGREE) -> Terms:
-    """X has NaN for a missing value, and any numbers for a column's categories."""
-    is_missing = np.isnan(X.T)
-    main = np.ascontiguousarray(rank_shares(X).T)
-    main[is_missing] = 0.5
-    main[is_category] = 0
-    _standardise(main)
-    cells = [main]
-    block = [np.arange(len(main))]
-    owner = [np.arange(len(main))]
-    incomplete = np.flatnonzero(is_missing.any(axis=1) & ~is_category)
-    extras = [(bend, owner[0]) for bend in _bends(main, degree)]
-    extras.append((_standardise(1.0 * is_missing[incomplete]), incomplete))
-    for extra, columns in extras:
-        varies = extra.any(axis=1)  # two values allow no bend
-        cells.append(extra if varies.all() else extra[varies])
-        block.append(sum(map(len, owner)) + np.arange(varies.sum()))
-        owner.append(columns[varies])
-    for column in np.flatnonzero(is_category):
-        contrasts = _contrasts(X[:, column])
-        main[column] = contrasts[0]
-        cells.append(contrasts[1:])
-        block.append(np.full(len(contrasts) - 1, column))
-    return Terms(np.vstack(cells), np.concatenate(block), np.concatenate(owner))
+    def newest_squares(self, weights: np.ndarray) -> np.ndarray:
+        """The sums of squares of the newest partner's products, under two sets of weights."""
+        return self._ranks.line_squares(weights * self._line(self._partners[-1]) ** 2)
+
+    def newest_dots(self, weights: np.ndarray, vectors: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+        """Each vector's weighted dot with the newest partner's products. One pass serves several vectors."""
+        weighted = weights * self._line(self._partners[-1])
+        remaining = iter(vectors)
+        for first in remaining:
+            batch = np.array([first, *islice(remaining, FACTORS - 1)])
+            yield from self._ranks.product_sums(weighted, batch)
+
+    def _line(self, column: int) -> np.ndarray:
+        return self._ranks.polynomial(0, column)
+
+    def _numbered(self, of_polynomials: Any, of_levels: Any) -> np.ndarray:
+        """A value for each term, with 0 for the products."""
+        by_term = np.zeros(self.count)
+        by_term[MAIN * self.n_columns : self._first_level] = of_polynomials.ravel()
+        by_term[self._first_level :] = of_levels
+        return by_term

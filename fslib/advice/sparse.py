@@ -1,0 +1,61 @@
+"""Advice on a sparse table: what is copied to dense, what is left out, and the notices that say so."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.utils import get_tags
+
+from fslib.data import Table
+from fslib.errors import SparseInputError, listed
+from fslib.evaluation.methods import METHODS, Method
+from fslib.models import Model, Setup
+
+DENSE_CELLS = 5_000_000  # the most that are ever copied, which take 40 MB
+
+
+def dense_if_small(table: Table) -> Table:
+    """So a small table gets every method, model and check, and the advice of its dense copy."""
+    length, width = table.X.shape
+    if length * width > DENSE_CELLS:
+        return table
+    notice = f"The sparse table has only {length * width:,} cells, so the advice is from a dense copy of it."
+    return replace(table, X=table.X.toarray(), notices=(*table.notices, notice))
+
+
+def fullest_columns(table: Table) -> Table:
+    """As many as may be copied, for the checks that need a dense table. A dense table is whole."""
+    if not table.is_sparse:
+        return table
+    counts = np.bincount(table.X.indices, minlength=len(table.columns))
+    fullest = np.argsort(-counts, kind="stable")[: max(DENSE_CELLS // len(table.y), 1)]
+    columns = np.sort(fullest).tolist()
+    return replace(table, X=table.X[:, columns].toarray(), schema=table.schema.only(columns))
+
+
+def _takes_sparse(maker: Method | Model, task: str) -> bool:
+    estimator: Any = maker.build[task](Setup(0))
+    return hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.sparse
+
+
+def able_methods(
+    table: Table, methods: dict[str, Method], model: Model
+) -> tuple[dict[str, Method], list[str]]:
+    """Those that take a sparse table, with notices."""
+    if not _takes_sparse(model, table.task):
+        raise SparseInputError(
+            f"X is sparse, which the model {model.name} does not take. Use linear, knn, tree, forest or "
+            "boosting, or pass X.toarray() if that fits in memory."
+        )
+    able = {name: method for name, method in methods.items() if _takes_sparse(method, table.task)}
+    unable = listed([name for name in methods if name not in able], shown=str)
+    if not able:
+        others = ", ".join(name for name, method in METHODS.items() if _takes_sparse(method, table.task))
+        raise SparseInputError(f"X is sparse, which {unable} cannot take. Use one of {others}.")
+    notices = [
+        "The table stayed sparse. The model got its columns as MaxAbsScaler scales them, with 0 for a "
+        "missing value. Only the fullest columns were checked for target leakage, identifiers and outliers."
+    ]
+    if len(able) < len(methods):
+        notices.append(f"Not tried, since the table is sparse: {unable}.")
+    return able, notices
