@@ -1,25 +1,28 @@
-"""The commands on users' tables, each beside a plain script that does less. Wall seconds; exits 1 on a miss.
+"""The commands on users' tables, each beside a plain script that does less. Exits 1 on a miss.
 
 python benchmarks/advice.py [select] [memory] [wide] [seeds] [report] [boosting]
 
-wide and seeds need prostate-ge.
+select and wide compare CPU time, and report and boosting give wall time. wide and seeds need prostate-ge.
 """
 
+import os
 import subprocess
 import sys
 import time
 import warnings
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pyarrow as pa
-from common import generated, report
+from common import generated, in_turns, report
 from pyarrow import csv
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_selection import SelectKBest
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
+from threadpoolctl import threadpool_limits
 
 import fslib
 
@@ -31,6 +34,11 @@ f_classif(frame.drop(columns="y"), frame["y"])"""
 MEASURED = """import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, capture_output=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
+
+
+def cpu_time():
+    """Of this process, and of the children that it has waited for."""
+    return sum(os.times()[:4])
 
 
 def seconds(call):
@@ -60,9 +68,9 @@ def written(folder, rows, columns):
 
 def select(folder):
     file = written(folder, 200_000, 50)
-    ours = quickest("-m", "fslib", "select", file, "--target", "y")
-    plain = quickest("-c", PLAIN, file)
-    return f"select on 200,000 x 50: {ours:.1f} s, against {plain:.1f}", ours / plain, 2
+    commands = ("-m", "fslib", "select", file, "--target", "y"), ("-c", PLAIN, file)
+    ours, plain = in_turns([partial(python, *command) for command in commands], clock=cpu_time)
+    return f"select on 200,000 x 50: {ours:.1f} s, against {plain:.1f}", ours / plain, 1.5
 
 
 def memory(folder):
@@ -74,10 +82,18 @@ def wide(_):
     table = fslib.load_table("prostate-ge")
     sizes = {"selectkbest__k": np.geomspace(1, table.X.shape[1], 13).round().astype(int)}
     search = GridSearchCV(make_pipeline(SelectKBest(), LinearDiscriminantAnalysis()), sizes)
+    calls = [
+        partial(fslib.recommend, table.X, table.y, "lda", n_jobs=1),
+        partial(cross_val_score, search, table.X, table.y),
+    ]
     with warnings.catch_warnings(action="ignore"):
-        plain = seconds(lambda: cross_val_score(search, table.X, table.y))
-    ours = seconds(lambda: fslib.recommend(table.X, table.y, "lda"))
-    return f"recommend on Prostate-GE: {ours:.1f} s, against {plain:.1f}", ours / plain, 1.5
+        ours, plain = in_turns(calls, 3)
+        with threadpool_limits(1):  # the plain script's second BLAS thread mostly spins
+            [held] = in_turns(calls[1:], 3)
+    job = (
+        f"recommend on Prostate-GE: {ours:.1f} s, against {plain:.1f}, or {held:.1f} with BLAS on one thread"
+    )
+    return job, ours / plain, 1.5
 
 
 def seeds(_):
@@ -112,5 +128,5 @@ if __name__ == "__main__":
     }
     with TemporaryDirectory() as scratch:
         results = [jobs[name](Path(scratch)) for name in sys.argv[1:] or jobs]
-    report("Advice", [dict(zip(("job", "figure", "at most"), each, strict=True)) for each in results])
+    report("Advice", [dict(zip(("job", "figure", "at most"), result, strict=True)) for result in results])
     sys.exit(any(figure > target for _, figure, target in results))

@@ -2,14 +2,18 @@
 
 import time
 import tracemalloc
+import warnings
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
-from sklearn.datasets import make_classification
+from sklearn.datasets import make_classification, make_regression
 
-from fslib import Protocol, discretize
+from fslib import AutoSelector, Protocol, discretize
 from fslib.study.manifest import hardware
+
+FORWARD_SHAPES = (10_000, 1_000), (200, 20_000), (100_000, 100)
 
 
 def generated(rows, columns):
@@ -17,6 +21,12 @@ def generated(rows, columns):
     X, y = make_classification(
         rows, columns, n_informative=informative, n_redundant=informative, random_state=0
     )
+    return np.ascontiguousarray(X), y
+
+
+def straight(rows, columns):
+    """A regression target that is a straight line in ten of the columns."""
+    X, y = make_regression(rows, columns, random_state=0)
     return np.ascontiguousarray(X), y
 
 
@@ -60,6 +70,21 @@ def in_turns(calls, repeats=5, clock=time.process_time):
     """Each call's median seconds. They take turns, so that a slow spell of the machine falls on all."""
     seconds = [[timed(call, 1e-9, clock)[0] for call in calls] for _ in range(repeats)]
     return np.median(seconds, axis=0).tolist()
+
+
+def forward_times(X, y):
+    """Seconds for 50 picks, by library. The peers take two classes as the numbers 0 and 1."""
+    from abess import LinearRegression
+    from fastcan import FastCan
+
+    selectors = {
+        "fslib": AutoSelector(50),
+        "fastcan": FastCan(50, verbose=0),
+        "abess": LinearRegression(support_size=50, thread=1),
+    }
+    with warnings.catch_warnings(action="ignore"):
+        seconds = in_turns([partial(selector.fit, X, y) for selector in selectors.values()], 7)
+    return dict(zip(selectors, seconds, strict=True))
 
 
 def peak_bytes(call):

@@ -7,40 +7,32 @@ peers and terms need ``pip install fastcan==0.6.0 abess==0.4.11``. Both fit stra
 
 import sys
 import time
-import warnings
 from functools import partial
 
 import numpy as np
-from common import generated, in_turns, peak_bytes, report, sparse_counts
-from sklearn.datasets import make_regression
+from common import (
+    FORWARD_SHAPES,
+    forward_times,
+    generated,
+    in_turns,
+    peak_bytes,
+    report,
+    sparse_counts,
+    straight,
+)
 from sklearn.feature_selection import chi2
 from threadpoolctl import threadpool_limits
 
 import fslib
 
-SHAPES = (10_000, 1_000), (200, 20_000), (100_000, 100)
 SPARSE_SELECTORS = fslib.AutoSelector, fslib.JMI, fslib.CMIM, fslib.MRMR, fslib.CFS
 
 
-def straight(rows, columns):
-    X, y = make_regression(rows, columns, random_state=0)
-    return np.ascontiguousarray(X), y
-
-
 def beside_peers(table_of, least_ratio):
-    from abess import LinearRegression
-    from fastcan import FastCan
-
-    for rows, columns in SHAPES:
+    for rows, columns in FORWARD_SHAPES:
         X, y = table_of(rows, columns)
-        selectors = (
-            fslib.AutoSelector(50),
-            FastCan(50, verbose=0),
-            LinearRegression(support_size=50, thread=1),
-        )
-        with warnings.catch_warnings(action="ignore"):
-            ours, fastcan, abess = in_turns([partial(selector.fit, X, y) for selector in selectors])
-        bytes_a_cell = peak_bytes(partial(selectors[0].fit, X, y)) / X.size
+        ours, fastcan, abess = forward_times(X, y).values()
+        bytes_a_cell = peak_bytes(partial(fslib.AutoSelector(50).fit, X, y)) / X.size
         yield {
             "shape": f"{rows:,} x {columns:,}",
             "auto s": ours,

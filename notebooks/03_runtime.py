@@ -59,7 +59,7 @@ from fslib.book import (
 # One reason to drop columns is that a model then trains faster. But choosing them takes time too. The thesis
 # that this book repeats {cite:p}`njoku2021` measured both, and so do we. We have two records of that time.
 # One is the study's {term}`run`, which timed every selection and every training. The other is a benchmark of
-# two libraries, which the parameters above do not change.
+# several libraries, which the parameters above do not change.
 
 # %% tags=["lesson"]
 import fslib
@@ -141,7 +141,7 @@ download_table(
 # times as long.
 #
 # The benchmark grows a generated table to 10,000 rows by 1,000 columns, one side at a time. These are fslib's
-# slopes in rows, over the four largest sizes.
+# slopes in rows, over the four largest sizes. `auto` is this book's own method, which skfeature lacks.
 
 # %% tags=["lesson"]
 import numpy as np
@@ -176,7 +176,7 @@ say(
 # again at each pick what fslib remembers.
 
 # %%
-series_rows = timings.query("series != 'datasets'")
+series_rows = timings.query("series in ['rows', 'columns']")
 show(
     plots.scaling(series_rows, cap),
     "Time against columns and against rows, when the square root of the columns is kept (the thesis's "
@@ -298,6 +298,87 @@ with attempt("That comparison"):
         f"finds {found[most].min():.0f}% or more.",
         "As in any poll, the error depends on the size of the sample, and hardly on the size of the table.",
     )
+
+# %% [markdown]
+# ## Forward selection beside its peers
+#
+# [`auto`](multiclass-loss.ipynb#how-auto-works) grows a regression one column at a time. So does the library
+# fastcan, while abess searches for the best subset of a given size. **Both peers fit straight lines only.**
+# `auto` also tries three polynomials and ten products for every column, so it does more at each step. Here
+# are the CPU seconds that each takes to pick 50 columns, on generated tables of `n` rows and `m` columns.
+
+# %% tags=["lesson"]
+forward = timings.query("series == 'forward'")
+forward = forward.pivot(index=["dataset", "n", "m"], columns="method", values="seconds")
+forward["fastcan / auto"] = forward["fastcan"] / forward["auto"]
+forward[["auto", "fastcan", "abess", "fastcan / auto"]].round(2)
+
+# %%
+lead = forward.loc["regression", "fastcan / auto"]
+worst = forward.loc["classification", "fastcan / auto"].min()
+behind_abess = (forward["auto"] / forward["abess"]).max()
+say(
+    when(
+        lead.min() > 1,
+        f"Where the target is a straight line in a few columns, auto is {lead.min():.1f} to {lead.max():.1f} "
+        "times as fast as fastcan.",
+    ),
+    when(
+        worst < 1,
+        "That lead depends on the data. Every term that enters costs one pass over the table, and in the "
+        "classification tables many polynomials and products earn a place. There auto takes up to "
+        f"{1 / worst:.1f} times as long as fastcan.",
+    ),
+    when(
+        behind_abess > 1,
+        f"If straight lines are all that you need, try abess, which is up to {behind_abess:.1f} times as "
+        "fast as auto.",
+    ),
+)
+
+# %% [markdown]
+# ## Sparse tables
+#
+# A table of word counts has a column for every word, and nearly all of its cells are zero. A
+# {term}`sparse table` stores only the others. All the zeros of a column share one rank and one bin, so a
+# method that works on ranks or bins can deal with them in one step. Its time should then follow the stored
+# values, and not the cells.
+#
+# The benchmark grows a square table with about one value in a thousand cells. As a yardstick it has
+# scikit-learn's `chi2`, which scores each column alone in one pass, and so cannot notice that two columns say
+# the same. {numref}`fig-sparse` has every size. This is the time of 100 picks on the largest table, in calls
+# of `chi2`:
+
+# %% tags=["lesson"]
+sparse = timings.query("series == 'sparse'")
+largest = sparse[sparse["values"] == sparse["values"].max()].set_index("method")
+calls = largest["seconds"].drop("chi2") / largest.loc["chi2", "seconds"]
+calls.round().astype(int).to_frame("calls of chi2").T
+
+# %%
+show(
+    plots.sparse_scaling(sparse),
+    "Time against the number of stored values, for 100 picks or for one call of chi2. Lines that run "
+    "parallel grow alike.",
+    "A log-log plot of seconds against stored values, with a line for each of five selectors and for chi2.",
+    name="sparse",
+)
+n_rows, n_columns, n_values = largest.iloc[0][["n", "m", "values"]]
+sparse_slopes = runtime.power_laws(sparse[sparse["method"] != "chi2"], ["values"])["exponent"]
+say(
+    f"That table has {n_rows:,} rows, {n_columns:,} columns and {n_values / 1e6:.1f} million values. Its "
+    f"dense copy would take {8 * n_rows * n_columns / 1e9:.0f} GB.",
+    when(
+        calls.drop("auto").max() < 100 and calls["auto"] < 200,
+        f"auto makes its 100 picks in {largest.loc['auto', 'seconds']:.0f} s, or under two calls a pick. A "
+        "method that counts needs under one.",
+    ),
+    when(
+        sparse_slopes.max() < 1.25,
+        f"Their slopes in stored values run from {sparse_slopes.min():.1f} to {sparse_slopes.max():.1f}, so "
+        "twice the values take about twice the time, or less.",
+    ),
+)
 
 # %% [markdown]
 # ## What training saves

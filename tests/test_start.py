@@ -53,3 +53,14 @@ def test_the_package_still_lists_its_names():
     assert listed.startswith("JMI True\n")
     with pytest.raises(AttributeError, match="Jmi"):
         fslib.Jmi  # noqa: B018
+
+
+def test_the_default_selection_needs_no_scikit_learn(tmp_path):
+    rows = [f"{number % 7},{'ab'[number % 2]},{number % 2}" for number in range(40)]
+    (tmp_path / "t.csv").write_text("\n".join(["x,kind,y", *rows]))
+    command = [sys.executable, "-c", COMMAND, "select", "t.csv", "--target", "y", "-k", "1"]
+    lines = subprocess.run(
+        command, cwd=tmp_path, capture_output=True, text=True, check=True
+    ).stdout.splitlines()
+    assert lines[1].startswith("1,kind,")
+    assert "sklearn" not in lines[-1]

@@ -8,10 +8,10 @@ import numpy as np
 from fslib.data import Table
 from fslib.evaluation.rank_encoding import as_codes
 from fslib.evaluation.resampling import permutations
-from fslib.selectors.base import TIE
 from fslib.selectors.core.binning import quantile_codes
 from fslib.selectors.core.ranks import bins_for
 from fslib.selectors.core.table import BinnedTable
+from fslib.selectors.ties import TIE
 
 SELECTIONS = 20  # with permuted labels
 SIGNIFICANT = 0.05

@@ -27,7 +27,7 @@ def fullest_columns(table: Table) -> Table:
     """As many as may be copied, for the checks that need a dense table. A dense table is whole."""
     if not table.is_sparse:
         return table
-    counts = np.bincount(table.X.indices, minlength=len(table.columns))
+    counts = np.bincount(table.X.indices, minlength=len(table.columns))  # a table is stored by rows
     fullest = np.argsort(-counts, kind="stable")[: max(DENSE_CELLS // len(table.y), 1)]
     columns = np.sort(fullest).tolist()
     return replace(table, X=table.X[:, columns].toarray(), schema=table.schema.only(columns))
@@ -54,7 +54,8 @@ def able_methods(
         raise SparseInputError(f"X is sparse, which {unable} cannot take. Use one of {others}.")
     notices = [
         "The table stayed sparse. The model got its columns as MaxAbsScaler scales them, with 0 for a "
-        "missing value. Only the fullest columns were checked for target leakage, identifiers and outliers."
+        "missing value. Only the fullest columns were checked for target leakage, identifiers, outliers and "
+        "dependent rows."
     ]
     if len(able) < len(methods):
         notices.append(f"Not tried, since the table is sparse: {unable}.")

@@ -1,4 +1,4 @@
-"""The recorded times of fslib's and skfeature's selectors."""
+"""The recorded times of fslib's selectors and of other libraries'."""
 
 import json
 from typing import Any
@@ -17,9 +17,10 @@ def recorded_timings() -> tuple[pd.DataFrame, dict[str, Any]]:
 
 
 def load_timings() -> pd.DataFrame:
-    """The recorded times of fslib and skfeature, in CPU seconds for one selection.
+    """The recorded times of fslib and other libraries, in CPU seconds for one selection.
 
-    A row has ``library``, ``method``, ``series`` (rows, columns or datasets), ``dataset``, the shape
-    ``n``, ``m``, ``c`` and ``k``, ``seconds``, and ``finished``. An unfinished fit took the cap.
+    A row has ``library``, ``method``, ``series`` (rows, columns, datasets, forward or sparse), ``dataset``,
+    the shape ``n``, ``m``, ``c`` and ``k``, the stored ``values``, ``seconds``, and ``finished``. An
+    unfinished fit took the cap.
     """
     return recorded_timings()[0]

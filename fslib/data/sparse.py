@@ -1,4 +1,4 @@
-"""A SciPy sparse matrix or array in the one form that fslib works on."""
+"""A SciPy sparse matrix or array: checked, and in the form that the selectors work on."""
 
 from typing import Any
 

@@ -76,10 +76,13 @@ def _are_totals(columns: list[np.ndarray], rows: np.ndarray, labelled: np.ndarra
 
 def _sums_up(values: np.ndarray, rows: np.ndarray, labelled: np.ndarray) -> np.ndarray:
     """Whether each of these rows is the others' sum; or, if it is labelled, their mean or a subtotal."""
-    data = np.nan_to_num(values)
-    data[labelled] = 0
     own = values[rows]
     is_labelled = np.isin(rows, labelled)
+    # A sum of all the others is half of the column's sum, which clears most columns in one pass.
+    if not len(labelled) and np.abs(values.sum() - 2 * own).min() > 0.01 * np.abs(own).max():
+        return np.zeros(len(rows), bool)
+    data = np.nan_to_num(values)
+    data[labelled] = 0
     running = data.cumsum()
 
     others = running[-1] - data[rows]

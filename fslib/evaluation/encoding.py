@@ -32,9 +32,8 @@ class Encoded:
             return self.X[rows]
         if self.levels is None:
             return np.ascontiguousarray(self.X[rows])
-        kinds = {
-            at: pd.CategoricalDtype(np.arange(float(count))) for at, count in enumerate(self.levels) if count
-        }
+        categories = np.flatnonzero(self.levels).tolist()
+        kinds = {at: pd.CategoricalDtype(np.arange(float(self.levels[at]))) for at in categories}
         frame = pd.DataFrame(self.X[rows], copy=False)
         return frame.astype(kinds) if kinds else frame
 
@@ -88,7 +87,8 @@ def encode(
 
 def as_it_is(table: Table, rows: np.ndarray) -> Encoded:
     """For a model that handles missing values and categories itself."""
-    levels = np.array([len(table.categories.get(name, ())) for name in table.columns])
+    levels = np.zeros(len(table.columns), int)
+    levels[table.is_category] = [len(names) for names in table.categories.values()]
     X = table.X.copy() if levels.any() else table.X
     for column in np.flatnonzero(levels):
         present = ~np.isnan(X[:, column])

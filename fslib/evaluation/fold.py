@@ -1,16 +1,13 @@
 """One fold's work: select columns on its training rows, and fit a model on a subset of them."""
 
-import sys
 import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from threadpoolctl import ThreadpoolController
 
 from fslib.data import Table
 from fslib.evaluation.encoding import Encoded
@@ -26,19 +23,14 @@ from fslib.models import Model
 from fslib.models.equal_classes import EqualClasses
 from fslib.models.mlp import MLP
 from fslib.selectors import Selector
+from fslib.threads import one_thread
 
 _warmed: set[tuple[str, str, int]] = set()
 
 
-@lru_cache(1)
-def _thread_pools(n_modules: int) -> ThreadpoolController:
-    """Finding them takes as long as many fits, and only an import can bring a new one."""
-    return ThreadpoolController()
-
-
 @contextmanager
 def quietly_on_one_thread() -> Iterator[None]:
-    with _thread_pools(len(sys.modules)).limit(limits=1), warnings.catch_warnings(action="ignore"):
+    with one_thread(), warnings.catch_warnings(action="ignore"):
         yield
 
 

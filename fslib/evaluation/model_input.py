@@ -19,7 +19,8 @@ def _at_share(X: np.ndarray, *shares: float) -> list[np.ndarray]:
 
 
 def _transformed(z: np.ndarray, limit: np.ndarray, has_long_tail: np.ndarray) -> np.ndarray:
-    z = np.clip(np.nan_to_num(z), -limit, limit)
+    z = np.clip(z, -limit, limit)
+    z[np.isnan(z)] = 0
     z[:, has_long_tail] = np.arcsinh(z[:, has_long_tail])
     return z
 

@@ -4,7 +4,6 @@ from time import thread_time
 from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse
 
 from fslib.evaluation.metrics import Prediction
 
@@ -41,7 +40,8 @@ def _for_every_class(scores: np.ndarray | None, model: Any, n_classes: int) -> n
 
 
 def _varies(X: Any) -> bool:
-    return issparse(X) or bool(np.ptp(np.asarray(X), axis=0).any())
+    is_sparse = hasattr(X, "nnz")  # importing SciPy here would slow the command line
+    return is_sparse or bool(np.ptp(np.asarray(X), axis=0).any())
 
 
 def classify(

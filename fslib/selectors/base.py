@@ -1,4 +1,4 @@
-"""What every selector shares: validation, the tie rule, and the scikit-learn interface."""
+"""What every selector shares: validation, and the scikit-learn interface."""
 
 import warnings
 from contextlib import suppress
@@ -20,21 +20,8 @@ from fslib.selectors import target
 from fslib.selectors.checks import check_choice, check_fraction, check_integer
 from fslib.selectors.core.binning import quantile_codes
 from fslib.selectors.inputs import Features, read_features, read_y, target_sheet
+from fslib.selectors.ties import ranking
 from fslib.task_names import TASK_NAMES
-
-TIE = 1e-12
-
-
-def best(scores: np.ndarray) -> int:
-    """The lowest position among those that tie for the largest score."""
-    return int((scores >= scores[scores.argmax()] - TIE).argmax())
-
-
-def ranking(scores: np.ndarray) -> np.ndarray:
-    """Positions from the largest score to the smallest, the lower position first in a tie."""
-    order = np.argsort(-scores, kind="stable")
-    tied_group = np.cumsum(np.r_[False, scores[order[1:]] < scores[order[:-1]] - TIE])
-    return order[np.lexsort((order, tied_group))]
 
 
 def subset_size(asked: Any, n_columns: int) -> int:

@@ -3,9 +3,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from fslib.selectors import skfeature
-from fslib.selectors.base import TIE, best
 from fslib.selectors.core.table import BinnedTable
 from fslib.selectors.greedy import GreedySelector
+from fslib.selectors.ties import TIE, best
 
 
 def _symmetric_uncertainty(information: np.ndarray, entropies: np.ndarray) -> np.ndarray:

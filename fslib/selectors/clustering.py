@@ -2,9 +2,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fslib.selectors.base import TIE
 from fslib.selectors.core.table import BinnedTable
 from fslib.selectors.greedy import GreedySelector
+from fslib.selectors.ties import TIE
 
 
 class FeatureClustering(GreedySelector):

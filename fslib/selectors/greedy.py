@@ -5,9 +5,9 @@ from itertools import islice
 
 import numpy as np
 
-from fslib.selectors.base import best
 from fslib.selectors.core.table import BinnedTable
 from fslib.selectors.robust import Binning
+from fslib.selectors.ties import best
 
 
 class GreedySelector(Binning):

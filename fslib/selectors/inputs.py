@@ -29,9 +29,10 @@ def read_features(X: Any, selector: str, takes_categories: bool, takes_missing: 
     if issparse(X):
         return _read_sparse(X, selector, takes_categories)
     frame = as_frame(X)
-    is_plain = np.array([dtype.kind in "biuf" for dtype in frame.dtypes], bool)
+    dtypes = frame.dtypes.tolist()
+    is_plain = np.array([dtype.kind in "biuf" for dtype in dtypes], bool)
     if is_plain.all():  # which often needs no copy
-        dtype = np.float32 if set(frame.dtypes) == {np.dtype("float32")} else float
+        dtype = np.float32 if set(dtypes) == {np.dtype("float32")} else float
         values = check_array(frame.to_numpy(dtype), dtype=dtype, ensure_all_finite=False)
         features = Features(values, ~is_plain)
     else:

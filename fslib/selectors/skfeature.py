@@ -10,12 +10,13 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from fslib.selectors.base import TIE, constant_columns
+from fslib.selectors.base import constant_columns
 from fslib.selectors.checks import check_choice
 from fslib.selectors.core.neighbours import add_differences, nearest_in_each_class
 from fslib.selectors.core.ridge import first_copies, row_norms
 from fslib.selectors.core.rounds import ridge_solver
 from fslib.selectors.robust import Robust
+from fslib.selectors.ties import TIE
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fslib.selectors.base import TIE, best
+from fslib.selectors.ties import TIE, best
 
 Subset = tuple[int, ...]
 Step = dict[str, Any]

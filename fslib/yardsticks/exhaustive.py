@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from fslib.evaluation.splits import assign_folds
-from fslib.selectors.base import Selector, best
+from fslib.selectors.base import Selector
+from fslib.selectors.ties import best
 
 MOST_SUBSETS = 100_000
 _CELLS_AT_ONCE = 2_000_000

@@ -1,12 +1,14 @@
 """AutoSelector with a part taken out, to measure what that part adds."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-from fslib.selectors.auto import AutoSelector, Pick, forward_picks
+from fslib.selectors.auto import AutoSelector
 from fslib.selectors.core.polynomials import DEGREE
 from fslib.selectors.core.terms import Terms
+from fslib.selectors.forward_selection import Pick, forward_picks
 
 # Recorded runs know these by name: "bends" is the polynomials, and "bar" the threshold.
 _WITHOUT = {"products": {"n_partners": 0}, "bar": {"strictness": 0}, "memory": {"memory": 0}, "bends": {}}
@@ -20,9 +22,9 @@ class Without(AutoSelector):
         super().__init__(n_features_to_select)
         self.part = part
 
-    def _path(self, X: np.ndarray, y: np.ndarray) -> Iterator[Pick]:
+    def _path(self, X: Any, y: np.ndarray, k: int | None) -> Iterator[Pick]:
         degree = 1 if self.part in ("bends", "all") else DEGREE
-        return forward_picks(Terms(X, self._is_category, degree), y, **_WITHOUT[self.part])
+        return forward_picks(Terms(X, self._is_category, degree), y, k, **_WITHOUT[self.part])
 
 
 no_bends, no_products, no_bar, no_memory, plain = map(Without, ["bends", "products", "bar", "memory", "all"])

@@ -19,7 +19,7 @@ import fslib
 from fslib.advice.dependence import signs_of_dependence, with_copies_together
 from fslib.advice.frames import table_of
 from fslib.advice.interval import intervals
-from fslib.advice.ranking import rank_columns
+from fslib.advice.ranking import _by_any_method, rank_columns
 from fslib.advice.size_rule import one_standard_error, steadiest
 from fslib.data.leak_checks import outlier_notices, suspicious_columns
 from fslib.errors import InputError
@@ -262,7 +262,7 @@ def test_a_target_past_what_models_can_hold():
 
 
 def test_auto_ranks_a_long_table_without_copying_it(monkeypatch):
-    monkeypatch.setattr("fslib.selectors.auto.MOST_ROWS", 500)
+    monkeypatch.setattr("fslib.selectors.forward_selection.MOST_ROWS", 500)
     X = np.random.default_rng(0).random((100_000, 40))
     table = table_of(X, X[:, 3] > 0.5, None, None)[0]
     rank_columns(table.only_rows(np.arange(100)), "auto", 1)  # the first use imports and compiles
@@ -304,3 +304,16 @@ def test_a_label_of_one_or_two_rows_does_not_spoil_the_advice():
     clean = recommend(X[:-2], y[:-2])
     assert (slipped.columns, slipped.score) == (clean.columns, clean.score)
     assert "'11' (row 299)" in " ".join(slipped.warnings)
+
+
+@given(st.integers(0, 10**6), st.sampled_from([0, 2, 4]), st.sampled_from([None, 3, 7]))
+def test_select_gives_the_picks_of_auto_in_a_fold(seed, n_classes, k):
+    rng, X, _ = noise(120, seed=seed)
+    X["kind"] = rng.choice(["a", "b", "c", "rare", None], 120, p=[0.4, 0.3, 0.2, 0.01, 0.09])
+    X["incomplete"] = X["n0"].where(rng.random(120) < 0.7)
+    signal = X["n1"] * X["n2"] + X["n1"] + 2 * (X["kind"] == "b") + X["incomplete"].isna()
+    table = as_table(X, pd.qcut(signal, n_classes).astype(str) if n_classes else np.exp(signal))
+    columns, scores = _by_any_method(table, METHODS["auto"], k)
+    ranked = rank_columns(table, "auto", k, own_size=k is None)
+    assert ranked["feature"].tolist() == [table.columns[column] for column in columns]
+    assert ranked["score"].tolist() == pytest.approx(scores)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 
 from fslib.advice.frames import table_of
 from fslib.evaluation import views
@@ -23,6 +24,8 @@ SETTINGS = {
     "balanced": FoldSettings(preparation="robust", class_weights="balanced"),
     "decisions": FoldSettings(preparation="robust", class_weights="decisions"),
 }
+SPARSE_VIEWS = "stored", "scaled"
+LEARNING_VIEWS = [name for name, view in views.VIEWS.items() if not view.by_rank and name != "stored"]
 TARGETS = {"binary": "classification", "multiclass": "classification", "regression": "regression"}
 
 
@@ -50,9 +53,15 @@ def folds(target, settings):
 
 
 def check_view(name, target):
-    first, second = (fold.view(name, TRAIN) for fold in folds(target, FoldSettings()))
     rows = slice(None) if views.VIEWS[name].by_rank else ~CHANGED
-    np.testing.assert_array_equal(first.X[rows], second.X[rows])
+    seen = []
+    for fold in folds(target, FoldSettings()):
+        if name in SPARSE_VIEWS:
+            table = replace(fold.table, X=csr_array(fold.table.X))
+            seen.append(replace(fold, table=table).view(name, TRAIN).X[rows].toarray())
+        else:
+            seen.append(fold.view(name, TRAIN).X[rows])
+    np.testing.assert_array_equal(*seen)
 
 
 def check_method(method, target, settings):
@@ -100,7 +109,7 @@ def test_every_model(model, target, settings):
     check_model(model, target, SETTINGS[settings])
 
 
-@pytest.mark.parametrize("name", [name for name, view in views.VIEWS.items() if not view.by_rank])
+@pytest.mark.parametrize("name", LEARNING_VIEWS)
 def test_a_view_that_learns_from_every_row_is_caught(name, monkeypatch):
     honest = views.VIEWS[name]
     leaky = honest._replace(make=lambda table, rows, bins: honest.make(table, ROWS >= 0, bins))

@@ -1,6 +1,7 @@
 """AutoSelector, against its equation worked by brute force, and on tables whose causes are known."""
 
 import gc
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,8 @@ from scipy import stats
 from sklearn.linear_model import Ridge
 
 from fslib import AutoSelector
-from fslib.selectors import auto
+from fslib.selectors import forward_selection
+from fslib.selectors.core import directions, forward
 from fslib.selectors.core.forward import GrowingRidge
 
 
@@ -97,8 +99,10 @@ def as_target(signal, cuts):
     return np.digitize(signal, np.quantile(signal, cuts)) if cuts else signal
 
 
+@pytest.mark.parametrize("form", ["_ByRows", "_ByTerms", "_ByCoefficients"])
 @pytest.mark.parametrize("cuts", [(), (0.7,), (0.2, 0.5, 0.9)])
-def test_it_follows_its_equation(cuts):
+def test_it_follows_its_equation(cuts, form, monkeypatch):
+    monkeypatch.setattr(forward, "directions_for", getattr(directions, form))
     frame, signal = mixed(len(cuts), 200)
     order, scores = by_brute_force(frame, as_target(signal, cuts))
     fitted = AutoSelector(1.0).fit(frame, as_target(signal, cuts))
@@ -174,7 +178,7 @@ def test_identifiers_and_empty_columns_earn_nothing():
 
 
 def test_a_sample_of_a_long_table_keeps_its_rare_class(monkeypatch):
-    monkeypatch.setattr(auto, "MOST_ROWS", 200)
+    monkeypatch.setattr(forward_selection, "MOST_ROWS", 200)
     X = np.random.default_rng(0).random((20_000, 30))
     assert AutoSelector(1).fit(X, X[:, 17] > 0.999).order_.tolist() == [17]
 
@@ -189,3 +193,23 @@ def test_a_fit_frees_its_arrays_without_the_garbage_collector():
         assert not [each for each in gc.get_objects() if isinstance(each, GrowingRidge)]
     finally:
         gc.enable()
+
+
+def test_a_category_costs_memory_by_its_rows_and_not_by_its_levels():
+    rng = np.random.default_rng(0)
+    y = np.arange(20_000) % 2
+    peaks = []
+    for n_levels in 3, 3, 100:  # the first fit compiles
+        frame = pd.DataFrame(rng.integers(n_levels, size=(20_000, 30))).astype(str).radd("level ")
+        tracemalloc.start()
+        AutoSelector(1).fit(frame, y)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[2] < 2 * peaks[1]  # one-hot encoding would take 33 times as much
+
+
+@pytest.mark.parametrize("cuts", [(), (0.2, 0.5, 0.9)])
+def test_threads_change_nothing(cuts):
+    frame, signal = mixed(0, 600, noise=40)
+    one, two = (AutoSelector(20, n_jobs=n_jobs).fit(frame, as_target(signal, cuts)) for n_jobs in (1, 2))
+    np.testing.assert_array_equal(one.scores_, two.scores_)

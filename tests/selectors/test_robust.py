@@ -14,7 +14,7 @@ from sklearn.metrics.cluster import contingency_matrix, expected_mutual_informat
 from sklearn.utils.estimator_checks import check_estimator
 
 import fslib
-from fslib.selectors.core.ranks import normal_scores, quantile_bins
+from fslib.selectors.core.ranks import normal_scores, quantile_bins, rank_shares
 from fslib.selectors.core.table import BinnedTable
 
 NAMES = "Gini ReliefF SPEC RFS CFS CMIM JMI MRMR LaplacianScore FeatureClustering"
@@ -92,3 +92,12 @@ def test_noise_gains_nothing_from_more_values(kind):
 def test_bad_arguments(options, message):
     with pytest.raises(ValueError, match=message):
         fslib.JMI(**options).fit([[0.5], [1]], [0, 1])
+
+
+@given(seeds, st.sampled_from([1.0, -1.0, 1e-310, np.finfo(float).max]))
+def test_ranks_part_values_that_differ_in_the_last_bit(seed, size):
+    rng = np.random.default_rng(seed)
+    neighbours = (np.full(8, size).view(np.int64) - np.arange(8)).view(float)
+    X = rng.choice([*neighbours, 0.0, -0.0, np.nan], (rng.integers(1, 30), 20))
+    expected = (stats.rankdata(X, axis=0, nan_policy="omit") - 0.5) / np.maximum((X == X).sum(axis=0), 1)
+    assert_allclose(rank_shares(X), np.nan_to_num(expected, nan=np.inf))

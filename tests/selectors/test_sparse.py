@@ -1,5 +1,6 @@
 """Sparse input: the picks of the dense copy, at a cost that follows the stored values."""
 
+import re
 import tracemalloc
 
 import numpy as np
@@ -8,14 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
-from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
 
 import fslib
 from fslib.data import sparse as limits
-from fslib.selectors import auto
+from fslib.selectors import forward_selection
 from fslib.selectors.core import directions, terms
+from fslib.sources import ROOT
 
 COUNTING = [fslib.JMI, fslib.CMIM, fslib.MRMR, fslib.CFS, fslib.FeatureClustering]
 every_able = pytest.mark.parametrize("kind", [fslib.AutoSelector, *COUNTING])
@@ -121,14 +120,16 @@ def test_a_table_of_zeros_gets_the_warning_of_constant_columns(kind):
         assert kind(2).fit(sparse.csr_array((10, 4)), np.arange(10) % 2).order_.tolist() == [0, 1]
 
 
-def test_a_text_pipeline_names_its_words():
+def test_the_text_pipeline_of_the_docs_names_its_words():
     rng = np.random.default_rng(0)
     filler = [f"word{number}" for number in range(500)]
     y = np.arange(300) % 2
     telling = [["dull", "awful"], ["superb", "moving"]]
     texts = [" ".join([*rng.choice(filler, 12), rng.choice(telling[label])]) for label in y]
-    pipeline = make_pipeline(CountVectorizer(), fslib.AutoSelector(100), LogisticRegression()).fit(texts, y)
-    words = pipeline[:-1].get_feature_names_out()
+    names = {"texts": texts, "labels": y}
+    exec(re.search("(?s)```python\n(.*?)```", (ROOT / "docs/methods.md").read_text())[1], names)
+    pipeline = names["pipeline"]
+    words = names["words"]
     assert len(words) == 100
     assert {"dull", "awful", "superb", "moving"} <= set(words)
     assert pipeline.predict(["simply superb", "how dull"]).tolist() == [1, 0]
@@ -163,7 +164,7 @@ def test_an_infinite_value_is_refused_by_its_place():
     [
         (limits, "MOST_COLUMNS", "6 columns, and the limit is 5"),
         (limits, "MOST_VALUES", "6 values, and the limit is 5"),
-        (auto, "MOST_COLUMNS_BY_CLASSES", "6 columns times 2 classes"),
+        (forward_selection, "MOST_COLUMNS_BY_CLASSES", "6 columns times 2 classes"),
     ],
 )
 def test_past_a_limit_it_refuses(monkeypatch, module, limit, message):

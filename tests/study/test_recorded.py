@@ -7,9 +7,10 @@ from fslib.analysis.benchmark import side_by_side
 from fslib.analysis.scores import scores_of
 from fslib.book.parameters import STEP_RUNS
 from fslib.data import expand
-from fslib.evaluation.methods import THESIS_METHODS
+from fslib.evaluation.methods import METHODS, THESIS_METHODS
 from fslib.models.registry import THESIS_MODELS
 from fslib.sources import RUNS
+from fslib.study.experiment import folds_of, prepared
 from fslib.study.protocol import PRESETS
 from fslib.study.recorded import recorded_runs
 from fslib.study.verify import verify
@@ -72,3 +73,13 @@ def test_together_they_are_under_60_mb():
 def test_a_sample_recomputes(mirror, name):
     verdict = verify(load_run(name), mirror, sample=6)
     assert (verdict.recomputed, verdict.problems) == (6, [])
+
+
+@pytest.mark.parametrize(("dataset", "number"), [("311", 3), ("311", 4), ("lymphoma", 1)])
+def test_auto_picks_as_recorded_where_a_pick_earns_its_credit_late(mirror, dataset, number):
+    run = load_run("modern")
+    table = prepared(run.manifest.source_of(dataset).load(mirror), run.protocol)
+    found = folds_of(table, run.protocol)[number].selections([METHODS["auto"]])
+    stored = run.selections.query("dataset == @dataset and fold == @number and method == 'auto'")
+    expected = dict(zip(stored["size"], map(list, stored["columns"]), strict=True))
+    assert {picks["size"]: list(picks["columns"]) for picks in found} == expected

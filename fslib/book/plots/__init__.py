@@ -8,7 +8,7 @@ from fslib.book.plots.datasets import binning, cell_draw, cells, experiment, fac
 from fslib.book.plots.diagrams import waterfall
 from fslib.book.plots.guidelines import size_and_method, trees
 from fslib.book.plots.results import advice_curves, by_size, gains, steadiness
-from fslib.book.plots.runtime import against_theory, anchors, scaling, times, trade_off
+from fslib.book.plots.runtime import against_theory, anchors, scaling, sparse_scaling, times, trade_off
 from fslib.book.plots.search import escape, optimism, paths
 from fslib.book.plots.style import labelled, markers, palette
 from fslib.book.plots.theory import boundaries, extraction, peaking, useless
@@ -17,7 +17,7 @@ __all__ = [
     "use_style", "labelled", "palette", "markers",
     "useless", "peaking", "extraction", "boundaries",
     "funnel", "factors", "cells", "cell_draw", "experiment", "binning",
-    "times", "scaling", "against_theory", "anchors", "trade_off",
+    "times", "scaling", "sparse_scaling", "against_theory", "anchors", "trade_off",
     "by_size", "gains", "steadiness", "waterfall", "critical_difference", "trees", "size_and_method",
     "paths", "escape", "optimism", "relevance_and_redundancy", "confusions", "rivals",
     "standings", "leaderboards", "by_model", "for_each_model", "causes_found", "size_and_classes",

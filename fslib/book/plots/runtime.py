@@ -63,6 +63,17 @@ def scaling(grown: pd.DataFrame, cap: float) -> Figure:
     return figure
 
 
+def sparse_scaling(grown: pd.DataFrame) -> Figure:
+    """Time against the stored values of a sparse table."""
+    figure, [ax] = panels(1, 1, 3.2)
+    for method, fits in grown.groupby("method", sort=False):
+        yardstick = {} if method in METHODS else {"color": INK, "marker": ".", "linestyle": ":"}
+        ax.plot(fits["values"], fits["seconds"], **look(method, **yardstick))
+    ax.set(xscale="log", yscale="log", xlabel="stored values", ylabel="CPU seconds")
+    shared_legend(figure)
+    return figure
+
+
 def anchors(draws: pd.DataFrame) -> Figure:
     """Agreement with the exact ranking against the number of anchor rows."""
     figure, axes = panels(1, 2, 3.0, sharex=True)

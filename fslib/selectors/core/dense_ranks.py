@@ -13,10 +13,10 @@ from scipy.sparse import issparse
 from fslib.selectors.core import polynomials
 from fslib.selectors.core.jit import in_parts
 from fslib.selectors.core.polynomials import DEGREE, FACTORS, newton_basis, tiled, tiles_for, write_tiles
-from fslib.selectors.core.ranks import centred_ranks
+from fslib.selectors.core.ranks import as_rows, centred_ranks
 
 _CELLS = 60_000  # ranked at a time, so that they stay in the cache
-_LEAST_COLUMNS = 4  # ranked at a time, or each cell of a row-major table would cost a read from memory
+_LEAST_COLUMNS = 8  # ranked at a time, or each cell of a row-major table would cost a read from memory
 _TRIANGLE = np.array(
     [[max(a, b) * (max(a, b) + 1) // 2 + min(a, b) for a in range(DEGREE + 1)] for b in range(DEGREE + 1)]
 )
@@ -38,10 +38,10 @@ class DenseRanks:
         def rank(start: int, stop: int) -> None:
             for first in range(start, stop, step):
                 part = slice(first, min(first + step, stop))
-                values = np.array((X[:, part].toarray() if issparse(X) else X[:, part]).T, float, order="C")
+                values = as_rows(X[:, part].toarray() if issparse(X) else X[:, part])
                 for column in instead.keys() & range(part.start, part.stop):
                     values[column - first] = instead[column]
-                ranks = centred_ranks(values, repeats).astype(np.float32)
+                ranks = centred_ranks(values, repeats, np.float32)
                 self._nodes[part] = polynomials.nodes_of(ranks)
                 write_tiles(ranks, self._ranks, first)
 
@@ -53,11 +53,12 @@ class DenseRanks:
         #: Which polynomials are not zero.
         self.varies = self._mixing.any(axis=2).T
 
-    def factors_from(self, vectors: np.ndarray) -> np.ndarray:
-        """Up to FACTORS vectors, as ``write_sums`` takes them. Each has a place along the second axis."""
-        factors = tiles_for(FACTORS, self._n_rows)
-        write_tiles(vectors, factors, 0)
-        return factors
+    def new_factors(self) -> np.ndarray:
+        """Room for FACTORS vectors, as ``write_sums`` takes them."""
+        return tiles_for(FACTORS, self._n_rows)
+
+    def set_factor(self, factors: np.ndarray, place: int, vector: np.ndarray) -> None:
+        write_tiles(vector[None], factors, place)
 
     def values(self) -> np.ndarray:
         """Every polynomial, indexed by ``[degree, row, column]``."""
@@ -65,32 +66,24 @@ class DenseRanks:
         basis = np.array(newton_basis(ranks.astype(float), self._nodes.T))
         return np.einsum("ckb,brc->krc", self._mixing[:, :, 1:], basis) + self._mixing[:, :, 0].T[:, None]
 
-    def polynomial(self, power: int, column: int) -> np.ndarray:
+    def polynomial(self, which: int, column: int) -> np.ndarray:
         """One column's values, where the line is number 0."""
-        ranks = self._ranks[:, column].astype(float).ravel()[: self._n_rows]
-        if power == 0:
-            return ranks * self._scales[column]
-        constant, *coefficients = self._mixing[column, power]
-        return constant + np.dot(coefficients, newton_basis(ranks, self._nodes[column]))
+        values = np.empty(self._ranks[:, column].shape)
+        polynomials.write_polynomial(
+            self._ranks, column, self._nodes[column], self._mixing[column, which], values
+        )
+        return values.ravel()[: self._n_rows]
 
     def write_sums(
-        self, vector: np.ndarray, factors: np.ndarray, columns: np.ndarray, out: np.ndarray
+        self, vector: np.ndarray, factors: np.ndarray, n_factors: int, columns: np.ndarray, out: np.ndarray
     ) -> None:
         """The vector's dot with the line times each factor, and then with each polynomial.
 
-        Only these columns' need be right.
+        Only these columns' need be right, and only for the first ``n_factors`` factors.
         """
         sums = np.zeros((len(self._all), FACTORS + DEGREE))
-        self._run(polynomials.add_sums, columns, self._nodes, tiled(vector[None]), factors, sums)
+        self._run(polynomials.add_sums, columns, self._nodes, tiled(vector[None]), factors, n_factors, sums)
         polynomials.mix(sums, vector.sum(), self._mixing, out)
-
-    def product_sums(self, vector: np.ndarray, batch: np.ndarray) -> np.ndarray:
-        """The vector's dot with the line times each of up to FACTORS others."""
-        sums = np.zeros((len(self._all), FACTORS))
-        self._run(
-            polynomials.add_product_sums, self._all, tiled(vector[None]), self.factors_from(batch), sums
-        )
-        return sums.T[: len(batch)] * self._scales
 
     def polynomial_squares(self, weights: np.ndarray) -> np.ndarray:
         """Each polynomial's weighted sum of squares."""
@@ -107,7 +100,7 @@ class DenseRanks:
         self._run(polynomials.add_moments, self._all, self._nodes, tiled(weights[None]), triangles)
         return triangles.take(_TRIANGLE, axis=1)
 
-    def _run(self, kernel: Callable[..., None], columns: np.ndarray, *operands: np.ndarray) -> None:
+    def _run(self, kernel: Callable[..., None], columns: np.ndarray, *operands: Any) -> None:
         """Each column is one thread's, so the sums do not depend on the number of threads."""
         in_parts(
             lambda start, stop: kernel(self._ranks, columns[start:stop], *operands),

@@ -25,21 +25,22 @@ def centred(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
 class _Directions:
     """Those so far, as the rows of ``_kept``."""
 
-    def __init__(self, terms: Terms, weights: np.ndarray, length: int) -> None:
+    def __init__(self, terms: Terms, weights: np.ndarray, width: int) -> None:
         self._terms = terms
         self._weights = weights
-        self._kept = self._room = np.empty((0, length))
+        self._kept = self._room = np.empty((0, width))
 
     def _term(self, number: int) -> np.ndarray:
         return centred(self._terms.values(number), self._weights)
 
     def _keep(self, direction: np.ndarray) -> None:
-        """If it is longer than the earlier ones, they gain zeros."""
-        count, length = self._kept.shape
+        """Coefficients are one longer each time, and the earlier directions gain a zero."""
+        count, width = self._kept.shape
         if count == len(self._room):  # it grows by half, since a copy costs as much as a step
             spare = max(count // 2, 16)
-            self._room = np.zeros((count + spare, length + spare * (len(direction) - length)))
-            self._room[:count, :length] = self._kept
+            widens = len(direction) > width
+            self._room = np.zeros((count + spare, width + spare if widens else width))
+            self._room[:count, :width] = self._kept
         self._kept = self._room[: count + 1, : len(direction)]
         self._kept[count] = direction
 
@@ -50,10 +51,10 @@ class _ByRows(_Directions):
     def __init__(self, terms: Terms, weights: np.ndarray) -> None:
         super().__init__(terms, weights, terms.n_rows)
 
-    def add(self, number: int, length: float, columns: np.ndarray) -> np.ndarray:
+    def add(self, number: int, norm: float, columns: np.ndarray) -> np.ndarray:
         values = self._term(number)
         along_earlier = self._kept @ (self._weights * values)
-        direction = (values - along_earlier @ self._kept) / length
+        direction = (values - along_earlier @ self._kept) / norm
         self._keep(direction)
         return self._terms.dot(self._weights * direction, columns)
 
@@ -70,12 +71,13 @@ class _ByTerms(_Directions):
     def __init__(self, terms: Terms, weights: np.ndarray) -> None:
         super().__init__(terms, weights, terms.count)
         self._chosen: list[int] = []
+        self._norms: list[float] = []
 
-    def add(self, number: int, length: float, columns: np.ndarray) -> np.ndarray:
+    def add(self, number: int, norm: float, columns: np.ndarray) -> np.ndarray:
         dots = self._terms.dot(self._weights * self._term(number), columns)
-        overlaps = (dots - self._kept[:, number] @ self._kept) / length
+        overlaps = (dots - self._kept[:, number] @ self._kept) / norm
         self._keep(overlaps)
-        self._kept[-1, number] = length  # which has the term's own penalty in it
+        self._norms.append(norm)
         self._chosen.append(number)
         return overlaps
 
@@ -84,6 +86,7 @@ class _ByTerms(_Directions):
 
     def overlaps(self, dots: Iterator[np.ndarray], new: slice) -> Iterable[np.ndarray]:
         triangle = self._kept[:, self._chosen]
+        np.fill_diagonal(triangle, self._norms)  # which have each term's own penalty in them
         overlaps = solve_triangular(triangle, np.array(list(dots)), trans="T", check_finite=False)
         self._kept[:, new] = overlaps
         return np.ascontiguousarray(overlaps)
@@ -102,10 +105,10 @@ class _ByCoefficients(_Directions):
         self._means = np.empty(0)  # of the directions
         self._totals = terms.dot(weights, np.arange(terms.n_columns))
 
-    def add(self, number: int, length: float, columns: np.ndarray) -> np.ndarray:
+    def add(self, number: int, norm: float, columns: np.ndarray) -> np.ndarray:
         values = self._terms.values(number)
         along_earlier = self._kept @ (self._chosen @ (self._weights * centred(values, self._weights)))
-        coefficients = np.append(-along_earlier @ self._kept, 1) / length
+        coefficients = np.append(-along_earlier @ self._kept, 1) / norm
         self._keep(coefficients)
         self._chosen = vstack([self._chosen, csr_array(values[None] - np.median(values))], format="csr")
 

@@ -31,10 +31,10 @@ class GrowingRidge:
 
         columns = np.arange(terms.n_columns)
         self._covariance = np.array([terms.dot(weights * target, columns) for target in self._targets])
-        length = terms.squares(weights) + penalty
-        self._variance = length - terms.dot(weights, columns) ** 2 / weights.sum()
+        squared_norm = terms.squares(weights) + penalty
+        self._variance = squared_norm - terms.dot(weights, columns) ** 2 / weights.sum()
         #: The share of the loss that each term would gain if the residuals were noise.
-        self.noise = terms.squares(weights**2) / length / terms.n_rows
+        self.noise = terms.squares(weights**2) / squared_norm / terms.n_rows
 
     def gains(self) -> np.ndarray:
         """How far each term would lower the loss."""
@@ -44,9 +44,9 @@ class GrowingRidge:
     def add(self, numbers: Iterable[int], columns: np.ndarray) -> None:
         """Take these terms in. Only the terms of these columns, which include theirs, are kept up to date."""
         for number in numbers:
-            length = np.sqrt(self._variance[number])
-            explained = self._covariance[:, number] / length
-            overlaps = self._directions.add(number, length, columns)
+            norm = np.sqrt(self._variance[number])
+            explained = self._covariance[:, number] / norm
+            overlaps = self._directions.add(number, norm, columns)
             _discount(overlaps, explained, self._covariance, self._variance)
             self._explained.append(explained)
             self.loss -= explained @ explained
@@ -56,13 +56,13 @@ class GrowingRidge:
         new = self._terms.add_partner(column)
         weights = self._weights
         squares, doubly_weighted = self._terms.newest_squares(np.array([weights, weights**2]))
-        length = squares + self._penalty
-        self.noise[new] = doubly_weighted / length / len(weights)
+        squared_norm = squares + self._penalty
+        self.noise[new] = doubly_weighted / squared_norm / len(weights)
 
         vectors = chain(self._targets, [np.ones(len(weights))], self._directions.vectors())
         dots = self._terms.newest_dots(weights, vectors)
         covariance = np.array([next(dots) for _ in self._targets])
-        variance = length - next(dots) ** 2 / weights.sum()
+        variance = squared_norm - next(dots) ** 2 / weights.sum()
         for overlaps, explained in zip(self._directions.overlaps(dots, new), self._explained, strict=True):
             _discount(overlaps, explained, covariance, variance)
         self._covariance[:, new] = covariance

@@ -12,7 +12,7 @@ import numpy as np
 from fslib.selectors.core.jit import compiled
 from fslib.selectors.core.table import BinnedTable
 
-_MARGIN = 1e-12  # must equal base.TIE: a column this close to the best ties with it
+_MARGIN = 1e-12  # must equal ties.TIE: a column this close to the best ties with it
 _ZERO = 1e-13  # information is never negative, so a minimum this small is final
 
 

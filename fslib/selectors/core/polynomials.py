@@ -21,7 +21,7 @@ from fslib.selectors.core.jit import compiled, fused
 from fslib.selectors.core.lanes import aligned_bytes
 
 DEGREE = 4
-FACTORS = 10  # so many sums fit in the registers together
+FACTORS = 10  # vectors that one pass multiplies a column by
 _TILE = 256  # rows
 
 
@@ -36,9 +36,9 @@ def tiles_for(n_vectors: int, n_rows: int, dtype: type = float) -> np.ndarray:
 def write_tiles(vectors: np.ndarray, tiles: np.ndarray, first: int) -> None:
     """Put the vectors in their tiles, from the place ``first`` on."""
     length = tiles.shape[2]
-    for at, vector in enumerate(vectors):
+    for at in range(len(vectors)):
         for tile in range(len(tiles)):
-            source = vector[tile * length : (tile + 1) * length]
+            source = vectors[at, tile * length : (tile + 1) * length]
             target = tiles[tile, first + at]
             for row in range(len(source)):
                 target[row] = source[row]
@@ -123,28 +123,35 @@ def add_moments(
 
 
 @fused
-def _add_polynomials(cells: np.ndarray, nodes: np.ndarray, vector: np.ndarray, sums: np.ndarray) -> None:
-    """The vector's dot with the basis of degree 1 and up, for one tile of one column."""
-    s1 = s2 = s3 = s4 = 0.0
+def _add_first_sums(
+    cells: np.ndarray, z: np.ndarray, vector: np.ndarray, factors: np.ndarray, sums: np.ndarray
+) -> None:
+    """For one tile of one column: the sums of three products, and of the basis from degree 1 on."""
+    s0 = s1 = s2 = b1 = b2 = b3 = b4 = 0.0
     for row in range(len(cells)):
-        b1, b2, b3, b4 = _newton_basis(np.float64(cells[row]), nodes)
-        s1 += b1 * vector[row]
-        s2 += b2 * vector[row]
-        s3 += b3 * vector[row]
-        s4 += b4 * vector[row]
-    for power, total in enumerate((s1, s2, s3, s4)):
+        u = np.float64(cells[row])
+        weighted = u * vector[row]
+        s0 += weighted * factors[0, row]
+        s1 += weighted * factors[1, row]
+        s2 += weighted * factors[2, row]
+        term = vector[row] * (u - z[0])
+        b1 += term
+        term *= u - z[1]
+        b2 += term
+        term *= u - z[2]
+        b3 += term
+        b4 += term * (u - z[3])
+    for at, total in enumerate((s0, s1, s2)):
+        sums[at] += total
+    for power, total in enumerate((b1, b2, b3, b4)):
         sums[FACTORS + power] += total
 
 
 @fused
-def _add_products(cells: np.ndarray, vector: np.ndarray, factors: np.ndarray, sums: np.ndarray) -> None:
-    """The vector's dot with the ranks times each factor, for one tile of one column."""
-    s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = s8 = s9 = 0.0
+def _add_other_sums(cells: np.ndarray, vector: np.ndarray, factors: np.ndarray, sums: np.ndarray) -> None:
+    s3 = s4 = s5 = s6 = s7 = s8 = s9 = 0.0
     for row in range(len(cells)):
         weighted = cells[row] * vector[row]
-        s0 += weighted * factors[0, row]
-        s1 += weighted * factors[1, row]
-        s2 += weighted * factors[2, row]
         s3 += weighted * factors[3, row]
         s4 += weighted * factors[4, row]
         s5 += weighted * factors[5, row]
@@ -152,8 +159,8 @@ def _add_products(cells: np.ndarray, vector: np.ndarray, factors: np.ndarray, su
         s7 += weighted * factors[7, row]
         s8 += weighted * factors[8, row]
         s9 += weighted * factors[9, row]
-    for at, total in enumerate((s0, s1, s2, s3, s4, s5, s6, s7, s8, s9)):
-        sums[at] += total
+    for at, total in enumerate((s3, s4, s5, s6, s7, s8, s9)):
+        sums[3 + at] += total
 
 
 @fused
@@ -163,22 +170,32 @@ def add_sums(
     nodes: np.ndarray,
     vector: np.ndarray,
     factors: np.ndarray,
+    n_factors: int,
     sums: np.ndarray,
 ) -> None:
-    """For each of the columns, the sums of its products and then those of its basis."""
+    """For each of the columns: the vector's dot with its ranks times each factor, and then with its basis.
+
+    That takes two loops, since only about seven sums fit in the registers together.
+    """
     for tile in range(len(ranks)):
         for column in columns:
-            _add_products(ranks[tile, column], vector[tile, 0], factors[tile], sums[column])
-            _add_polynomials(ranks[tile, column], nodes[column], vector[tile, 0], sums[column])
+            cells = ranks[tile, column]
+            _add_first_sums(cells, nodes[column], vector[tile, 0], factors[tile], sums[column])
+            if n_factors > 3:
+                _add_other_sums(cells, vector[tile, 0], factors[tile], sums[column])
 
 
 @fused
-def add_product_sums(
-    ranks: np.ndarray, columns: np.ndarray, vector: np.ndarray, factors: np.ndarray, sums: np.ndarray
+def write_polynomial(
+    ranks: np.ndarray, column: int, nodes: np.ndarray, mixing: np.ndarray, values: np.ndarray
 ) -> None:
+    """One of a column's polynomials, from its row of the mixing. Both ranks and values are in tiles."""
     for tile in range(len(ranks)):
-        for column in columns:
-            _add_products(ranks[tile, column], vector[tile, 0], factors[tile], sums[column])
+        cells = ranks[tile, column]
+        of_tile = values[tile]
+        for row in range(len(cells)):
+            b1, b2, b3, b4 = _newton_basis(np.float64(cells[row]), nodes)
+            of_tile[row] = mixing[0] + mixing[1] * b1 + mixing[2] * b2 + mixing[3] * b3 + mixing[4] * b4
 
 
 @fused

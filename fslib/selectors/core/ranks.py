@@ -31,13 +31,18 @@ def by_frequency(values: np.ndarray, training: np.ndarray | None = None) -> np.n
     return order.argsort()[codes]
 
 
+def as_rows(X: np.ndarray) -> np.ndarray:
+    """The columns as rows, with infinity for a missing value."""
+    values = np.array(X.T, float, order="C")
+    return np.fmin(values, np.inf, out=values)
+
+
 def _by_column(X: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
-    """A few columns at a time, as rows, with infinity for a missing value."""
+    """``as_rows``, for a few columns at a time."""
     step = max(_CELLS // len(X), 1)
     for first in range(0, X.shape[1], step):
-        values = np.array(X[:, first : first + step].T, float, order="C")
-        values[np.isnan(values)] = np.inf
-        yield slice(first, first + step), values
+        columns = slice(first, first + step)
+        yield columns, as_rows(X[:, columns])
 
 
 @compiled
@@ -91,71 +96,76 @@ def quantile_bins(X: np.ndarray, n_bins: int, repeats: int = 1) -> np.ndarray:
 
 
 @compiled
-def _mark_unsorted(columns: np.ndarray, orders: np.ndarray, is_unsorted: np.ndarray) -> None:
-    for column, values in enumerate(columns):
-        order = orders[column]
-        descents = 0
-        for at in range(1, len(order)):
-            descents += values[order[at]] < values[order[at - 1]]
-        is_unsorted[column] = descents > 0
+def _write_ranks(
+    values: np.ndarray, keys: np.ndarray, place_bits: int, repeats: int, ranks: np.ndarray
+) -> bool:
+    """For each finite value, the number of values under it less the number over it. False if out of order.
 
-
-def _sorting(columns: np.ndarray) -> np.ndarray:
-    """``np.argsort`` of each row, in a third of the time: a sort carries the places in the last bits."""
-    places = np.arange(columns.shape[1])
-    last_bits = 2 ** int(places[-1]).bit_length() - 1
-    keys = np.minimum(columns, np.finfo(float).max)  # infinity has no bits to spare
-    bits = keys.view(np.int64)
-    bits &= ~last_bits
-    bits |= places
-    keys.sort()
-    bits &= last_bits
-    # Values that differ only in those last bits need the slow way.
-    is_unsorted = np.empty(len(columns), bool)
-    _mark_unsorted(columns, bits, is_unsorted)
-    bits[is_unsorted] = np.argsort(columns[is_unsorted])
-    return bits
+    A key has a value's place in its ``place_bits``. Keys whose other bits differ belong to different values.
+    """
+    shown = 0
+    for value in values:
+        shown += value < np.inf
+    start = 0
+    below = 0
+    for stop in range(1, shown + 1):
+        first = keys[start] & place_bits
+        if stop < shown and (keys[stop] ^ keys[start]) & ~place_bits == 0:
+            if values[keys[stop] & place_bits] < values[first]:
+                return False
+            if values[keys[stop] & place_bits] == values[first]:
+                continue
+        length = stop - start + (repeats - 1 if repeats > 1 and values[first] == values[-1] else 0)
+        above = shown + repeats - 1 - below - length
+        for at in range(start, stop):
+            ranks[keys[at] & place_bits] = below - above
+        start = stop
+        below += length
+    # Beside the largest float, a missing value may have been sorted too early.
+    return shown == 0 or values[keys[shown - 1] & place_bits] < np.inf
 
 
 @compiled
-def _to_ranks(values: np.ndarray, orders: np.ndarray, repeats: int) -> None:
-    """Replace each finite value by the number of values under it, less the number over it."""
-    for column in range(len(values)):
-        cells = values[column]
-        order = orders[column]
-        repeated = cells[-1]
-        shown = 0
-        for cell in cells:
-            shown += cell < np.inf
-        start = 0
-        below = 0
-        for stop in range(1, shown + 1):
-            value = cells[order[start]]
-            if stop == shown or cells[order[stop]] != value:
-                length = stop - start + (repeats - 1 if value == repeated else 0)
-                above = shown + repeats - 1 - below - length
-                for row in order[start:stop]:
-                    cells[row] = below - above
-                start = stop
-                below += length
+def _write_all_ranks(
+    columns: np.ndarray,
+    keys: np.ndarray,
+    place_bits: int,
+    repeats: int,
+    ranks: np.ndarray,
+    is_done: np.ndarray,
+) -> None:
+    for at in range(len(columns)):
+        is_done[at] = _write_ranks(columns[at], keys[at], place_bits, repeats, ranks[at])
 
 
-def centred_ranks(columns: np.ndarray, repeats: int = 1) -> np.ndarray:
-    """In place, for columns given as rows: whole numbers in their order, with mean 0. NaN becomes 0."""
-    is_missing = np.isnan(columns)
-    columns[is_missing] = np.inf
-    _to_ranks(columns, _sorting(columns), repeats)
-    columns[is_missing] = 0
-    return columns
+def centred_ranks(columns: np.ndarray, repeats: int = 1, dtype: type = float) -> np.ndarray:
+    """For columns given as rows: whole numbers in their order, with mean 0. Infinity, for missing, gets 0."""
+    # A sort takes a third of the time of an argsort, so each value carries its place in its last bits.
+    places = np.arange(columns.shape[1])
+    place_bits = 2 ** int(places[-1]).bit_length() - 1
+    marked = np.minimum(columns, np.finfo(float).max) + 0.0  # infinity has no bits to spare; one zero
+    keys = marked.view(np.int64)
+    keys &= ~place_bits
+    keys |= places
+    marked.sort()
+
+    ranks: np.ndarray = np.zeros(columns.shape, dtype)
+    is_done = np.empty(len(columns), bool)
+    _write_all_ranks(columns, keys, place_bits, repeats, ranks, is_done)
+    for at in np.flatnonzero(~is_done):  # some values differ only in those last bits
+        ranks[at] = 0
+        _write_ranks(columns[at], np.argsort(columns[at]), place_bits, repeats, ranks[at])
+    return ranks
 
 
 def rank_shares(X: np.ndarray, repeats: int = 1) -> np.ndarray:
     """The share of its column under each value, counting its equals as half. NaN becomes infinite."""
     shares = np.empty(X.shape)
     for columns, values in _by_column(X):
-        n_present = np.maximum(np.isfinite(values).sum(axis=1, keepdims=True) + repeats - 1, 1)
-        _to_ranks(values, _sorting(values), repeats)
-        shares[:, columns] = ((values + n_present) / (2 * n_present)).T
+        is_present = values < np.inf
+        n_present = np.maximum(is_present.sum(axis=1, keepdims=True) + repeats - 1, 1)
+        found = (centred_ranks(values, repeats) + n_present) / (2 * n_present)
+        shares[:, columns] = np.where(is_present, found, np.inf).T
     return shares
 
 

@@ -46,9 +46,9 @@ def _drain(sums: np.ndarray, totals: np.ndarray, constants: np.ndarray, out: np.
         of_column = sums[column]
         for at in range(FACTORS):
             out[at, column] = of_column[at] + totals[at] * constants[0, column]
-        for power in range(DEGREE):
-            at = _POLYNOMIALS + power
-            out[FACTORS + power, column] = of_column[at] + totals[at] * constants[power, column]
+        for which in range(DEGREE):
+            at = _POLYNOMIALS + which
+            out[FACTORS + which, column] = of_column[at] + totals[at] * constants[which, column]
         for at in range(SUMS):
             of_column[at] = 0
 
@@ -69,48 +69,41 @@ class SparseRanks:
         self._by_columns = csc_array((np.empty(X.nnz, np.int32), X.indices, X.indptr), X.shape)
         self._by_columns.data[self._by_rows.data] = np.arange(X.nnz, dtype=np.int32)
         self._parts = np.empty((X.nnz, DEGREE))
-        for power, values in enumerate(stored):
-            values -= for_each_entry(X, self._constants[power])
-            self._parts[:, power] = values[self._by_rows.data]
+        for which, values in enumerate(stored):
+            values -= for_each_entry(X, self._constants[which])
+            self._parts[:, which] = values[self._by_rows.data]
         self._sums = aligned_bytes(X.shape[1], SUMS * 8).view(float)
 
-    def factors_from(self, vectors: np.ndarray) -> np.ndarray:
-        factors = np.zeros((self._shape[0], FACTORS))
-        factors[:, : len(vectors)] = vectors.T
-        return factors
+    def new_factors(self) -> np.ndarray:
+        return np.zeros((self._shape[0], FACTORS))
 
-    def polynomial(self, power: int, column: int) -> np.ndarray:
+    def set_factor(self, factors: np.ndarray, place: int, vector: np.ndarray) -> None:
+        factors[:, place] = vector
+
+    def polynomial(self, which: int, column: int) -> np.ndarray:
         stored = slice(*self._by_columns.indptr[column : column + 2])
-        values = np.full(self._shape[0], self._constants[power, column])
-        values[self._by_columns.indices[stored]] += self._parts[self._by_columns.data[stored], power]
+        values = np.full(self._shape[0], self._constants[which, column])
+        values[self._by_columns.indices[stored]] += self._parts[self._by_columns.data[stored], which]
         return values
 
     def write_sums(
-        self, vector: np.ndarray, factors: np.ndarray, columns: np.ndarray, out: np.ndarray
+        self, vector: np.ndarray, factors: np.ndarray, n_factors: int, columns: np.ndarray, out: np.ndarray
     ) -> None:
-        self._write(np.flatnonzero(vector), vector, factors, out)
-
-    def product_sums(self, vector: np.ndarray, batch: np.ndarray) -> np.ndarray:
-        out = np.empty((FACTORS + DEGREE, self._shape[1]))
-        self._write(np.flatnonzero(batch.any(axis=0)), vector, self.factors_from(batch), out)
-        return out[: len(batch)]
+        scratch = np.zeros((2, SUMS))
+        by_rows = self._by_rows.indptr, self._by_rows.indices, self._parts
+        _add_parts(by_rows, np.flatnonzero(vector != 0), vector, factors, self._sums, scratch)
+        _drain(self._sums, scratch[0], self._constants, out)
 
     def polynomial_squares(self, weights: np.ndarray) -> np.ndarray:
-        return np.array([self._squares(power, weights[None])[0] for power in range(DEGREE)])
+        return np.array([self._squares(which, weights[None])[0] for which in range(DEGREE)])
 
     def line_squares(self, weights: np.ndarray) -> np.ndarray:
         return self._squares(0, weights)
 
-    def _write(self, rows: np.ndarray, vector: np.ndarray, factors: np.ndarray, out: np.ndarray) -> None:
-        scratch = np.zeros((2, SUMS))
-        by_rows = self._by_rows.indptr, self._by_rows.indices, self._parts
-        _add_parts(by_rows, rows, vector, factors, self._sums, scratch)
-        _drain(self._sums, scratch[0], self._constants, out)
-
-    def _squares(self, power: int, weights: np.ndarray) -> np.ndarray:
+    def _squares(self, which: int, weights: np.ndarray) -> np.ndarray:
         """From (part + constant)² = part² + 2 part constant + constant²."""
-        part = self._parts[:, power].copy()
-        constants = self._constants[power]
+        part = self._parts[:, which].copy()
+        constants = self._constants[which]
         of_squares, of_parts = (
             weights @ csr_array((values, self._by_rows.indices, self._by_rows.indptr), self._shape)
             for values in (part**2, part)

@@ -9,7 +9,7 @@ term, which is zero where the column has none, as it is for a partner that is st
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,8 @@ from fslib.selectors.core.levels import Levels, level_codes
 from fslib.selectors.core.polynomials import DEGREE, FACTORS
 from fslib.selectors.core.sparse_ranks import SparseRanks
 
-PARTNERS = FACTORS
+PARTNERS = FACTORS  # the compiled loops are written out for so many
+# The numbers of two blocks.
 MAIN = PARTNERS
 MISSING = MAIN + DEGREE
 _SPARSE_UP_TO = 0.1  # the share of cells that are not zero, where both forms take about as much memory
@@ -51,7 +52,7 @@ class Terms:
         self.count = self._first_level + len(self._level_blocks)
 
         self._partners: list[int] = []
-        self._factors = self._ranks.factors_from(np.empty((0, self.n_rows)))
+        self._factors = self._ranks.new_factors()  # the partners' lines
         #: Blocks by columns: how many terms each has, products aside.
         self.sizes = self.by_block(self._numbered(self._ranks.varies, 1)).astype(np.uint8)
 
@@ -81,19 +82,22 @@ class Terms:
     def dot(self, vector: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """The vector's dot with every term. Only those of these columns need be right."""
         dots = np.empty(self.count)
-        self._ranks.write_sums(vector, self._factors, columns, dots[: self._first_level].reshape(MISSING, -1))
+        by_blocks = dots[: self._first_level].reshape(MISSING, -1)
+        self._ranks.write_sums(vector, self._factors, len(self._partners), columns, by_blocks)
         dots[self._first_level :] = self._levels.sums(vector)
         return dots
 
     def squares(self, weights: np.ndarray) -> np.ndarray:
         """Every term's weighted sum of squares, products aside."""
+        if np.ptp(weights) == 0:  # each has a mean square of 1
+            return self._numbered(self._ranks.varies, 1) * weights.sum()
         return self._numbered(self._ranks.polynomial_squares(weights), self._levels.squares(weights))
 
     def add_partner(self, column: int) -> slice:
         """Give every column its product with this one, and return the numbers of those terms."""
         block = len(self._partners)
         self._partners.append(column)
-        self._factors[:, block] = self._ranks.factors_from(self._line(column)[None])[:, 0]
+        self._ranks.set_factor(self._factors, block, self._line(column))
         return slice(block * self.n_columns, (block + 1) * self.n_columns)
 
     def newest_squares(self, weights: np.ndarray) -> np.ndarray:
@@ -104,9 +108,13 @@ class Terms:
         """Each vector's weighted dot with the newest partner's products. One pass serves several vectors."""
         weighted = weights * self._line(self._partners[-1])
         remaining = iter(vectors)
+        factors = self._ranks.new_factors()
         for first in remaining:
-            batch = np.array([first, *islice(remaining, FACTORS - 1)])
-            yield from self._ranks.product_sums(weighted, batch)
+            for place, vector in enumerate(chain([first], islice(remaining, FACTORS - 1))):
+                self._ranks.set_factor(factors, place, vector)
+            sums = np.empty((MISSING, self.n_columns))
+            self._ranks.write_sums(weighted, factors, place + 1, np.arange(self.n_columns), sums)
+            yield from sums[: place + 1]
 
     def _line(self, column: int) -> np.ndarray:
         return self._ranks.polynomial(0, column)
