@@ -12,7 +12,15 @@ from scipy.sparse import issparse
 
 from fslib.selectors.core import polynomials
 from fslib.selectors.core.jit import in_parts
-from fslib.selectors.core.polynomials import DEGREE, FACTORS, newton_basis, tiled, tiles_for, write_tiles
+from fslib.selectors.core.polynomials import (
+    DEGREE,
+    FACTORS,
+    IN_ONE_LOOP,
+    newton_basis,
+    tiled,
+    tiles_for,
+    write_tiles,
+)
 from fslib.selectors.core.ranks import as_rows, centred_ranks
 
 _CELLS = 60_000  # ranked at a time, so that they stay in the cache
@@ -24,6 +32,8 @@ _TRIANGLE = np.array(
 
 class DenseRanks:
     """Four bytes a cell. ``instead`` replaces some of X's columns. The last row counts ``repeats`` times."""
+
+    n_products = IN_ONE_LOOP  # that one pass of ``products`` gives
 
     def __init__(
         self, X: Any, instead: dict[int, np.ndarray], degree: int, n_jobs: int | None = None, repeats: int = 1
@@ -84,6 +94,12 @@ class DenseRanks:
         sums = np.zeros((len(self._all), FACTORS + DEGREE))
         self._run(polynomials.add_sums, columns, self._nodes, tiled(vector[None]), factors, n_factors, sums)
         polynomials.mix(sums, vector.sum(), self._mixing, out)
+
+    def products(self, vector: np.ndarray, factors: np.ndarray) -> np.ndarray:
+        """Only the vector's dots with the line times the first factors, in half the time."""
+        sums = np.zeros((len(self._all), IN_ONE_LOOP))
+        self._run(polynomials.add_products, self._all, tiled(vector[None]), factors, sums)
+        return np.multiply(sums.T, self._scales, order="C")
 
     def polynomial_squares(self, weights: np.ndarray) -> np.ndarray:
         """Each polynomial's weighted sum of squares."""

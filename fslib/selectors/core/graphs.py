@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 _BLOCK = 128
-_FAR = -80.0  # exp is slow where it underflows, and a similarity under e^-80 changes no sum
+_FAR = -80.0  # exp is slow, and a similarity under e^-80 changes no sum
 
 
 def _rbf_blocks(X: np.ndarray, gamma: float, n: int) -> Iterator[tuple[slice, slice, np.ndarray]]:
@@ -25,7 +25,8 @@ def _rbf_blocks(X: np.ndarray, gamma: float, n: int) -> Iterator[tuple[slice, sl
             exponent = left[rows] @ right[columns].T
             if rows == columns:
                 np.fill_diagonal(exponent, 0)
-            yield rows, columns, np.exp(exponent.clip(_FAR, 0, out=exponent), out=exponent)
+            np.minimum(exponent, 0, out=exponent)
+            yield rows, columns, np.exp(exponent, out=np.zeros_like(exponent), where=exponent > _FAR)
 
 
 def rbf_graph(X: np.ndarray, gamma: float) -> np.ndarray:

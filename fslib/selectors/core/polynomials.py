@@ -22,6 +22,7 @@ from fslib.selectors.core.lanes import aligned_bytes
 
 DEGREE = 4
 FACTORS = 10  # vectors that one pass multiplies a column by
+IN_ONE_LOOP = 7  # sums that fit in the registers together
 _TILE = 256  # rows
 
 
@@ -148,19 +149,30 @@ def _add_first_sums(
 
 
 @fused
-def _add_other_sums(cells: np.ndarray, vector: np.ndarray, factors: np.ndarray, sums: np.ndarray) -> None:
-    s3 = s4 = s5 = s6 = s7 = s8 = s9 = 0.0
+def _add_products(cells: np.ndarray, vector: np.ndarray, factors: np.ndarray, sums: np.ndarray) -> None:
+    """The sums of IN_ONE_LOOP products."""
+    s0 = s1 = s2 = s3 = s4 = s5 = s6 = 0.0
     for row in range(len(cells)):
         weighted = cells[row] * vector[row]
+        s0 += weighted * factors[0, row]
+        s1 += weighted * factors[1, row]
+        s2 += weighted * factors[2, row]
         s3 += weighted * factors[3, row]
         s4 += weighted * factors[4, row]
         s5 += weighted * factors[5, row]
         s6 += weighted * factors[6, row]
-        s7 += weighted * factors[7, row]
-        s8 += weighted * factors[8, row]
-        s9 += weighted * factors[9, row]
-    for at, total in enumerate((s3, s4, s5, s6, s7, s8, s9)):
-        sums[3 + at] += total
+    for at, total in enumerate((s0, s1, s2, s3, s4, s5, s6)):
+        sums[at] += total
+
+
+@fused
+def add_products(
+    ranks: np.ndarray, columns: np.ndarray, vector: np.ndarray, factors: np.ndarray, sums: np.ndarray
+) -> None:
+    """For each of the columns: the vector's dot with its ranks times each of the first factors."""
+    for tile in range(len(ranks)):
+        for column in columns:
+            _add_products(ranks[tile, column], vector[tile, 0], factors[tile], sums[column])
 
 
 @fused
@@ -173,16 +185,13 @@ def add_sums(
     n_factors: int,
     sums: np.ndarray,
 ) -> None:
-    """For each of the columns: the vector's dot with its ranks times each factor, and then with its basis.
-
-    That takes two loops, since only about seven sums fit in the registers together.
-    """
+    """For each of the columns: the vector's dot with its ranks times each factor, and then with its basis."""
     for tile in range(len(ranks)):
         for column in columns:
             cells = ranks[tile, column]
             _add_first_sums(cells, nodes[column], vector[tile, 0], factors[tile], sums[column])
             if n_factors > 3:
-                _add_other_sums(cells, vector[tile, 0], factors[tile], sums[column])
+                _add_products(cells, vector[tile, 0], factors[tile, 3:], sums[column, 3:])
 
 
 @fused

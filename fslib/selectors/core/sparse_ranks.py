@@ -54,6 +54,8 @@ def _drain(sums: np.ndarray, totals: np.ndarray, constants: np.ndarray, out: np.
 
 
 class SparseRanks:
+    n_products = FACTORS  # that one pass gives
+
     def __init__(self, X: csc_array, degree: int) -> None:
         self._shape = X.shape
         self.varies = np.empty((DEGREE, X.shape[1]), bool)
@@ -93,6 +95,11 @@ class SparseRanks:
         by_rows = self._by_rows.indptr, self._by_rows.indices, self._parts
         _add_parts(by_rows, np.flatnonzero(vector != 0), vector, factors, self._sums, scratch)
         _drain(self._sums, scratch[0], self._constants, out)
+
+    def products(self, vector: np.ndarray, factors: np.ndarray) -> np.ndarray:
+        sums = np.empty((FACTORS + DEGREE, self._shape[1]))
+        self.write_sums(vector, factors, FACTORS, np.arange(self._shape[1]), sums)
+        return sums
 
     def polynomial_squares(self, weights: np.ndarray) -> np.ndarray:
         return np.array([self._squares(which, weights[None])[0] for which in range(DEGREE)])

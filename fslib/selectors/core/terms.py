@@ -110,11 +110,9 @@ class Terms:
         remaining = iter(vectors)
         factors = self._ranks.new_factors()
         for first in remaining:
-            for place, vector in enumerate(chain([first], islice(remaining, FACTORS - 1))):
+            for place, vector in enumerate(chain([first], islice(remaining, self._ranks.n_products - 1))):
                 self._ranks.set_factor(factors, place, vector)
-            sums = np.empty((MISSING, self.n_columns))
-            self._ranks.write_sums(weighted, factors, place + 1, np.arange(self.n_columns), sums)
-            yield from sums[: place + 1]
+            yield from self._ranks.products(weighted, factors)[: place + 1]
 
     def _line(self, column: int) -> np.ndarray:
         return self._ranks.polynomial(0, column)
