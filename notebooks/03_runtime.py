@@ -155,13 +155,14 @@ for method, rows in grown.groupby("method"):
     print(f"{method:8} {in_rows[method]:.1f}")
 
 # %%
-steep = [method for method, slope in in_rows.items() if slope > 1.5]
-pairwise = set(steep) == {"relieff", "spec"}
+by_slope = pd.Series(in_rows).sort_values()
+others = by_slope.drop(["relieff", "spec"])
+pairwise = by_slope[["relieff", "spec"]].min() > 1.4 and others.max() < 1.2
 say(
     when(
         pairwise,
-        "ReliefF and SPEC stand out. They compare every row with every other, so their slope approaches 2. "
-        "The others stay nearer to 1.",
+        "ReliefF and SPEC stand out. They compare every row with every other, which gives a slope of 2 once "
+        "that work dwarfs the rest. The others stay near 1, or under it.",
     ),
     when(
         grown.loc[grown["seconds"].idxmax(), "method"] == "rfs",
@@ -504,8 +505,9 @@ say(
 say(
     when(
         pairwise,
-        "For most methods, twice the rows take about twice the time. ReliefF and SPEC compare all pairs of "
-        "rows, and take over three times as long.",
+        "For most methods, twice the rows take about twice the time, or less. ReliefF and SPEC compare all "
+        f"pairs of rows, and take {2 ** by_slope['relieff']:.1f} and {2 ** by_slope['spec']:.1f} times as "
+        "long.",
     ),
     export="question-2",
 )
