@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from fslib.lazy import offer
 
 if TYPE_CHECKING:
+    from fslib.advice.auto_selector import AutoSelector as AutoSelector
     from fslib.selectors import *  # noqa: F403
 
 __version__ = "0.1.0"
@@ -13,11 +14,12 @@ __all__, __getattr__, __dir__ = offer(
     __name__,
     {
         "fslib.selectors": """
-            AutoSelector CFS CMIM FeatureClustering Gini JMI LaplacianScore MRMR RandomSelector ReliefF RFS
+            CFS CMIM FeatureClustering Gini JMI LaplacianScore MRMR RandomSelector ReliefF RFS
             SequentialSearch SPEC Selector Ranker GreedySelector
             conditional_entropy conditional_mutual_information discretize entropy mutual_information
             symmetric_uncertainty
         """,
+        "fslib.advice.auto_selector": "AutoSelector",
         "fslib.models.mlp": "MLP",
         "fslib.models.equal_classes": "EqualClasses",
         "fslib.evaluation.preparation": "Preparation",

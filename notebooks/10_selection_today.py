@@ -393,7 +393,9 @@ with attempt("A leaderboard for each model"):
 # ## Choosing the size too
 #
 # In practice nobody tells you the size. {numref}`table-own-size` has the methods that choose their own. Read
-# the gain together with the share kept, since keeping everything gains exactly nothing.
+# the gain together with the share kept, since keeping everything gains exactly nothing. None of them asks
+# the model that will use the columns. In this benchmark `auto` stops by a formula, when no column beats
+# chance. `fslib.AutoSelector` [measures the size](your-data.ipynb#score-against-size) instead.
 
 # %%
 with attempt("A comparison of own sizes"):
@@ -438,8 +440,8 @@ with attempt("A check of our aim for auto's own size"):
     wide = at_own_size(of_auto.only(dataset=is_wide.index[is_wide]), alpha).standings.iloc[0]
     other = at_own_size(of_auto.only(dataset=is_wide.index[~is_wide]), alpha).standings.iloc[0]
     say(
-        "Our aim for auto was to lose under a point, while keeping under a twentieth of a wide table and "
-        "half of any other. On the wide tables that it was not designed on, it keeps a median of "
+        "Our aim for that formula was to lose under a point, while keeping under a twentieth of a wide "
+        "table and half of any other. On the wide tables that it was not designed on, it keeps a median of "
         f"{wide['kept']:.0f}%, for a mean gain of {wide['mean']:+.1f} points. On the others it keeps "
         f"{other['kept']:.0f}%, for {other['mean']:+.1f}.",
         when(
@@ -494,7 +496,8 @@ with attempt("A test of when selection pays"):
         for test in tests.itertuples()
     )
     outcome = (
-        f"Left to choose, {name} typically keeps {share:.0f}% of the columns. The mean change is {changes}."
+        f"At a size set without asking the model, {name} typically keeps {share:.0f}% of the columns. "
+        f"The mean change is {changes}."
     )
     pays = when(
         tests["verdict"].to_dict() == {"knn": "better", "linear": "worse", "boosting": "worse"}

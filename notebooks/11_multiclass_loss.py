@@ -231,7 +231,7 @@ with attempt("A comparison of sizes"):
         link,
         when(
             own["difference"] > -1,
-            f"Left to choose, auto keeps a mean of {own['n_selected']:.0f} columns of the many-class "
+            f"Stopping by its credit, auto keeps a mean of {own['n_selected']:.0f} columns of the many-class "
             f"tables, and changes the score by {own['difference']:+.1f} points.",
         ),
     )
@@ -295,9 +295,9 @@ pd.DataFrame(gains).round(3)
 # mostly breaks ties. $R$ is the most credit that the column ever had, and $G$ is its main term's gain, less
 # what noise would average.
 #
-# Given no size, it stops when a pick's credit is 0.001 or less, but not before a minimum. That minimum is the
-# larger of two counts: the columns that ever had credit, and the pairs of classes. It is never more than
-# $2\sqrt{m}$ of $m$ columns.
+# That gives an order. For the size, `fslib.AutoSelector` asks a linear model and boosting how many of the
+# columns they need, as [Your data](your-data.ipynb#score-against-size) explains. The benchmark's `auto` asks
+# no model, and stops about when no column has credit.
 
 # %% tags=["lesson"]
 auto = fslib.AutoSelector().fit(X, y)
@@ -336,7 +336,7 @@ say(
         false.loc["no threshold", "straight"] > 10 * max(false.loc["auto", "straight"], 1),
         "The threshold also tells it when to stop.",
     ),
-    f"Left to choose its size on the straight table, auto makes {false.loc['auto', 'straight']:.1f} false "
+    f"Stopping by its credit on the straight table, auto makes {false.loc['auto', 'straight']:.1f} false "
     f"picks, and {false.loc['no threshold', 'straight']:.0f} with no threshold.",
 )
 
@@ -395,16 +395,16 @@ say(
 )
 
 # %% [markdown]
-# **Near copies.** Its own size is meant for prediction, where a second noisy measurement of a cause seldom
-# hurts. It is no list of causes. If you want a short list, give it a size.
+# **Near copies.** It is meant for prediction, where a second noisy measurement of a cause seldom hurts. So
+# the columns with credit are no list of causes.
 
 # %%
 say(f"Where each cause has five look-alikes, it makes {false.loc['auto', 'look-alikes']:.0f} false picks.")
 
 # %% [markdown]
 # **Stopping too soon.** If a signal is spread thinly over many columns, none of them clears the threshold.
-# {numref}`table-worst` lists the real tables on which its own size did worst, for this reason or another.
-# Always compare with keeping everything.
+# {numref}`table-worst` lists the real tables on which stopping by credit did worst, for this reason or
+# another. That is why `fslib.AutoSelector` compares each size with keeping everything.
 
 # %%
 with attempt("A list of its worst tables"):
@@ -454,13 +454,14 @@ print(f"{first_gain:.3f}, more than B and C have together")
 mark("multiclass-loss 1", first_gain)
 
 # %% [markdown] tags=["exercise"]
-# **In code.** Fit `fslib.AutoSelector()` to `load_digits` with two classes, and with all ten. How many more
-# columns does it keep for ten?
+# **In code.** Fit `fslib.AutoSelector(model="linear")` to `load_digits` with two classes, and with all ten.
+# How many more columns does it keep for ten?
 
 # %% tags=["solution"]
-kept = [len(fslib.AutoSelector().fit(*load_digits(n_class=n, return_X_y=True)).order_) for n in (2, 10)]
+selector = fslib.AutoSelector(model="linear")
+kept = [len(selector.fit(*load_digits(n_class=n, return_X_y=True)).order_) for n in (2, 10)]
 more = kept[1] - kept[0]
-print(f"{kept[1]} less {kept[0]} is {more}. Many pixels tell 0 from 1, so even there it keeps plenty.")
+print(f"{kept[1]} less {kept[0]} is {more}. Each further class brings more distinctions to make.")
 
 # %% tags=["check"]
 mark("multiclass-loss 2", more)

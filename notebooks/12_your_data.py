@@ -22,12 +22,13 @@ from fslib.book import (
     Dataset,
     DecimalMark,
     Limit,
-    Method,
     Metric,
+    Order,
     Rows,
     RunName,
     Seed,
     Task,
+    Tolerance,
 )
 
 data: Dataset = "breast-cancer"  # The table
@@ -37,9 +38,13 @@ drop: list[str] = []  # Columns to leave out
 categories: list[str] = []  # Columns whose numbers are codes, with no order
 transpose: bool = False  # Whether a file has a column for each sample
 group: str = ""  # A column whose rows must stay in one fold, such as a patient
+time: str = ""  # A column of dates or numbers; training then always precedes testing
+weight: str = ""  # A column with each row's weight
+keep: list[str] = []  # Columns that must stay
 classifier: Classifier = "linear"  # The model that will use the columns
 metric: Metric = "protocol"  # The score; by default balanced accuracy, or R² for a regression
-tried: list[Method] = []  # The methods to try; empty means the usual three
+tolerance: Tolerance = 0.005  # How far the score may fall under that of all columns
+tried: list[Order] = []  # The orders to try; empty means auto's and the model's own
 max_features: Limit = 0  # Advise no more columns than this; 0 is no limit
 max_rows: Rows = 10000  # A longer table is sampled down to this
 seed: Seed = 0  # Seeds the folds
@@ -73,9 +78,9 @@ from fslib.book import (
 
 # %% [markdown]
 # [A table's shape cannot tell](guidelines.ipynb) which method will win on it. But with the table in hand
-# there is no need to guess: try several methods and sizes, and measure. `fslib.recommend` does that, and this
-# chapter explains its answer. For one page of advice on a file of your own, run
-# `fslib report FILE --target COLUMN --out DIR`.
+# there is no need to guess: try several sizes with your own model, and measure. `fslib.AutoSelector` does
+# that, and `fslib.recommend` also says what to expect. This chapter explains their answer. For one page of
+# advice on a file of your own, run `fslib report FILE --target COLUMN --out DIR`.
 #
 # ## What was read
 #
@@ -84,7 +89,8 @@ from fslib.book import (
 # %% tags=["lesson"]
 import fslib
 
-reading = {"task": task, "drop": drop, "categories": categories, "group": group}
+reading = {"task": task, "drop": drop, "categories": categories}
+reading |= {"group": group, "time": time, "weight": weight}
 reading |= {"sep": sep, "encoding": encoding, "decimal": decimal, "transpose": transpose}
 given = {name: value for name, value in reading.items() if value}
 yours = fslib.load_table(data, target=target or None, **given)
@@ -97,10 +103,10 @@ yours.X.shape
 # %% tags=["lesson"]
 from fslib.book import advise
 
-limits = {"max_rows": max_rows, "max_features": max_features or None}
+limits = {"max_rows": max_rows, "max_features": max_features or None, "tolerance": tolerance, "keep": keep}
 score = None if metric == "protocol" else metric
 advice = advise(yours, classifier, methods=tried or None, metric=score, seed=seed, **limits)
-print(f"{advice.method} keeps {len(advice.columns)} of {len(yours.columns)} columns")
+print(f"it keeps {len(advice.columns)} of {len(yours.columns)} columns")
 
 # %%
 words = Wording(yours, advice, classifier)
@@ -110,21 +116,22 @@ bullets([*(f"Warning: {warning}" for warning in advice.warnings), *words.assumpt
 # %% [markdown]
 # ## Score against size
 #
-# By default the model is `linear`, a
-# logistic regression. The methods are `auto` and CMIM, which do well in [our
-# benchmark](selection-today.ipynb), and ReliefF, which sees what they miss. Each is tried at a ladder of
-# sizes, by five-fold cross-validation, which is repeated on a small table. These are the best points that it
-# saw:
+# By default the model is `linear`, a logistic regression, and two orders of the columns compete. One is
+# [`auto`'s](multiclass-loss.ipynb#how-auto-works). The other is the model's own, by [recursive
+# elimination](selection-today.ipynb#recursive-elimination). Each is cut shorter and shorter, and scored by
+# five-fold cross-validation, until two sizes in a row fall short. These are the best points, with their
+# *difference* from all columns:
 
 # %% tags=["lesson"]
-advice.curves.nlargest(3, "score").round(3)
+shown = ["method", "size", "score", "difference", "squared_error", "chosen"]
+advice.curves.nsmallest(5, "squared_error")[shown].round(3)
 
 # %% [markdown]
-# Their *error*, the standard error, says how much a score varies from fold to fold. Points that differ by
-# less than that cannot be told apart, and the best of so many is partly luck. So we take the **smallest
-# subset within one standard error of the best**, which may be all the columns. {numref}`fig-curves` shows
-# that band. On flat curves a hair would decide that, so we also try a narrower and a wider band, and settle
-# between their answers.
+# A subset passes if it scores **within the tolerance of all columns**, by default half a point.
+# {numref}`fig-curves` shows that band. But a score such as accuracy moves in steps of one row, so a poor
+# subset can pass by luck. The *squared error* of the predicted probabilities, or {term}`Brier score`, moves
+# smoothly. So of the subsets that pass, we take **the smallest whose squared error is within the tolerance of
+# the least**. That may be all the columns.
 
 # %%
 show(plots.advice_curves(advice), words.curves_caption, words.curves_alt, name="curves")
@@ -142,19 +149,19 @@ print(f"with every column: {advice.baseline:.3f}")
 
 # %%
 say(
-    words.how_it_was_scored(),
     words.against_all_columns(),
     when(
         advice.difference_interval[0] <= 0 <= advice.difference_interval[1],
         "So here the reason to select is the smaller table, and not a better score.",
     ),
+    words.how_it_was_scored(),
 )
 
 # %% [markdown]
 # ## How stable is the choice?
 #
-# With the method and the size settled, that method picks its columns in each {term}`fold` of each repeat. The
-# advice is the columns that it picks most often. One that comes and goes probably has near substitutes. These
+# With the order and the size settled, the advice is what that order picks from all rows. It
+# also picked in each {term}`fold`, and a column that comes and goes probably has near substitutes. These
 # are the least steady of the advised columns, with the share of folds that pick them:
 
 # %% tags=["lesson"]
@@ -168,6 +175,33 @@ advice.stability[advice.columns].nsmallest(3).round(2).to_frame("share of folds"
 # %%
 say(words.what_stands_out())
 table(words.column_table(), words.columns_caption, ".0%", name="columns")
+
+# %% [markdown]
+# ## Rows in time
+#
+# Shuffled folds take the rows to be independent. In a series they are not: each test row lies between two
+# training rows that all but give it away. Here are twenty *random walks*, sums of random steps, and a target
+# that is one more. They have nothing to do with each other.
+
+# %% tags=["lesson"]
+import warnings
+
+import numpy as np
+
+walks = np.random.default_rng(0).normal(size=(300, 21)).cumsum(axis=0)
+with warnings.catch_warnings(action="ignore"):  # it warns of both
+    shuffled = fslib.recommend(walks[:, 1:], walks[:, 0])
+    in_order = fslib.recommend(walks[:, 1:], walks[:, 0], time=np.arange(300))
+print(f"R² with shuffled folds: {shuffled.score:.2f}; on the future: {in_order.score:.2f}")
+
+# %%
+say(
+    when(
+        shuffled.score > 0.7 and in_order.score < 0.3,
+        "Shuffled folds promise a good model. Given the time, each fold trains only on the past, and that "
+        "promise is gone. Visits of one patient set the same trap, for which there are groups.",
+    )
+)
 
 # %% [markdown]
 # ## Similar datasets in the study
@@ -224,6 +258,7 @@ download(
 say(
     f"The table here is {yours.name}.",
     words.what_to_keep(),
+    words.against_all_columns(),
     words.what_to_expect(),
     f"Read the {count(len(advice.warnings), 'warning')} below first." if advice.warnings else "",
     export="your-data-answer",
@@ -236,16 +271,16 @@ say(
 # 2. Each patient has several rows. What goes wrong without `group`?
 
 # %% [markdown] tags=["solution"]
-# 1. The rule trades a loss within the noise for a smaller table. If accuracy is all you want, compare the two
-#    scores.
+# 1. The rule trades a loss within the tolerance for a smaller table, and cross-validation measures that loss
+#    with some error. If the score is all you want, set the tolerance to zero.
 # 2. A patient's rows land on both sides of a split, and the score rewards recognising the patient.
 
 # %% [markdown] tags=["exercise"]
-# **By hand.** With 2, 4, 8 and 16 columns the scores are 0.80, 0.88, 0.89 and 0.90, each with a standard
-# error of 0.015. Which size does the rule choose?
+# **By hand.** With 2, 4, 8 and all 16 columns the scores are 0.800, 0.880, 0.897 and 0.900. Which is the
+# smallest size within the default tolerance?
 
 # %% tags=["solution"]
-chosen_size = 8  # the smallest that reaches 0.90 - 0.015
+chosen_size = 8  # the smallest that reaches 0.900 - 0.005
 print(chosen_size)
 
 # %% tags=["check"]
@@ -256,14 +291,10 @@ mark("your-data 1", chosen_size)
 # score does it expect on new rows? Compare that with the best of its `curves`.
 
 # %% tags=["lesson"]
-import numpy as np
-
 noise = np.random.default_rng(7).normal(size=(30, 20))
 coin = np.arange(30) % 2
 
 # %% tags=["solution"]
-import warnings
-
 with warnings.catch_warnings(action="ignore"):  # it warns, rightly, that nothing is shown to predict the coin
     on_noise = fslib.recommend(noise, coin, "nb", methods="jmi,gini")
 noise_score = on_noise.score

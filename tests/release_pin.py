@@ -46,7 +46,7 @@ def flags():
     }
 
 
-def picks(names):
+def picks(names, sizes=(7, None)):
     """Each selector's order, at a given size and at its own, in every variant."""
     rng = np.random.default_rng(0)
     wide = rng.lognormal(size=(40, 90)), np.arange(40) % 3
@@ -62,7 +62,7 @@ def picks(names):
             # In that variant SPEC's scores underflow on unscaled or wide tables, and rounding decides.
             some = [(tables[0][0] / 100, tables[0][1])] if name == "SPEC" and variant else tables
             found[" ".join([name, *variant.values()])] = [
-                kind(size, **variant).fit(*table).order_.tolist()[:20] for table in some for size in (7, None)
+                kind(size, **variant).fit(*table).order_.tolist()[:20] for table in some for size in sizes
             ]
     return found
 

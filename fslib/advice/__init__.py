@@ -1,4 +1,5 @@
-"""What to do with one table: a quick ranking, or advice measured by nested cross-validation."""
+"""What to do with one table: a quick ranking, a measured size, or advice by nested cross-validation."""
 
-#: What advice tries by default: the benchmark's leader, its best counting method, and one that sees pairs.
-METHODS = ("auto", "cmim", "relieff")
+OWN_ORDER = "model"  # among the methods, it stands for the model's own order of the columns
+METHODS = ("auto", OWN_ORDER)  # what a choice tries by default
+TOLERANCE = 0.005

@@ -55,25 +55,27 @@ def _as_bytes(X: Any) -> list[bytes]:
     return [row.tobytes() for row in np.nan_to_num(X + 0.0, nan=np.inf)]
 
 
-def with_copies_together(table: Table) -> tuple[Table, list[str]]:
-    """Rows that are equal, identifiers aside, become a group, unless so few values must repeat anyway."""
+def with_copies_together(table: Table) -> tuple[Table, int]:
+    """Rows that are equal, identifiers aside, become a group, unless so few values must repeat anyway.
+
+    It also gives the number of such copies.
+    """
     checked = fullest_columns(table)
     identifiers = set(compress(checked.columns, counting_columns(checked)))
     X = table.X[:, np.array([name not in identifiers for name in table.columns])]
     n_rows = len(table.y)
     if not X.shape[1]:
-        return table, []
+        return table, 0
     copy_of = pd.factorize(np.array(_as_bytes(X), object))[0]
     copies = n_rows - copy_of.max() - 1
     firsts = np.unique(copy_of, return_index=True)[1]
     if not copies or len(firsts) < 10 or _chance_of_a_twin(X[firsts]) * n_rows > 0.1 * copies:
-        return table, []
+        return table, 0
     if table.groups is not None:
         given = len(firsts) + np.unique(table.groups, return_inverse=True)[1]
         links = coo_array((np.ones(n_rows), (copy_of, given)), (given.max() + 1,) * 2)
         copy_of = connected_components(links, directed=False)[1][copy_of]
-    warning = f"{copies:,} row(s) are copies of others. Each stays in one fold with its original."
-    return replace(table, groups=copy_of), [warning]
+    return replace(table, groups=copy_of), int(copies)
 
 
 def _neighbours_are_alike(scores: np.ndarray, labels: np.ndarray) -> bool:
@@ -99,6 +101,8 @@ def _share_of_near_copies(scores: np.ndarray) -> float:
 
 def signs_of_dependence(table: Table) -> list[str]:
     """For rows in the file's order. Of a group, only the first row is looked at."""
+    if table.time is not None:
+        return []
     firsts = np.arange(len(table.y)) if table.groups is None else np.unique(table.groups, True)[1]
     table = table.only_rows(np.sort(firsts)[:_ROWS])
     X = table.X[:, np.flatnonzero(~table.is_category & ~counting_columns(table))[:_COLUMNS]]
@@ -106,7 +110,8 @@ def signs_of_dependence(table: Table) -> list[str]:
     varied = [_is_varied(column) for column in scores.T]
     labels = table.y if table.classes else rankdata(table.y) * 10 // (len(table.y) + 1)
     remedy = (
-        "If they come from one subject, site or period, give that as the group, or the score is too high."
+        "If they come from one subject or site, give that as the group, and if they are a series, give the "
+        "time. Otherwise the score is too high."
     )
     share = _share_of_near_copies(scores[:, varied])
     if share > 0.15:
@@ -120,6 +125,10 @@ def class_sizes(table: Table) -> np.ndarray:
     """How many labelled examples each class has. Where every group has one class, a group is one example."""
     unit = units_of(table)
     class_of_unit = table.y[np.unique(unit, return_index=True)[1]]
-    is_constant_within = (class_of_unit[unit] == table.y).all()
-    sizes = np.bincount(class_of_unit if is_constant_within else table.y)
-    return sizes[sizes > 0]
+    if not (class_of_unit[unit] == table.y).all():
+        unit = np.arange(len(table.y))
+        class_of_unit = table.y
+    weights = np.ones(len(class_of_unit)) if table.weights is None else np.bincount(unit, table.weights)
+    totals = np.bincount(class_of_unit, weights)
+    # Kish's effective size, which is the count where all weigh the same.
+    return totals[totals > 0] ** 2 / np.bincount(class_of_unit, weights**2)[totals > 0]

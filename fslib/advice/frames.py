@@ -1,4 +1,4 @@
-"""X, y and groups as a program passes them -> a Table."""
+"""X, y, groups, weights and time as a program passes them -> a Table."""
 
 from dataclasses import replace
 from typing import Any
@@ -11,11 +11,15 @@ from fslib.advice.sparse import dense_if_small
 from fslib.data import Table
 from fslib.data.columns import to_table
 from fslib.data.frames import as_frame, column_of, sheet_of
+from fslib.data.numbers import DecimalMark
 from fslib.data.numeric import Numeric
+from fslib.data.row_roles import read_groups, read_weights
 from fslib.data.schema import Schema
 from fslib.data.sheet import Sheet
 from fslib.data.sparse import canonical
 from fslib.errors import InputError
+
+_ROLES = {"groups": "group", "sample_weight": "weight", "time": "time"}  # as a file's options name them
 
 
 def _matching(X: Any, name: str, values: Any) -> list[str]:
@@ -32,37 +36,66 @@ def _matching(X: Any, name: str, values: Any) -> list[str]:
     )
 
 
-def _add_target_and_groups(sheet: Sheet, X: Any, y: Any, groups: Any) -> None:
+def _add_columns(sheet: Sheet, X: Any, columns: dict[str, Any]) -> dict[str, str]:
+    """Add those that are given, and return what the sheet calls each."""
     n_rows = np.shape(X)[0]
-    extras = {"y": y} if groups is None else {"groups": groups, "y": y}
-    for name, values in extras.items():
+    added = {}
+    for name, values in columns.items():
+        if values is None and name != "y":
+            continue
+        shape = getattr(values, "shape", ())
+        if name != "y" and np.prod(shape[1:]) > 1:
+            raise InputError(f"{name} needs one value for each row; its shape is {shape}.")
         cells = column_of(values, name)
         if len(cells) != n_rows:
             raise InputError(f"{name} needs one value for each of X's {n_rows} rows; it has {len(cells)}.")
         sheet.notices += _matching(X, name, values)
-        sheet.names.append(f"<{name}>")
+        added[name] = f"<{name}>"
+        sheet.names.append(added[name])
         sheet.cells.append(cells)
+    return added
 
 
-def _dense_table(X: Any, y: Any, groups: Any, task: str | None) -> tuple[Table, dict[str, Any]]:
+def _dense_table(X: Any, task: str | None, **columns: Any) -> tuple[Table, dict[str, Any]]:
     frame = as_frame(X)
     sheet = sheet_of(frame)
     original = dict(zip(sheet.names, frame.columns, strict=True))
-    _add_target_and_groups(sheet, X, y, groups)
-    return to_table(sheet, group=None if groups is None else "<groups>", task=task), original
+    added = _add_columns(sheet, X, columns)
+    roles: dict[str, Any] = {role: added.get(name) for name, role in _ROLES.items()}
+    return to_table(sheet, added["y"], task=task, **roles), original
 
 
-def _sparse_table(X: Any, y: Any, groups: Any, task: str | None) -> tuple[Table, dict[str, Any]]:
+def _sparse_table(X: Any, task: str | None, **columns: Any) -> tuple[Table, dict[str, Any]]:
     values = canonical(X).astype(float, copy=False).tocsr()
-    # The rows' numbers stand in for X while y and the groups are read, and show which rows stay.
-    table, _ = _dense_table(np.arange(X.shape[0])[:, None], y, groups, task)
+    # The rows' numbers stand in for X while the other columns are read, and show which rows stay.
+    table, _ = _dense_table(np.arange(X.shape[0])[:, None], task, **columns)
     original = {str(column): column for column in range(X.shape[1])}
     schema = Schema(tuple(Numeric(name, np.nan) for name in original))
     return dense_if_small(replace(table, X=values[table.X[:, 0].astype(int)], schema=schema)), original
 
 
-def table_of(X: Any, y: Any, groups: Any, task: str | None) -> tuple[Table, dict[str, Any]]:
+def table_of(
+    X: Any, y: Any, groups: Any, task: str | None, sample_weight: Any = None, time: Any = None
+) -> tuple[Table, dict[str, Any]]:
     """The table, and what X calls each of its columns."""
     if np.ndim(X) != 2:
         raise InputError("X must be a table of rows and columns.")
-    return (_sparse_table if issparse(X) else _dense_table)(X, y, groups, task)
+    read = _sparse_table if issparse(X) else _dense_table
+    return read(X, task, groups=groups, sample_weight=sample_weight, time=time, y=y)
+
+
+def with_row_roles(table: Table, groups: Any, sample_weight: Any) -> Table:
+    """For a selector, which has read X and y itself. Rows are matched by position, as in scikit-learn."""
+    sheet = Sheet([], [], in_memory=True)
+    added = _add_columns(sheet, table.X, {"groups": groups, "sample_weight": sample_weight})
+    if groups is not None:
+        table = replace(table, groups=read_groups(sheet, sheet.position(added["groups"])))
+    if sample_weight is None:
+        return table
+    at = sheet.position(added["sample_weight"])
+    weights = read_weights(sheet, at, DecimalMark(sheet, [at]))
+    table = replace(table, weights=weights)
+    table = table if weights.all() else table.only_rows(weights > 0)
+    if not np.ptp(table.y):
+        raise InputError("The rows with a positive weight have only one class or value of y.")
+    return table

@@ -1,4 +1,4 @@
-"""The command line of a report's ``pipeline.py``. Written scripts import ``main``, so it must stay."""
+"""What a report's ``pipeline.py`` imports. Users keep those files, so ``main`` and ``fit_to`` must stay."""
 
 import sys
 import warnings
@@ -8,7 +8,9 @@ from typing import Any
 
 import pandas as pd
 
+from fslib.data import Table
 from fslib.errors import InputError, command_line, exiting_with_a_message
+from fslib.models.weighted import fit_weighted
 from fslib.spreadsheet import to_csv
 
 
@@ -28,6 +30,10 @@ def _arguments() -> dict[str, Any]:
         "--transpose", action=BooleanOptionalAction, help="whether NEW has a column for each sample"
     )
     return {name: value for name, value in vars(parser.parse_args()).items() if value is not None}
+
+
+def fit_to(pipeline: Any, table: Table) -> Any:
+    return fit_weighted(pipeline, *table.to_frame(), table.weights)
 
 
 def main(pipeline: Any, fit: Callable[..., Any], read: Callable[..., pd.DataFrame]) -> None:

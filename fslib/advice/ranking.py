@@ -5,18 +5,19 @@ Importing scikit-learn takes as long as ``auto`` needs for a large file. So only
 
 import logging
 import warnings
-from collections.abc import Iterator
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from fslib.advice.auto_order import Ranking, auto_order
+from fslib.advice.keep import check_can_honour, check_room, positions_to_keep
 from fslib.data import Table
 from fslib.data.leak_checks import outlier_notices, suspicious_columns
 from fslib.errors import InputError, blaming
 from fslib.evaluation.methods import METHODS, Method
 from fslib.evaluation.resolve import check_serves, resolve_methods
-from fslib.selectors.core.terms import Terms
-from fslib.selectors.forward_selection import Pick, forward_picks, prepared_target, select_forward
 
 SLOW_ROWS = 20_000
 log = logging.getLogger("fslib")
@@ -35,19 +36,26 @@ def _warn_if_nothing_stands_out(table: Table) -> None:
         )
 
 
-def _by_auto(table: Table, k: int | None) -> tuple[list[int], list[float]]:
-    """It takes the table as it is, so it needs no view of a fold."""
-
-    def path_of(X: np.ndarray, y: np.ndarray, k: int | None) -> Iterator[Pick]:
-        return forward_picks(Terms(X, table.is_category), y, k)
-
-    picks = select_forward(table.X, table.y if table.classes else prepared_target(table.y), k, path_of)
-    if not any(pick.score for pick in picks):
+def _by_auto(table: Table, k: int, keep: Sequence[int]) -> Ranking:
+    ranking = auto_order(table, k, keep)
+    if not any(ranking.values()):
         log.warning("Every column is constant, so the selection means nothing.")
-    return [pick.column for pick in picks], [pick.score for pick in picks]
+    return ranking
 
 
-def _by_any_method(table: Table, method: Method, k: int | None) -> tuple[list[int], list[float]]:
+def _by_measuring(
+    table: Table, k: int | None, keep: Sequence[int], model: str | None, **options: Any
+) -> Ranking:
+    from fslib.advice.dependence import signs_of_dependence
+    from fslib.advice.selection import measured_selection
+
+    selection = measured_selection(table, model, keep, size=k, **options)
+    for notice in *signs_of_dependence(table), *selection.warnings, *selection.notices:
+        log.warning(notice)
+    return selection.ranking
+
+
+def _by_any_method(table: Table, method: Method, k: int | None) -> Ranking:
     from fslib.evaluation.fold import Fold
     from fslib.evaluation.fold_settings import FoldSettings
 
@@ -58,25 +66,47 @@ def _by_any_method(table: Table, method: Method, k: int | None) -> tuple[list[in
     picks = fold.select(method, [k], slow_rows=SLOW_ROWS)[k]
     if not picks.ordered and np.isnan(picks.scores).all():
         log.warning("%s does not rank what it keeps, so these are in the file's order.", method.name)
-    return picks.columns, picks.scores
+    return dict(zip(picks.columns, picks.scores, strict=True))
 
 
-def rank_columns(table: Table, method: str, k: int | None, own_size: bool = False) -> pd.DataFrame:
-    """The first k picks with their scores. By default k is the root of the columns, but ten or more."""
+def rank_columns(
+    table: Table,
+    method: str,
+    k: int | None,
+    own_size: bool = False,
+    *,
+    keep: Sequence[str] = (),
+    model: str | None = None,
+    **measuring: Any,
+) -> pd.DataFrame:
+    """The first k picks with their scores. By default k is the root of the columns, but ten or more.
+
+    ``measuring`` may hold the ``metric`` and the ``tolerance`` with which ``auto`` asks a model.
+    """
     width = len(table.columns)
+    kept = positions_to_keep(table, keep)
+    check_room(kept, k)
     if k and k > width:
         log.warning("Asked for %d columns of %d: all are ranked.", k, width)
-    k = None if own_size else min(k or max(round(width**0.5), 10), width)
+    k = None if own_size else min(k or len(kept) + max(round(width**0.5), 10), width)
     chosen = resolve_methods([method])[method]
     check_serves([chosen], table.task)
+    check_can_honour([chosen], table, kept)
     if own_size and not chosen.own_size:
         able = ", ".join(name for name, other in METHODS.items() if other.own_size)
         raise InputError(f"{method} does not choose a size. Give -k, or use one of {able}.")
     for notice in *suspicious_columns(table), *outlier_notices(table), *chosen.caveats(len(table.classes)):
         log.warning(notice)
+
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        if method != "auto":
+            with blaming(method):
+                ranking = _by_any_method(table, chosen, k)
+        elif k and model is None:
+            ranking = _by_auto(table, k, kept)
+        else:
+            ranking = _by_measuring(table, k, kept, model, **measuring)
     if own_size:
         _warn_if_nothing_stands_out(table)
-    with blaming(method), warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        columns, scores = _by_auto(table, k) if method == "auto" else _by_any_method(table, chosen, k)
-    names = [table.columns[column] for column in columns]
-    return pd.DataFrame({"rank": range(1, len(names) + 1), "feature": names, "score": scores})
+    names = [table.columns[column] for column in ranking]
+    return pd.DataFrame({"rank": range(1, len(names) + 1), "feature": names, "score": list(ranking.values())})

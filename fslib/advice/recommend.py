@@ -1,39 +1,36 @@
-"""Choose a method and a size for a table, and measure that whole act of choosing."""
+"""Choose columns as ``AutoSelector`` does, and measure that whole act of choosing."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import chain, islice
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from fslib.advice import METHODS, permutation_test
-from fslib.advice.candidates import SLOW_ROWS, Candidates
-from fslib.advice.dependence import class_sizes, signs_of_dependence, with_copies_together
+from fslib.advice import METHODS, TOLERANCE, permutation_test
+from fslib.advice.choice import Chooser, chooser_for
+from fslib.advice.dependence import signs_of_dependence
 from fslib.advice.frames import table_of
-from fslib.advice.interval import intervals
-from fslib.advice.size_rule import decide
-from fslib.advice.sparse import able_methods, fullest_columns
+from fslib.advice.interval import intervals, n_tested_units
+from fslib.advice.keep import names_to_keep, positions_to_keep
+from fslib.advice.rows import MIN_ROWS, measurable_rows
+from fslib.advice.sparse import able_methods, check_takes_sparse, fullest_columns
+from fslib.advice.splitting import Splitting, TooFewRows, precedes
+from fslib.advice.trial import SLOW_ROWS
 from fslib.data import Table
 from fslib.data.leak_checks import outlier_notices, suspicious_columns
-from fslib.errors import InputError, listed, quoted
-from fslib.evaluation.fold_settings import FoldSettings
+from fslib.errors import InputError
+from fslib.evaluation.fold import quietly_on_one_thread
 from fslib.evaluation.methods import Method
-from fslib.evaluation.metrics import Prediction, balanced_size
-from fslib.evaluation.resolve import Choices, check_serves, resolve_methods, resolve_model
-from fslib.evaluation.splits import Split, cross_validation, sample_rows
-from fslib.evaluation.tasks import strata_of, task_of
-from fslib.models import Model
+from fslib.evaluation.metrics import Prediction
+from fslib.evaluation.resolve import Choices
+from fslib.evaluation.splits import Split
 from fslib.parallel import workers
 
-FOLDS = 5
-MIN_ROWS = 15
-MAX_REPEATS = 5
-LARGE = 200_000  # cells, from which the choices that are made only for the score use three folds
 NOTHING_SHOWN = (
     "Nothing is shown to predict the target: the score cannot be told from guessing, so the advised "
     "columns may be noise."
@@ -42,19 +39,18 @@ NOTHING_SHOWN = (
 
 @dataclass(frozen=True, eq=False)
 class Advice:
-    """What ``recommend`` found, by the one-standard-error rule.
+    """What ``recommend`` found.
 
     `Your data <your-data.html#score-against-size>`__ shows how to read it.
 
     Attributes
     ----------
     method : str
-        The method to use; "none" keeps every column.
+        Whose order the columns are in: a method, "model" for the model's own, or "none" to keep them all.
     columns : list
-        The columns that it picks most steadily over the folds, best first: names for a DataFrame, else
-        positions.
+        Its picks from all rows, best first: names for a DataFrame, else positions.
     score : float
-        What to expect on new rows. The whole choice was made again inside each of five folds, and
+        What to expect on new rows. The whole choice was made again inside each outer fold, and
         tested on rows that played no part in it.
     interval : tuple of float
         A 95% interval of the score.
@@ -65,8 +61,8 @@ class Advice:
     difference_interval : tuple of float
         Its 95% interval, from the same rows for both. If it holds zero, the two cannot be told apart.
     curves : DataFrame
-        The ``score`` and its standard ``error`` for each ``method`` and ``size``. The choice was made
-        from these, so their best is too hopeful.
+        The ``score`` and its standard ``error`` for each ``method`` and ``size``, with the other columns of
+        ``AutoSelector.curve_``. The choice was made from these, so their best is too hopeful.
     stability : Series
         For each column, the share of folds in which the advised method and size picked it.
     chance : Series
@@ -83,10 +79,15 @@ class Advice:
         "classification" or "regression".
     metric : str
         What the scores are.
+    tolerance : float
+        How far under all columns the choice was allowed to score.
+    keep : list
+        The columns that had to stay.
 
     References
     ----------
-    Breiman, L., Friedman, J., Olshen, R. and Stone, C. (1984). *Classification and Regression Trees*.
+    Ambroise, C. and McLachlan, G. J. (2002). Selection bias in gene extraction on the basis of microarray
+    gene-expression data. *PNAS* 99, 6562–6566.
 
     Examples
     --------
@@ -115,6 +116,8 @@ class Advice:
     warnings: list[str] = field(default_factory=list, repr=False)
     difference: float = field(default=np.nan, repr=False)
     difference_interval: tuple[float, float] = field(default=(np.nan, np.nan), repr=False)
+    tolerance: float = field(default=TOLERANCE, repr=False)
+    keep: list[Any] = field(default_factory=list, repr=False)
 
 
 def recommend(
@@ -127,12 +130,17 @@ def recommend(
     *,
     classifier: Any = None,
     groups: Any = None,
+    tolerance: float = TOLERANCE,
+    cv: Any = None,
+    time: Any = None,
+    sample_weight: Any = None,
+    keep: Any = (),
     methods: Choices = METHODS,
     max_rows: int = 10_000,
     random_state: int = 0,
     n_jobs: int = -1,
 ) -> Advice:
-    """Find about the smallest subset that scores within one standard error of the best.
+    """Choose columns as ``AutoSelector`` does for this model, and say what that does to its score.
 
     Parameters
     ----------
@@ -143,7 +151,7 @@ def recommend(
     y
         Class labels or numbers. Rows are matched by position, and pandas indexes that disagree are refused.
     model
-        A built-in model's name, ``module:Name`` or a scikit-learn estimator. Nested folds fit it up to 2,000
+        A built-in model's name, ``module:Name`` or a scikit-learn estimator. Nested folds fit it up to 700
         times, so give a slow one fewer ``methods`` or ``max_rows``.
     classifier
         Another name for ``model``.
@@ -156,9 +164,23 @@ def recommend(
         Advise no more columns than this.
     groups
         A label for each row. Rows with the same label are never split between training and test. Nor
-        are copies of a row.
+        are copies of a row, unless you give ``cv`` or ``time``.
+    tolerance
+        How far the score may fall under that of all columns: in the metric's units, or a share of the error
+        for "rmse" and "mae".
+    cv
+        A number of folds, a scikit-learn splitter, or pairs of training and test positions. A splitter also
+        splits each of its own training sets, for the choice inside it. Pairs are cut down to those rows.
+    time
+        A number or a date for each row. Training then always precedes testing, and the intervals and
+        permutations keep neighbours together.
+    sample_weight
+        A weight for each row, for selecting, fitting and scoring. Only their proportions matter.
+    keep
+        Columns that must stay: names, or positions for an array.
     methods
-        The methods to try: built-in names, ``module:Name``, classes or instances.
+        The orders to try: built-in names, ``module:Name``, classes or instances, and "model" for the model's
+        own. Only "auto" and "model" take ``keep`` and ``sample_weight``.
     max_rows
         A longer table is sampled down to this, with a notice.
     random_state
@@ -166,14 +188,26 @@ def recommend(
     n_jobs
         Worker processes; -1 uses every core.
     """
-    table, original = table_of(X, y, groups, task)
-    model = model if classifier is None else classifier
-    advice = advise(table, model, methods, max_rows, random_state, n_jobs, metric, max_features)
+    table, original = table_of(X, y, groups, task, sample_weight, time)
+    advice = advise(
+        table,
+        model if classifier is None else classifier,
+        methods,
+        max_rows,
+        random_state,
+        n_jobs,
+        metric,
+        max_features,
+        tolerance=tolerance,
+        splitting=Splitting(cv, np.shape(X)[0]),
+        keep=names_to_keep(keep, list(original.values())),
+    )
     for warning in advice.warnings:
         warnings.warn(warning, stacklevel=2)
     return replace(
         advice,
         columns=[original[name] for name in advice.columns],
+        keep=[original[name] for name in advice.keep],
         stability=advice.stability.rename(original),
         chance=advice.chance.rename(original),
         p_values=advice.p_values.rename(original),
@@ -190,85 +224,124 @@ def advise(
     metric: str | None = None,
     max_features: int | None = None,
     progress: bool = False,
+    *,
+    tolerance: float = TOLERANCE,
+    splitting: Splitting | None = None,
+    keep: Sequence[str] = (),
 ) -> Advice:
     """``fslib.recommend``, for a table that ``fslib.load_table`` read. Its warnings can then name lines."""
-    model = resolve_model(classifier, table.task)
-    measure = task_of(table).metric(metric)
     _check(table, max_features, max_rows, seed, n_jobs)
-    selectors = resolve_methods(METHODS if methods is None else methods)
-    table, selectors, cautions, notices = _manageable(table, selectors, model, max_rows, seed)
-    weights: Any = "decisions" if measure.equal_classes else "none"
-    settings = FoldSettings(seed=seed % 2**31, preparation="robust", class_weights=weights)
-    candidates = Candidates(table, selectors, model, settings, max_features or len(table.columns))
+    if classifier is None:
+        raise InputError("A score needs one model. Name it, or leave it out for the linear one.")
+    chooser = chooser_for(
+        table,
+        classifier,
+        metric=metric,
+        tolerance=tolerance,
+        methods=methods,
+        splitting=splitting,
+        seed=seed,
+        keep=positions_to_keep(table, keep),
+        max_features=max_features,
+    )
+    table, chooser, cautions, notices = _manageable(table, chooser, max_rows, seed)
+    outer = chooser.splitting.of(table, seed)
+    # Splits that follow the rows' order make that the time, for the intervals and the permutations.
+    row_order = np.arange(len(table.y))
+    is_series = table.time is None and all(precedes(row_order, split) for split in outer)
+    ordered = replace(table, time=row_order) if is_series else table
+    cautions = signs_of_dependence(fullest_columns(ordered)) + cautions
 
-    # Choosing again inside each outer fold gives a score that the choice has not seen.
-    outer = _splits(table, seed, FOLDS)
-    n_inner = FOLDS if table.X.size < LARGE else 3
-    inner_splits = [_splits(table, seed + 1, n_inner, within=split.train) for split in outer]
-    final_splits = [_splits(table, seed + 1 + 1_000_003 * repeat, FOLDS) for repeat in range(_repeats(table))]
-    repeats = [*inner_splits, *final_splits]
-
-    n_jobs_in_all = sum(map(len, repeats)) + len(outer) + permutation_test.SELECTIONS
     layout = "{l_bar}{bar}| {elapsed} gone"
+    n_steps = 1 + len(outer) + permutation_test.SELECTIONS
     with (
         tqdm(
-            desc="Trying subsets", total=n_jobs_in_all, disable=not progress, bar_format=layout, mininterval=1
+            desc="Trying subsets", total=n_steps, disable=not progress, bar_format=layout, mininterval=1
         ) as bar,
         workers(n_jobs, remedy="Try again with fewer jobs, or fewer rows.", share_arrays=True) as pool,
     ):
-        # All splits go to the workers together, which keeps them all busy.
-        done = iter(pool.in_order([partial(candidates.trial, split) for split in chain(*repeats)], bar))
-        trials = [list(islice(done, len(splits))) for splits in repeats]
-        inner = [decide([repeat], measure) for repeat in trials[: len(outer)]]
-        final = decide(trials[len(outer) :], measure)
-        tests = [
-            partial(candidates.test, split, made.choice, made.columns)
-            for split, made in zip(outer, inner, strict=True)
-        ]
-        tested = pool.in_order(tests, bar)
-        permuted = permutation_test.permuted_tables(table, seed)
-        blind = pool.in_order([partial(candidates.picks_on, other, final.choice) for other in permuted], bar)
-
-    everything = [trial.answers[candidates.everything] for trial in tested]
-    chosen = [
-        trial.answers.get(made.choice, trial.answers[candidates.everything])
-        for trial, made in zip(tested, inner, strict=True)
-    ]
-    failures = {choice: why for trial in chain(*trials, tested) for choice, why in trial.failures.items()}
-    if failures:
-        notices.append(
-            f"{model.label} could not be fitted on {len(failures)} of the methods' subsets, so they were "
-            f"passed over. First: {next(iter(failures.values()))}"
+        # Choosing again inside each outer fold gives a score that the choice has not seen.
+        jobs: list[Any] = [partial(chooser.choose, table)]
+        jobs += [partial(_choose_and_test, chooser, table, split) for split in outer]
+        final, *tests = pool.in_order(jobs, bar)
+        permuted = permutation_test.permuted_tables(ordered, seed)
+        blind = pool.in_order(
+            [partial(chooser.ranking, other, final.method, final.size) for other in permuted], bar
         )
-    ends, difference_interval = intervals(table, outer, chosen, everything, measure, seed)
+
+    tested = [(split, test) for split, test in zip(outer, tests, strict=True) if test]
+    if not tested:
+        raise InputError(
+            "The splits leave too few rows to choose again inside their training sets, which an honest score "
+            "needs. Give more rows, groups or splits."
+        )
+    if len(tested) < len(outer):
+        notices.append(f"{len(outer) - len(tested)} of {len(outer)} splits had too few rows to choose on.")
+    if final.failures:
+        notices.append(
+            f"{chooser.models[0].label} could not be fitted on some subsets, so they and the smaller ones "
+            f"were passed over. First: {final.failures[0]}"
+        )
+    chosen = [test.chosen for _, test in tested]
+    everything = [test.everything for _, test in tested]
+    measure = chooser.rule.metric
+    splits = [split for split, _ in tested]
+    if n_tested_units(ordered, splits) == 1:
+        cautions.append(
+            "Only one group or period was tested, so the intervals leave out how much they differ."
+        )
+    ends, difference_interval = intervals(ordered, splits, chosen, everything, measure, seed)
     if min(measure.sign * end for end in ends) <= measure.sign * measure.score(best_guess(table)):
         cautions.insert(0, NOTHING_SHOWN)
     return Advice(
-        method=final.choice[0],
-        columns=[table.columns[column] for column in final.columns],
+        method=final.method,
+        columns=[table.columns[column] for column in final.ranking],
         score=measure.over(chosen),
         interval=ends,
         baseline=measure.over(everything),
-        curves=final.curves.drop_duplicates().reset_index(drop=True),
+        curves=final.curve,
         stability=_shares(final.picks, table),
         notices=[*cautions, *notices],
         task=table.task,
         metric=measure.name,
-        chance=_shares(blind, table),
-        p_values=pd.Series(permutation_test.p_values(table, seed), table.columns),
+        chance=_shares([list(ranking) for ranking in blind], table),
+        p_values=pd.Series(permutation_test.p_values(ordered, seed), table.columns),
         warnings=cautions,
         difference=measure.over(chosen) - measure.over(everything),
         difference_interval=difference_interval,
+        tolerance=chooser.rule.tolerance,
+        keep=[table.columns[column] for column in chooser.keep],
     )
+
+
+class _Test(NamedTuple):
+    chosen: Prediction
+    everything: Prediction
+
+
+def _choose_and_test(chooser: Chooser, table: Table, split: Split) -> _Test | None:
+    """None if the training rows are too few to be split again."""
+    try:
+        choice = chooser.choose(table.only_rows(split.train))
+    except TooFewRows:
+        return None
+    [model] = chooser.models
+    trial = chooser.trial(table, split)
+    with quietly_on_one_thread():
+        return _Test(trial.answer(model, choice.ranking), trial.answer(model, trial.everything))
 
 
 def best_guess(table: Table) -> Prediction:
     """The answers of a model that sees no column."""
     y = table.y
     if not table.classes:
-        return Prediction(y, np.full(len(y), y.mean()), np.empty(0))
-    sizes = np.bincount(y)
-    return Prediction(y, np.full(len(y), sizes.argmax()), sizes, np.tile(sizes / len(y), (len(y), 1)), True)
+        mean = np.average(y, weights=table.weights)
+        return Prediction(y, np.full(len(y), mean), np.empty(0), weights=table.weights)
+    totals = np.bincount(y, table.weights)
+    chances = np.tile(totals / totals.sum(), (len(y), 1))
+    return Prediction(
+        y, np.full(len(y), totals.argmax()), np.bincount(y), chances, True, weights=table.weights
+    )
 
 
 def _shares(picks: list[list[int]], table: Table) -> pd.Series:
@@ -285,72 +358,36 @@ def _check(table: Table, max_features: Any, max_rows: Any, seed: Any, n_jobs: in
         raise InputError("The number of jobs cannot be 0. Give 1 or more, or -1 for one a core.")
     if max_features is not None and not (isinstance(max_features, Integral) and int(max_features) > 0):
         raise InputError(f"max_features must be a whole number from 1 up; got {max_features!r}.")
-    if len(table.y) < MIN_ROWS or (table.classes and np.sort(np.bincount(table.y))[-2] < 3):
-        classes = ", and two classes of three rows or more" if table.classes else ""
-        raise InputError(" ".join([f"Advice needs at least {MIN_ROWS} rows{classes}.", *table.notices]))
     size = np.abs(table.y).max()
-    if not table.classes and not 1e-30 < size < 1e30:
+    if not table.classes and size > 1e30:  # a choice clips it, but the score must not
         raise InputError(f"The target reaches {size:.3g}, where models cannot work with it. Rescale it.")
 
 
 def _manageable(
-    table: Table, methods: dict[str, Method], model: Model, max_rows: int, seed: int
-) -> tuple[Table, dict[str, Method], list[str], list[str]]:
+    table: Table, chooser: Chooser, max_rows: int, seed: int
+) -> tuple[Table, Chooser, list[str], list[str]]:
     """The rows and the methods that can be tried fairly and in reasonable time, with warnings and notices."""
-    width = len(table.columns)
+    rows = measurable_rows(table, chooser.splitting, max_rows, seed)
     checked = fullest_columns(table)
-    cautions = [*table.warnings, *suspicious_columns(checked)]
-    notices = [notice for notice in (*table.notices, *outlier_notices(checked)) if notice not in cautions]
-    table, lone = _without_lone_classes(table)
-    cautions += lone
-    length = len(table.y)
-    if length > max_rows:
-        table = table.only_rows(sample_rows(strata_of(table), np.arange(length), max_rows, seed))
-        notices.insert(0, f"Used a sample of {len(table.y):,} of the {length:,} rows.")
-    table, copies = with_copies_together(table)
-    notices += copies
-    cautions = signs_of_dependence(fullest_columns(table)) + cautions
-    check_serves(methods.values(), table.task)
+    cautions = [*table.warnings, *suspicious_columns(checked), *rows.warnings]
+    about_cells = [notice for notice in (*table.notices, *outlier_notices(checked)) if notice not in cautions]
+    notices = [*rows.notices, *about_cells]
+
+    orders = chooser.orders
     if table.is_sparse:
-        methods, differences = able_methods(table, methods, model)
+        check_takes_sparse(chooser.models, table.task)
+        orders, differences = able_methods(table, orders)
         notices += differences
-    notices += [caveat for method in methods.values() for caveat in method.caveats(len(table.classes))]
-    kept = {name: method for name, method in methods.items() if width <= method.max_columns} or methods
-    for method in (method for name, method in methods.items() if name not in kept):
-        notices.append(
+    methods = [order for order in orders.values() if isinstance(order, Method)]
+    notices += [caveat for method in methods for caveat in method.caveats(len(rows.table.classes))]
+    too_wide = [method for method in methods if len(table.columns) > method.max_columns]
+    if len(too_wide) < len(orders):
+        orders = {name: order for name, order in orders.items() if order not in too_wide}
+        notices += [
             f"{method.label} was not tried: it is slow on more than {method.max_columns:,} columns."
-        )
-    slow = [name for name, method in kept.items() if method.slow_in_rows]
-    if slow and len(table.y) > SLOW_ROWS:
+            for method in too_wide
+        ]
+    slow = [method.name for method in methods if method.slow_in_rows and method.name in orders]
+    if slow and len(rows.table.y) > SLOW_ROWS:
         notices.append(f"{', '.join(slow)} ranked the columns on a sample of about {SLOW_ROWS:,} rows.")
-    return table, kept, cautions, notices
-
-
-def _without_lone_classes(table: Table) -> tuple[Table, list[str]]:
-    """One mistyped label would otherwise count for as much as a whole class."""
-    rest = table.without_lone_classes()
-    lone = [
-        f"{quoted(name)} ({table.where(int(np.argmax(table.y == code)))})"
-        for code, name in enumerate(table.classes)
-        if name not in rest.classes
-    ]
-    warning = (
-        f"Classes of one or two rows cannot be both learnt and tested, so the advice leaves them out: "
-        f"{listed(lone, shown=str)}. Correct any that is mistyped, and fit the model without the others."
-    )
-    return rest, [warning] if lone else []
-
-
-def _repeats(table: Table) -> int:
-    """More on a small table, or with a rare class, where one split into folds would decide the answer."""
-    size = balanced_size(class_sizes(table)) if table.classes else len(table.y)
-    # A wide table's curve is flat over many sizes, so it gets twice as many where that is cheap.
-    is_wide = len(table.y) < len(table.columns) and table.X.size < LARGE
-    return int(np.clip(1500 // size, 1, MAX_REPEATS * (1 + is_wide)))
-
-
-def _splits(table: Table, seed: int, n_folds: int, within: np.ndarray | None = None) -> list[Split]:
-    if table.groups is not None and within is not None:
-        n_folds = min(n_folds, len(np.unique(table.groups[within])))
-    splits = cross_validation(strata_of(table), n_folds, seed % 2**32, groups=table.groups, within=within)
-    return [split for split in splits if split.test.any()]  # stratifying groups can leave a fold empty
+    return rows.table, replace(chooser, orders=orders), cautions, notices

@@ -48,7 +48,7 @@ def training_file():
 def fit(path=None):
     global table  # it knows how each column was written
     table = fslib.load_table(path or training_file(), {reading})
-    return pipeline.fit(*table{scored_rows}.to_frame())
+    {fit}
 
 
 def read(path=None, **form):
@@ -109,13 +109,23 @@ def pipeline_code(
     )
 
 
+def _fit(table: Table) -> str:
+    rows = "table" if table.without_lone_classes() is table else "table.without_lone_classes()"
+    if table.weights is None:
+        return f"return pipeline.fit(*{rows}.to_frame())"
+    return f"return fit_to(pipeline, {rows})  # with the rows' weights"
+
+
 def script(table: Table, advice: Advice, classifier: str, seed: int, file: Path | None) -> str:
     """A program around that, which finds the table's file at this path from its own folder, if it has one."""
     reading = {"target": table.target, **table.reading, "task": table.task}
+    helpers = "main" if table.weights is None else "fit_to, main"
     return _SCRIPT.format(
         imports="" if file else "import sys\n",
-        pipeline=pipeline_code(table, advice, classifier, seed, "\nfrom fslib.advice.predict import main"),
+        pipeline=pipeline_code(
+            table, advice, classifier, seed, f"\nfrom fslib.advice.predict import {helpers}"
+        ),
         find_file=f"return Path(__file__).resolve().parent / {file.as_posix()!r}" if file else _NO_FILE,
-        scored_rows="" if table.without_lone_classes() is table else ".without_lone_classes()",
+        fit=_fit(table),
         reading=", ".join(_arguments(reading)),
     )

@@ -1,90 +1,124 @@
-"""From the trials of repeated folds to one method, one size, and the columns that they pick steadily."""
+"""The one rule for a subset's size, given what cross-validation measured.
 
-from collections import defaultdict
-from typing import NamedTuple
+A subset must score within the tolerance of all columns, with every model. A score such as accuracy moves in
+steps of one row, so some poor subsets pass by luck. And where useless columns hurt the model, all columns
+are too low a mark. So its squared error must also be within the tolerance of the least among those that pass.
+The smallest such subset is chosen.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from fslib.advice.candidates import Choice, Trial
+from fslib.advice.splitting import TooFewRows
+from fslib.data import Table
 from fslib.errors import InputError
-from fslib.evaluation.metrics import Metric
+from fslib.evaluation.metrics import Metric, Prediction
+from fslib.evaluation.tasks import task_of
+from fslib.task_names import CLASSIFICATION
 
-_WIDTHS = np.linspace(0.5, 1.5, 11)  # in standard errors
-
-
-class Decision(NamedTuple):
-    choice: Choice
-    columns: list[int]
-    curves: pd.DataFrame
-    picks: list[list[int]]  # the choice's, in each fold
+CURVE_COLUMNS = ["method", "size", "model", "score", "error", "difference", "squared_error", "chosen"]
+_ROUNDING = 1e-12
 
 
-def decide(repeats: list[list[Trial]], metric: Metric) -> Decision:
-    curves = _curves(repeats, metric)
-    at = _simplest(curves, metric.sign)
-    picks = [trial.picks[curves.index[at]] for trials in repeats for trial in trials]
-    return Decision(curves.index[at], steadiest(picks)[: curves["size"].iloc[at]], curves, picks)
+class Point(NamedTuple):
+    """One order at one size."""
+
+    method: str
+    asked: int  # a plug-in may keep another number
+    picks: list[list[int]]  # in each fold
+    answers: dict[str, list[Prediction]]  # by model, in each fold
+
+    @property
+    def size(self) -> int:
+        return round(np.mean([len(picks) for picks in self.picks]))
 
 
-def steadiest(picks: list[list[int]]) -> list[int]:
-    """Columns by how many folds pick them, and then by how early."""
-    places = defaultdict(list)
-    for picked in picks:
-        for place, column in enumerate(picked):
-            places[column].append(place)
-    return sorted(places, key=lambda column: (-len(places[column]), sum(places[column]), column))
+def squared_error(folds: Sequence[Prediction]) -> float:
+    """For numbers, as a share of their variance. For classes it is the Brier score, from 0 to 1."""
+    weights = np.concatenate([fold.row_weights for fold in folds])
+    error = np.average(np.concatenate([_squared_errors(fold) for fold in folds]), weights=weights)
+    if len(folds[0].class_sizes):
+        return float(error)
+    truth = np.concatenate([fold.truth for fold in folds])
+    variance = np.average((truth - np.average(truth, weights=weights)) ** 2, weights=weights)
+    return float(error / (variance or 1))
 
 
-def _curves(repeats: list[list[Trial]], metric: Metric) -> pd.DataFrame:
-    """A row for each choice that always worked. Its size is the mean number of columns that it kept.
+def _squared_errors(fold: Prediction) -> np.ndarray:
+    if not len(fold.class_sizes):
+        return (fold.truth - fold.predicted) ** 2
+    one_hot = np.eye(len(fold.class_sizes))
+    has_chances = fold.probabilities and fold.scores is not None
+    chances = np.nan_to_num(np.asarray(fold.scores)) if has_chances else one_hot[fold.predicted]
+    return ((chances - one_hot[fold.truth]) ** 2).sum(axis=1) / 2
 
-    Repeats steady a score, but bring no new rows. So its error is that of one repeat.
-    """
-    every = [trial for trials in repeats for trial in trials]
-    rows = {}
-    always_worked = [choice for choice in every[0].answers if all(choice in trial.answers for trial in every)]
-    for choice in always_worked:
-        answers = [[trial.answers[choice] for trial in trials] for trials in repeats]
-        size = round(np.mean([len(trial.picks[choice]) for trial in every]))
-        score, error = np.mean([(metric.over(folds), metric.error(folds)) for folds in answers], axis=0)
-        rows[choice] = choice[0], size, score, np.nan_to_num(error)
-    if not rows:
-        causes = [why for trial in every for why in trial.failures.values()]
-        raise InputError(f"No subset within max_features could be scored. {''.join(causes[:1])}".strip())
-    curves = pd.DataFrame(
-        rows.values(), pd.Index(rows, tupleize_cols=False), ["method", "size", "score", "error"]
-    )
-    if curves["score"].isna().all():
-        raise InputError(
-            f"No fold has a {metric.label}: the model lacks the scores that it needs, or the folds are too "
-            "small. Use another metric or model."
+
+@dataclass(frozen=True)
+class SizeRule:
+    metric: Metric
+    tolerance: float
+
+    def worst_allowed(self, with_all_columns: float) -> float:
+        slack = self.tolerance * (with_all_columns if self.metric.in_target_units else 1)
+        return with_all_columns - self.metric.sign * slack
+
+    def is_within_tolerance(self, answers: list[Prediction], with_all_columns: list[Prediction]) -> bool:
+        worst = self.worst_allowed(self.metric.over(with_all_columns))
+        return self.metric.sign * (self.metric.over(answers) - worst) >= -_ROUNDING * abs(worst)
+
+    def choose(self, points: list[Point], everything: Point) -> Point:
+        """If a limit on the size lets none pass, the one with the least squared error."""
+        passing = [point for point in points if self._passes(point, everything)]
+        errors = [self._squared_error(point) for point in passing or points]
+        if not passing:
+            return points[int(np.argmin(errors))]
+        # An error in the target's units has its tolerance as a share, and this is its square.
+        least = min(errors)
+        most = self.worst_allowed(least**0.5) ** 2 if self.metric.in_target_units else least + self.tolerance
+        close = [at for at, error in enumerate(errors) if error <= most + _ROUNDING]
+        return passing[min(close, key=lambda at: (passing[at].size, errors[at]))]
+
+    def curve(self, points: list[Point], everything: Point, chosen: Point) -> pd.DataFrame:
+        rows = []
+        for point in points:
+            for model, answers in point.answers.items():
+                score = self.metric.over(answers)
+                difference = score - self.metric.over(everything.answers[model])
+                measured = score, self.metric.error(answers), difference, squared_error(answers)
+                rows.append((point.method, point.size, model, *measured, point is chosen))
+        curve = pd.DataFrame(rows, columns=CURVE_COLUMNS).sort_values(
+            "chosen", ascending=False, kind="stable"
         )
-    return curves
+        # A plug-in that takes no size gives one subset again and again.
+        return curve.drop_duplicates(["method", "size", "model"]).sort_index().reset_index(drop=True)
+
+    def check_defined(self, point: Point) -> None:
+        for answers in point.answers.values():
+            if not np.isnan(self.metric.over(answers)):
+                continue
+            start = f"No fold has a {self.metric.label}"
+            if self.metric.task == CLASSIFICATION and not answers[0].probabilities:
+                raise InputError(
+                    f"{start}: the model lacks the scores that it needs. Use another metric or model."
+                )
+            raise TooFewRows(f"{start}: the splits leave too few rows whose targets differ.")
+
+    def _passes(self, point: Point, everything: Point) -> bool:
+        return all(
+            model in point.answers and self.is_within_tolerance(point.answers[model], with_all_columns)
+            for model, with_all_columns in everything.answers.items()
+        )
+
+    def _squared_error(self, point: Point) -> float:
+        return float(np.mean([squared_error(answers) for answers in point.answers.values()]))
 
 
-def band(curves: pd.DataFrame, sign: int) -> tuple[float, float]:
-    """The best score, and the standard error there: the median over the points near it, as each is noisy."""
-    merit = sign * curves["score"]
-    best = curves.loc[merit.idxmax()]
-    return best["score"], curves["error"][merit >= merit.max() - 4 * best["error"]].median()
-
-
-def _simplest(curves: pd.DataFrame, sign: int) -> int:
-    curves = curves.reset_index(drop=True)
-    best, error = band(curves, sign)
-    rows = curves.assign(loss=sign * (best - curves["score"]) - 1e-12 * abs(best)).sort_values(
-        "loss", kind="stable"
-    )
-    # On a flat curve a hair decides which size first reaches the band. So the band's width is varied.
-    centre = np.mean([np.log(rows["size"][rows["loss"] <= width * error].min()) for width in _WIDTHS])
-    return (np.log(rows["size"][rows["loss"] <= error]) - centre).abs().idxmin()
-
-
-def one_standard_error(curves: pd.DataFrame, sign: int = 1) -> Choice:
-    """About the smallest size within one standard error of the best score, and the best method there.
-
-    ``sign`` is -1 where a smaller score is better.
-    """
-    choice = curves.iloc[_simplest(curves, sign)]
-    return choice["method"], int(choice["size"])
+def size_rule_for(table: Table, metric: str | None, tolerance: Any) -> SizeRule:
+    if isinstance(tolerance, bool) or not (isinstance(tolerance, Real) and 0 <= float(tolerance) < np.inf):
+        raise InputError(f"The tolerance must be a number from 0 up; got {tolerance!r}.")
+    return SizeRule(task_of(table).metric(metric), float(tolerance))

@@ -1,5 +1,6 @@
 """Advice on a sparse table: what is copied to dense, what is left out, and the notices that say so."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -38,15 +39,17 @@ def _takes_sparse(maker: Method | Model, task: str) -> bool:
     return hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.sparse
 
 
-def able_methods(
-    table: Table, methods: dict[str, Method], model: Model
-) -> tuple[dict[str, Method], list[str]]:
+def check_takes_sparse(models: Iterable[Model], task: str) -> None:
+    for model in models:
+        if not _takes_sparse(model, task):
+            raise SparseInputError(
+                f"X is sparse, which the model {model.name} does not take. Use linear, knn, tree, forest or "
+                "boosting, or pass X.toarray() if that fits in memory."
+            )
+
+
+def able_methods(table: Table, methods: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
     """Those that take a sparse table, with notices."""
-    if not _takes_sparse(model, table.task):
-        raise SparseInputError(
-            f"X is sparse, which the model {model.name} does not take. Use linear, knn, tree, forest or "
-            "boosting, or pass X.toarray() if that fits in memory."
-        )
     able = {name: method for name, method in methods.items() if _takes_sparse(method, table.task)}
     unable = listed([name for name in methods if name not in able], shown=str)
     if not able:

@@ -15,7 +15,6 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 
 import fslib
-from fslib.advice.size_rule import one_standard_error
 from fslib.analysis import stability
 from fslib.analysis.names import label
 from fslib.book.display import say
@@ -88,13 +87,15 @@ def _misses_most() -> str:
 
 def _more_for_ten() -> int:
     X, y = load_digits(return_X_y=True)
-    ten, two = (fslib.AutoSelector().fit_transform(X[rows], y[rows]) for rows in (y >= 0, y < 2))
+    ten, two = (
+        fslib.AutoSelector(model="linear").fit_transform(X[rows], y[rows]) for rows in (y >= 0, y < 2)
+    )
     return ten.shape[1] - two.shape[1]
 
 
 def _smallest_size() -> int:
-    curve = {"method": "", "size": [2, 4, 8, 16], "score": [0.8, 0.88, 0.89, 0.9], "error": 0.015}
-    return one_standard_error(pd.DataFrame(curve))[1]
+    scores = pd.Series({2: 0.8, 4: 0.88, 8: 0.897, 16: 0.9})
+    return int(scores.index[scores >= scores[16] - 0.005].min())
 
 
 # On noise an honest score is near chance. The margins take other folds, and no leaky score.
@@ -168,7 +169,9 @@ KEYS = {
         _term_gain, "Weigh each group's squared distance from the overall mean, and divide by the variance."
     ),
     "multiclass-loss 2": Key(_more_for_ten, "Give it no size, count order_ in each fit, and subtract."),
-    "your-data 1": Key(_smallest_size, "Take one standard error off the best score. Which sizes reach that?"),
+    "your-data 1": Key(
+        _smallest_size, "Take the tolerance off the score with all columns. Which sizes reach that?"
+    ),
     "your-data 2": Key(lambda: 0.5, "Give the advice's score, and not the best point of its curves.", 0.1),
 }
 

@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
+from fslib.advice import OWN_ORDER
+from fslib.advice.orders import resolve_orders
 from fslib.data.load import check_exists, expand
 from fslib.evaluation.methods import METHODS
 from fslib.evaluation.metrics import METRICS
@@ -28,6 +30,7 @@ SEED_RUNS = ["corrected", *(name for name in recorded_runs() if name.startswith(
 
 Probability = Annotated[float, Field(gt=0, lt=1)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Tolerance = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Seed = Annotated[int, Field(ge=0, le=999_999)]
 Count = Annotated[int, Field(ge=1)]
 Limit = Annotated[int, Field(ge=0)]
@@ -61,6 +64,11 @@ Method = Annotated[
     str,
     _checked(lambda value: resolve_methods([value])),
     Field(description=f"{', '.join(METHODS)} or module:Name"),
+]
+Order = Annotated[
+    str,
+    _checked(lambda value: resolve_orders([value])),
+    Field(description=f"{OWN_ORDER}, {', '.join(METHODS)} or module:Name"),
 ]
 Classifier = Annotated[
     str,

@@ -7,7 +7,7 @@ from typing import Any
 import click
 from click import argument, option
 
-from fslib.advice import METHODS
+from fslib.advice import METHODS, TOLERANCE
 from fslib.cli.options import (
     FILE,
     MODEL_HELP,
@@ -16,8 +16,12 @@ from fslib.cli.options import (
     check_names,
     drop,
     given,
+    keep,
+    metric,
     reading,
+    row_roles,
     target,
+    tolerance,
     transpose,
 )
 from fslib.cli.termination import exiting_in_order
@@ -26,21 +30,42 @@ from fslib.errors import InputError, unknown
 log = logging.getLogger("fslib")
 
 
+def _check_metric(name: str | None) -> None:
+    from fslib.evaluation.metrics import METRICS
+
+    if name not in (None, *METRICS):
+        raise unknown("metric", name, METRICS)
+
+
 @click.command()
 @argument("file", type=FILE)
 @target
-@option("--method", default=METHODS[0], help="A method's name, or module:Name.")
+@option("--method", default="auto", help="A method's name, or module:Name.")
 @option("-k", type=click.IntRange(1), help="How many. By default the root of the columns, but at least 10.")
-@option("--own-size", is_flag=True, help="Let the method choose how many, in place of -k.")
+@option(
+    "--own-size", is_flag=True, help="Choose how many, in place of -k. auto measures it by cross-validation."
+)
+@option("--model", help=f"{MODEL_HELP} auto then chooses for that model.")
+@metric
+@tolerance
+@keep
+@row_roles
 @drop
 @categories
 @transpose
 @reading
 def select(file: Path, method: str, k: int | None, own_size: bool, **options: Any) -> None:
     """Print a file's best columns as CSV: rank, feature, score. A FILE of - is standard input."""
+    asked = {name: options.pop(name) for name in ("keep", "model", "metric", "tolerance")}
     if own_size and k:
         raise InputError("Give -k or --own-size, and not both.")
-    check_names([method])
+    check_names([method], asked["model"] and [asked["model"]])
+    _check_metric(asked["metric"])
+    if asked["model"] and method != "auto":
+        raise InputError(f"Only auto chooses for a model. Leave out --model, or --method {method}.")
+    is_measured = method == "auto" and (own_size or asked["model"])
+    if not is_measured and (asked["metric"] or asked["tolerance"] != TOLERANCE):
+        raise InputError("--metric and --tolerance need auto to measure something. Give --own-size too.")
     from fslib.advice.ranking import rank_columns
     from fslib.data.reader import read_table
     from fslib.spreadsheet import to_csv
@@ -48,7 +73,9 @@ def select(file: Path, method: str, k: int | None, own_size: bool, **options: An
     table = read_table(file, **options)
     for notice in table.notices:
         log.warning(notice)
-    click.echo(to_csv(rank_columns(table, method, k, own_size)).encode(), nl=False)  # UTF-8 in any locale
+    click.echo(
+        to_csv(rank_columns(table, method, k, own_size, **asked)).encode(), nl=False
+    )  # UTF-8 in any locale
 
 
 @click.command()
@@ -56,28 +83,32 @@ def select(file: Path, method: str, k: int | None, own_size: bool, **options: An
 @target
 @option("--out", type=PATH, required=True, help="Gets html/your-data.html, advice.json and pipeline.py.")
 @option("--model", "--classifier", default="linear", help=MODEL_HELP)
-@option("--methods", default=",".join(METHODS), help="The methods to try: names or module:Name.")
-@option("--metric", help="Such as roc_auc or rmse. By default balanced_accuracy, or r2 for a regression.")
+@option(
+    "--methods",
+    default=",".join(METHODS),
+    help="The orders to try: names, module:Name, or model for its own.",
+)
+@metric
+@tolerance
+@keep
 @option("--max-features", type=click.IntRange(1), help="Advise no more columns than this.")
 @option("--max-rows", type=click.IntRange(100), default=10_000, help="A longer table is sampled.")
 @option("--seed", type=click.IntRange(0, 999_999), default=0, help="Seeds the folds.")
 @option("--jobs", "n_jobs", default=-1, help="Worker processes; -1 is one a core.")
-@option(
-    "--group", metavar="COLUMN", help="Rows with the same value here, such as a patient, stay in one fold."
-)
+@row_roles
 @drop
 @categories
 @transpose
 @reading
 def report(file: Path, out: Path, **options: Any) -> None:
     """Advise which of a file's columns to keep, on one page that can be sent alone."""
-    from fslib.evaluation.metrics import METRICS
+    from fslib.advice.orders import resolve_orders
     from fslib.pages.report.folder import write
 
-    check_names(options["methods"], [options["model"]])
-    if options["metric"] not in (None, *METRICS):
-        raise unknown("metric", options["metric"], METRICS)
-    advising = "model", "methods", "metric", "max_features", "max_rows", "seed", "n_jobs"
+    resolve_orders(options["methods"])
+    check_names(models=[options["model"]])
+    _check_metric(options["metric"])
+    advising = "model", "methods", "metric", "tolerance", "keep", "max_features", "max_rows", "seed", "n_jobs"
     asked = {name: options.pop(name) for name in advising}
     with exiting_in_order():
         print(write(file, out, given(options), **asked))

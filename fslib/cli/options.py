@@ -7,6 +7,7 @@ from typing import Any
 import click
 from click import option
 
+from fslib.advice import TOLERANCE
 from fslib.task_names import TASK_NAMES
 
 PATH = click.Path(path_type=Path)
@@ -31,6 +32,16 @@ def columns(flag: str, meaning: str) -> Callable[..., Any]:
 
 drop = columns("--drop", "Columns to leave out.")
 categories = columns("--categories", "Columns whose numbers are codes, with no order.")
+keep = columns("--keep", "Columns that must stay. Later picks are judged by what they add to these.")
+metric = option(
+    "--metric", help="Such as roc_auc or rmse. By default balanced_accuracy, or r2 for a regression."
+)
+tolerance = option(
+    "--tolerance",
+    type=click.FloatRange(0),
+    default=TOLERANCE,
+    help="How far the score may fall under that of all columns; for rmse and mae, a share of the error.",
+)
 transpose = option("--transpose", is_flag=True, help="The file has a column for each sample.")
 
 
@@ -48,6 +59,16 @@ def reading(command: Callable[..., None]) -> Callable[..., None]:
         "--sep": {"help": "The separator of a text file: one character, or 'tab'."},
     }.items():
         command = option(name, **settings)(command)  # type: ignore[arg-type]
+    return command
+
+
+def row_roles(command: Callable[..., None]) -> Callable[..., None]:
+    for name, meaning in {
+        "--weight": "Each row's weight, in selecting, fitting and scoring.",
+        "--time": "Each row's date or number in time. Training then always precedes testing.",
+        "--group": "Rows with the same value here, such as a patient, stay in one fold.",
+    }.items():
+        command = option(name, metavar="COLUMN", help=meaning)(command)
     return command
 
 

@@ -9,13 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fslib.data import schema
-from fslib.data.categorical import Categorical, levels_of
+from fslib.data.categorical import Categorical
 from fslib.data.numbers import DecimalMark
+from fslib.data.row_roles import read_groups, read_time, read_weights
 from fslib.data.schema import Column, Schema
-from fslib.data.sheet import MIXED, Sheet, as_text
+from fslib.data.sheet import MIXED, Sheet
 from fslib.data.table import Table
 from fslib.data.target import MAX_CLASSES, check_class_count, read_target, unlabelled
-from fslib.errors import InputError, listed, quoted
+from fslib.errors import InputError, listed
 from fslib.task_names import CLASSIFICATION
 
 MAX_CATEGORIES = 100
@@ -36,6 +37,8 @@ def to_table(
     *,
     drop: Sequence[str] = (),
     group: str | None = None,
+    weight: str | None = None,
+    time: str | None = None,
     categories: Sequence[str] = (),
     decimal: str | None = None,
     task: str | None = None,
@@ -49,12 +52,18 @@ def to_table(
     last = max((at for at, name in enumerate(sheet.names) if name not in sheet.indexes), default=0)
     target_at = last if target is None else sheet.position(target, "target")
     group_at = sheet.position(group, "group column") if group else None
+    weight_at = sheet.position(weight, "weight column") if weight else None
+    time_at = sheet.position(time, "time column") if time else None
     declared = sheet.positions(categories, "column of categories")
     dropped = sheet.positions(drop, "column to drop")
 
     sheet = _labelled_rows(sheet, target_at)
-    features = _features(sheet, {target_at, group_at, *dropped})
-    mark = DecimalMark(sheet, [at for at in (*features, target_at) if at not in declared], decimal, dropped)
+    features = _features(sheet, {target_at, group_at, weight_at, time_at, *dropped})
+    numeric = [at for at in (*features, target_at, weight_at) if at is not None and at not in declared]
+    mark = DecimalMark(sheet, numeric, decimal, dropped)
+    weights = None
+    if weight_at is not None:
+        sheet, weights = _weighted_rows(sheet, read_weights(sheet, weight_at, mark))
     found = read_target(sheet, target_at, task or (CLASSIFICATION if target_at in declared else None), mark)
     check_class_count(sheet.names[target_at], found.classes, len(sheet), MAX_CLASSES)
     sheet.notices += found.notices
@@ -66,7 +75,9 @@ def to_table(
         task=found.task,
         classes=tuple(found.classes),
         target=sheet.names[target_at],
-        groups=None if group_at is None else _groups(sheet, group_at),
+        groups=None if group_at is None else read_groups(sheet, group_at),
+        weights=weights,
+        time=None if time_at is None else read_time(sheet, time_at, mark),
         notices=tuple(sheet.notices),
         warnings=tuple(found.warnings),
         lines=sheet.lines,
@@ -83,13 +94,13 @@ def _labelled_rows(sheet: Sheet, target_at: int) -> Sheet:
     return replace(sheet.without_rows(rows), notices=notices)
 
 
-def _groups(sheet: Sheet, at: int) -> np.ndarray:
-    codes = levels_of(as_text(sheet.cells[at]))[0]
-    if codes.min() < 0:
-        raise InputError(
-            f"The group column {quoted(sheet.names[at])} is empty in {sheet.where(int(codes.argmin()))}."
+def _weighted_rows(sheet: Sheet, weights: np.ndarray) -> tuple[Sheet, np.ndarray]:
+    rows = np.flatnonzero(weights == 0)
+    if len(rows):
+        sheet.notices.append(
+            f"Dropped {len(rows)} row(s) with a weight of zero, first {sheet.where(rows[0])}."
         )
-    return codes
+    return sheet.without_rows(rows), weights[weights > 0]
 
 
 def _features(sheet: Sheet, set_aside: set[int | None]) -> list[int]:

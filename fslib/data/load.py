@@ -9,7 +9,7 @@ from fslib.data.known import EMBEDDED, is_public, suites
 from fslib.data.table import Table
 from fslib.errors import InputError, quoted, unknown
 
-_ROLES = "drop", "categories", "group", "task"
+_ROLES = "drop", "categories", "group", "weight", "time", "task"
 FORM = "sep", "encoding", "decimal", "transpose"  # how a file is written
 
 
@@ -47,8 +47,8 @@ def load_table(
     """Load an OpenML id, a wide table's or an embedded one's name, or a file.
 
     ``target`` names a file's column to predict, by default the last. ``reading`` may hold ``task``
-    ("classification" or "regression"), ``drop``, ``categories`` and ``group``, and for a file ``sep``,
-    ``encoding``, ``decimal`` and ``transpose``.
+    ("classification" or "regression"), ``drop``, ``categories``, ``group``, ``weight`` and ``time``, and for
+    a file ``sep``, ``encoding``, ``decimal`` and ``transpose``.
     """
     key = str(dataset)
     check_exists(key)

@@ -54,6 +54,8 @@ def read_table(
     *,
     drop: Sequence[str] = (),
     group: str | None = None,
+    weight: str | None = None,
+    time: str | None = None,
     categories: Sequence[str] = (),
     decimal: str | None = None,
     task: str | None = None,
@@ -65,9 +67,8 @@ def read_table(
         sheet = read_sheet(path, [target] if target else [], texts, **form)
         if sheet.in_file:
             sheet = _without_totals(sheet.without_rows(grid.empty_rows(sheet)))
-        table = to_table(
-            sheet, target, drop=drop, group=group, categories=categories, decimal=decimal, task=task
-        )
+        roles = {"group": group, "weight": weight, "time": time}
+        table = to_table(sheet, target, drop=drop, categories=categories, decimal=decimal, task=task, **roles)
     del sheet
     pa.default_memory_pool().release_unused()
     name = "standard input" if path == STANDARD_INPUT else Path(path.name.removesuffix(".gz")).stem

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -34,6 +34,8 @@ class Table:
     lines: np.ndarray | None = None  # where each row was, counting from 1
     in_file: bool = False  # whether those are a file's lines, and not rows
     skipped: frozenset[str] = frozenset()  # the texts of a file's rows that were not data, such as units
+    weights: np.ndarray | None = None  # of the rows: all positive, with a mean of about 1
+    time: np.ndarray | None = None  # each row's rank in time, which rows of one moment share
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -80,19 +82,22 @@ class Table:
         ).hexdigest()
 
     def only_rows(self, rows: np.ndarray) -> "Table":
-        groups = None if self.groups is None else self.groups[rows]
-        lines = None if self.lines is None else self.lines[rows]
-        return replace(self, X=self.X[rows], y=self.y[rows], groups=groups, lines=lines)
+        by_row = {name: getattr(self, name) for name in ("X", "y", "groups", "weights", "time")}
+        by_row["lines"] = np.arange(1, len(self.y) + 1) if self.lines is None else self.lines
+        return replace(self, **{name: values[rows] for name, values in by_row.items() if values is not None})
 
     def without_lone_classes(self) -> "Table":
         """Without those of under three rows, which cannot be in a training, a validation and a test set."""
-        is_kept = np.bincount(self.y) >= 3 if self.classes else np.ones(1, bool)
+        is_kept = np.bincount(self.y, minlength=len(self.classes)) >= 3 if self.classes else np.ones(1, bool)
         if is_kept.all():
             return self
         table = self.only_rows(np.flatnonzero(is_kept[self.y]))
         classes = tuple(name for name, kept in zip(self.classes, is_kept, strict=True) if kept)
         return replace(table, y=(is_kept.cumsum() - 1)[table.y], classes=classes)
 
+    def only_columns(self, positions: Sequence[int]) -> "Table":
+        X = self.X[:, positions] if self.is_sparse else self.X.take(positions, axis=1)
+        return replace(self, X=X, schema=self.schema.only(positions))
+
     def without(self, names: Collection[str]) -> "Table":
-        kept = [position for position, name in enumerate(self.columns) if name not in names]
-        return replace(self, X=np.ascontiguousarray(self.X[:, kept]), schema=self.schema.only(kept))
+        return self.only_columns([at for at, name in enumerate(self.columns) if name not in names])

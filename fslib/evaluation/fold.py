@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
@@ -32,6 +32,13 @@ _warmed: set[tuple[str, str, int]] = set()
 def quietly_on_one_thread() -> Iterator[None]:
     with one_thread(), warnings.catch_warnings(action="ignore"):
         yield
+
+
+class Fitted(NamedTuple):
+    prediction: Prediction  # for the test rows
+    estimator: Any
+    X: Any  # what it was fitted to
+    source: np.ndarray  # the table's column behind each of those
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +83,9 @@ class Fold:
         return subsets(selector, X, y, view.source, table.task, sizes, timed=timed)
 
     def predict(self, model: Model, columns: Collection[int]) -> Prediction:
+        return self.fit(model, columns).prediction
+
+    def fit(self, model: Model, columns: Collection[int]) -> Fitted:
         preparation = "sparse" if self.table.is_sparse else self.settings.model_preparation()
         view = self.view(FOR_MODELS[preparation][model.form], self._learning_rows(preparation)).only(columns)
         X = view.take(self.train)
@@ -83,15 +93,11 @@ class Fold:
         if model.single_precision:
             X = X.astype(np.float32)
             X_test = X_test.astype(np.float32)
-        return task_of(self.table).predict(
-            self._estimator(model, X),
-            X,
-            X_test,
-            self.table.y,
-            self.train,
-            self.test,
-            votes=model.predicts_by_votes,
+        estimator = self._estimator(model, X)
+        prediction = task_of(self.table).predict(
+            estimator, X, X_test, self.table, self.train, self.test, votes=model.predicts_by_votes
         )
+        return Fitted(prediction, estimator, X, view.source)
 
     def _rows_for(self, method: Method, slow_rows: int | None) -> np.ndarray:
         sees_test_rows = method.variant_sees_test_rows and self.settings.variant(method) != "default"

@@ -139,7 +139,7 @@ _METHODS = [
     ),
     Method("rfe", "RFE", "#0088EE", "x", _around("Elimination", MODELS["linear"].build)),
     _ours(
-        "auto", "auto", "#00CC66", "<", "AutoSelector",
+        "auto", "auto", "#00CC66", "<", "auto.ForwardSelector",
         takes_raw=True, always_plain=True, own_size=True, max_work=2e8,
     ),
     _ours("plain-jmi", "plain JMI", "#666622", ">", "JMI", always_plain=True),

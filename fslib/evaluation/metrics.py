@@ -20,27 +20,44 @@ class Prediction:
     probabilities: bool = False  # whether the scores are
     fit_seconds: float = np.nan
     predict_seconds: float = np.nan
+    weights: np.ndarray | None = None  # of the rows
+
+    @property
+    def row_weights(self) -> np.ndarray:
+        return np.ones(len(self.truth)) if self.weights is None else self.weights
+
+    def mean(self, by_row: np.ndarray) -> float:
+        return float(np.average(by_row, weights=self.weights))
 
     @property
     def confusion(self) -> np.ndarray:
-        return confusion_counts(self.truth, self.predicted, len(self.class_sizes))
+        return confusion_counts(self.truth, self.predicted, len(self.class_sizes), self.weights)
 
     @property
     def tally(self) -> np.ndarray:
         """What folds are pooled from: the counts, flat; or the rows, their mean and variance, and the MSE."""
         if len(self.class_sizes):
             return self.confusion.ravel()
-        error = np.mean((self.truth - self.predicted) ** 2)
-        return np.array([len(self.truth), self.truth.mean(), self.truth.var(), error])
+        centre = self.mean(self.truth)
+        variance = self.mean((self.truth - centre) ** 2)
+        error = self.mean((self.truth - self.predicted) ** 2)
+        return np.array([self.row_weights.sum(), centre, variance, error])
 
     def only_rows(self, rows: np.ndarray) -> "Prediction":
         scores = None if self.scores is None else self.scores[rows]
-        return replace(self, truth=self.truth[rows], predicted=self.predicted[rows], scores=scores)
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(
+            self, truth=self.truth[rows], predicted=self.predicted[rows], scores=scores, weights=weights
+        )
 
 
-def confusion_counts(truth: np.ndarray, predicted: np.ndarray, n_classes: int) -> np.ndarray:
+def confusion_counts(
+    truth: np.ndarray, predicted: np.ndarray, n_classes: int, weights: np.ndarray | None = None
+) -> np.ndarray:
     """Counts indexed by ``[true class, predicted class]``."""
-    return np.bincount(truth * n_classes + predicted, minlength=n_classes**2).reshape(n_classes, n_classes)
+    return np.bincount(truth * n_classes + predicted, weights, minlength=n_classes**2).reshape(
+        n_classes, n_classes
+    )
 
 
 def pooled(confusions: Sequence[Any]) -> np.ndarray:
@@ -75,35 +92,46 @@ def _mean(values: Any) -> float:
     return float(np.mean(values)) if len(values) else np.nan
 
 
-def _at_least(values: np.ndarray, limits: np.ndarray) -> np.ndarray:
-    """For each limit, how many of the values reach it."""
-    return len(values) - np.searchsorted(np.sort(values), limits)
+def _at_least(values: np.ndarray, weights: np.ndarray, limits: np.ndarray) -> np.ndarray:
+    """For each limit, the weight of the values that reach it."""
+    order = np.argsort(values)
+    from_the_top = np.append(weights[order[::-1]].cumsum()[::-1], 0)
+    return from_the_top[np.searchsorted(values[order], limits)]
 
 
 def _roc_auc(answer: Prediction) -> float:
-    def area(hits: np.ndarray, misses: np.ndarray) -> float:
-        lead = _at_least(hits, misses).sum() - _at_least(misses, hits).sum()  # ties cancel
-        return 0.5 + lead / (2 * len(hits) * len(misses))
+    def area(member: np.ndarray, scores: np.ndarray) -> float:
+        hits = scores[member]
+        misses = scores[~member]
+        of_hits = answer.row_weights[member]
+        of_misses = answer.row_weights[~member]
+        # Ties count on both sides, and cancel.
+        lead = _at_least(hits, of_hits, misses) @ of_misses - _at_least(misses, of_misses, hits) @ of_hits
+        return 0.5 + lead / (2 * of_hits.sum() * of_misses.sum())
 
-    return _mean([area(scores[member], scores[~member]) for member, scores in _one_against_rest(answer)])
+    return _mean([area(member, scores) for member, scores in _one_against_rest(answer)])
 
 
 def _average_precision(answer: Prediction) -> float:
     """Of two classes, that of the rarer; else the mean over classes."""
 
-    def precision(hits: np.ndarray, scores: np.ndarray) -> float:
-        return _mean(_at_least(hits, hits) / _at_least(scores, hits))
+    weights = answer.row_weights
+
+    def precision(member: np.ndarray, scores: np.ndarray) -> float:
+        hits = scores[member]
+        precisions = _at_least(hits, weights[member], hits) / _at_least(scores, weights, hits)
+        return float(np.average(precisions, weights=weights[member]))
 
     sizes = answer.class_sizes
     judged = _one_against_rest(answer, [int(sizes[1] <= sizes[0])] if len(sizes) == 2 else slice(None))
-    return _mean([precision(scores[member], scores) for member, scores in judged])
+    return _mean([precision(member, scores) for member, scores in judged])
 
 
 def _log_loss(answer: Prediction) -> float:
     if answer.scores is None or not answer.probabilities:
         return np.nan
     given = np.nan_to_num(answer.scores[np.arange(len(answer.truth)), answer.truth])
-    return float(-np.log(np.maximum(given, np.finfo(float).eps)).mean())
+    return answer.mean(-np.log(np.maximum(given, np.finfo(float).eps)))
 
 
 def _r2(tallies: Sequence[Any]) -> float:
@@ -130,29 +158,43 @@ class Metric:
     # From the classes' sizes: the number of tosses whose share of heads is as uncertain as this score.
     tosses: Callable[[np.ndarray], float] | None = None
 
-    def combine(self, scores: Sequence[float], tallies: Sequence[Any]) -> float:
+    def combine(
+        self, scores: Sequence[float], tallies: Sequence[Any], weights: Sequence[float] | None = None
+    ) -> float:
         """One score from those of the folds."""
         if self.pools and self.from_tallies:
             return self.from_tallies(tallies)
-        return _mean([score for score in scores if not np.isnan(score)])
+        is_defined = ~np.isnan(scores)
+        if not is_defined.any():
+            return np.nan
+        shares = None if weights is None else np.compress(is_defined, weights)
+        return float(np.average(np.compress(is_defined, scores), weights=shares))
 
     def over(self, folds: Sequence[Prediction]) -> float:
-        return self.combine(*self._parts(folds))
+        """Where folds are averaged, each counts by the mean weight of its rows."""
+        if self.pools:
+            return self.combine([], [fold.tally for fold in folds])
+        return self.combine(
+            [self.score(fold) for fold in folds], [], [fold.row_weights.mean() for fold in folds]
+        )
 
     def error(self, folds: Sequence[Prediction]) -> float:
         """The standard error of ``over``, by the jackknife. For a mean of folds it is the usual one."""
-        scores, tallies = self._parts(folds)
+        defined = [fold for fold in folds if self.pools or not np.isnan(self.score(fold))]
+        if len(defined) < 2:
+            return np.nan
+        tallies = [fold.tally for fold in defined]
+        scores = [self.score(fold) for fold in defined]
+        weights = [fold.row_weights.mean() for fold in defined]
         without = [
-            self.combine(scores[:at] + scores[at + 1 :], tallies[:at] + tallies[at + 1 :])
-            for at in range(len(folds))
-            if len(folds) > 1 and (self.pools or not np.isnan(scores[at]))
+            self.combine(_all_but(at, scores), _all_but(at, tallies), _all_but(at, weights))
+            for at in range(len(defined))
         ]
-        return float(np.sqrt((len(without) - 1) * np.var(without))) if without else np.nan
+        return float(np.sqrt((len(without) - 1) * np.var(without)))
 
-    def _parts(self, folds: Sequence[Prediction]) -> tuple[list[float], list[Any]]:
-        return (
-            ([], [fold.tally for fold in folds]) if self.pools else ([self.score(fold) for fold in folds], [])
-        )
+
+def _all_but(at: int, values: list[Any]) -> list[Any]:
+    return values[:at] + values[at + 1 :]
 
 
 def _tallied(
@@ -195,7 +237,11 @@ _METRICS = [
         "rmse", "RMSE", REGRESSION, lambda moments: float(np.mean(moments, axis=0)[-1] ** 0.5), **_AN_ERROR
     ),
     Metric(
-        "mae", "MAE", REGRESSION, lambda answer: _mean(np.abs(answer.truth - answer.predicted)), **_AN_ERROR
+        "mae",
+        "MAE",
+        REGRESSION,
+        lambda answer: answer.mean(np.abs(answer.truth - answer.predicted)),
+        **_AN_ERROR,
     ),
 ]
 METRICS = {metric.name: metric for metric in _METRICS}

@@ -27,7 +27,7 @@ from fslib.evaluation.selecting import takes_size
 from fslib.evaluation.source_hash import is_local, source_hash
 from fslib.models.mlp import MLP
 from fslib.models.registry import MODELS, Builders, Model, Setup
-from fslib.selectors import CFS, AutoSelector, FeatureClustering, Selector
+from fslib.selectors import CFS, FeatureClustering, Selector
 from fslib.task_names import CLASSIFICATION, REGRESSION
 
 
@@ -37,7 +37,7 @@ def as_method(name: str, choice: Any) -> Method:
     if _made_for(by_task[REGRESSION]) == CLASSIFICATION:
         del by_task[REGRESSION]
     sized = takes_size(selector) or isinstance(selector, Selector)
-    prepares_itself = isinstance(selector, AutoSelector)
+    prepares_itself = isinstance(selector, Selector) and selector.prepares_itself
     return Method(
         name,
         name,
@@ -47,7 +47,7 @@ def as_method(name: str, choice: Any) -> Method:
         takes_raw=prepares_itself,
         always_plain=prepares_itself,
         takes_size=sized,
-        own_size=not sized or isinstance(selector, AutoSelector | CFS | FeatureClustering),
+        own_size=not sized or prepares_itself or isinstance(selector, CFS | FeatureClustering),
         orders_classes=_made_for(selector) == REGRESSION,
         source_hash=hashed,
     )

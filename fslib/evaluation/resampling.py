@@ -5,26 +5,41 @@ from collections.abc import Iterator
 import numpy as np
 
 from fslib.data import Table
+from fslib.evaluation.splits import periods
 
+_BLOCKS = 12  # of time, for a bootstrap: few and long, since a series may remember far back
 _LEAST_EXCHANGED = 10  # groups of about one size, among which labels are exchanged
 
 
 def units_of(table: Table) -> np.ndarray:
-    """For each row, the number of its group. Without groups, each row is its own."""
+    """For each row, the number of its period of time, or of its group. Otherwise each row is its own."""
+    if table.time is not None:
+        return np.unique(periods(table.time, _BLOCKS), return_inverse=True)[1]
     if table.groups is None:
         return np.arange(len(table.y))
     return np.unique(table.groups, return_inverse=True)[1]
 
 
 def permutations(table: Table, seed: int) -> Iterator[np.ndarray]:
-    """Without end: for each row, the row whose target it takes.
-
-    A group takes all the targets of another, in their order. So a patient's visits still resemble each other,
-    which a permutation of rows would hide, and noise would then look significant. Half of the groups take
-    them in reverse, or a design in which every group has the same sequence would never change.
-    """
+    """Without end: for each row, the row whose target it takes."""
     rng = np.random.default_rng(seed)
-    unit = units_of(table)
+    return _exchanges(units_of(table), rng) if table.time is None else _shifts(table.time, rng)
+
+
+def _shifts(time: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """The series of targets moves round in a circle, forward or in reverse, so neighbours stay neighbours."""
+    in_order = np.argsort(time, kind="stable")
+    place = in_order.argsort()
+    while True:
+        series = in_order[:: rng.choice([1, -1])]
+        yield np.roll(series, rng.integers(len(time)))[place]
+
+
+def _exchanges(unit: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """A group takes all the targets of another, in their order. So a patient's visits still resemble each
+    other, which a permutation of rows would hide, and noise would then look significant. Half of the groups
+    take them in reverse, or a design in which every group has the same sequence would never change.
+    """
     sizes = np.bincount(unit)
     starts = sizes.cumsum() - sizes
     rows_by_unit = np.argsort(unit, kind="stable")

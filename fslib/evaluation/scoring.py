@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from fslib.data import Table
 from fslib.evaluation.metrics import Prediction
+from fslib.models.weighted import fit_weighted
 
 
 def _one_a_row(predicted: Any, n_rows: int) -> np.ndarray:
@@ -44,12 +46,16 @@ def _varies(X: Any) -> bool:
     return is_sparse or bool(np.ptp(np.asarray(X), axis=0).any())
 
 
+def _weights(table: Table, rows: np.ndarray) -> np.ndarray | None:
+    return None if table.weights is None else table.weights[rows]
+
+
 def classify(
-    model: Any, X: Any, X_test: Any, y: np.ndarray, train: np.ndarray, test: np.ndarray, *, votes: bool
+    model: Any, X: Any, X_test: Any, table: Table, train: np.ndarray, test: np.ndarray, *, votes: bool
 ) -> Prediction:
-    sizes = np.bincount(y)
+    sizes = np.bincount(table.y, minlength=len(table.classes))
     start = thread_time()
-    model.fit(X, y[train])
+    fit_weighted(model, X, table.y[train], _weights(table, train))
     fitted = thread_time()
     shares = getattr(model, "divisors_", None)
     if votes or shares is not None:  # one call gives both
@@ -67,20 +73,20 @@ def classify(
         raise ValueError("Every predicted score is NaN.")
     scores = _for_every_class(scores, model, len(sizes))
     probabilities = hasattr(model, "predict_proba")
-    return Prediction(y[test], predicted, sizes, scores, probabilities, fitted - start, done - fitted)
+    seconds = fitted - start, done - fitted
+    return Prediction(table.y[test], predicted, sizes, scores, probabilities, *seconds, _weights(table, test))
 
 
 def regress(
-    model: Any, X: Any, X_test: Any, y: np.ndarray, train: np.ndarray, test: np.ndarray, **_: bool
+    model: Any, X: Any, X_test: Any, table: Table, train: np.ndarray, test: np.ndarray, **_: bool
 ) -> Prediction:
     start = thread_time()
-    model.fit(X, y[train])
+    fit_weighted(model, X, table.y[train], _weights(table, train))
     fitted = thread_time()
     predicted = model.predict(X_test)
     done = thread_time()
     predicted = _one_a_row(predicted, X_test.shape[0]).astype(float)
     if not np.isfinite(predicted).all():
         raise ValueError("predict gave NaN or an infinity.")
-    return Prediction(
-        y[test], predicted, np.empty(0), fit_seconds=fitted - start, predict_seconds=done - fitted
-    )
+    seconds = fitted - start, done - fitted
+    return Prediction(table.y[test], predicted, np.empty(0), None, False, *seconds, _weights(table, test))

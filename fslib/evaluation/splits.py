@@ -33,6 +33,18 @@ def cross_validation(
     return [Split(within & (fold != number), fold == number) for number in range(n_folds)]
 
 
+def periods(time: np.ndarray, count: int) -> np.ndarray:
+    """For each row, which of so many periods it is in. They have about equal rows, and never cut a moment."""
+    rows_before = np.searchsorted(np.sort(time), time)
+    return rows_before * count // len(time)
+
+
+def forward_in_time(time: np.ndarray, n_splits: int) -> list[Split]:
+    """Each period but the first is tested, after training on all before it."""
+    period = periods(time, n_splits + 1)
+    return [Split(period < tested, period == tested) for tested in np.unique(period)[1:]]
+
+
 def assign_folds(
     y: np.ndarray, n_folds: int, seed: int, *, stratified: bool = True, groups: np.ndarray | None = None
 ) -> np.ndarray:

@@ -6,6 +6,8 @@ from sklearn.utils import Tags, get_tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
+from fslib.models.weighted import fit_weighted
+
 _BALANCING = ("class_weight", "priors", "class_prior", "scale_pos_weight", "is_unbalance")
 
 
@@ -57,9 +59,10 @@ class EqualClasses(ClassifierMixin, BaseEstimator):
         self.prefer_weights = prefer_weights
         self.own_rule = own_rule
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit a copy of the model. ``divisors_`` is what its probabilities are divided by, if they are."""
         y = column_or_1d(y, warn=True)
+        sample_weight = None if sample_weight is None else np.asarray(sample_weight, float)
         model = clone(self.estimator)
         own = {name: value for name, value in model.get_params().items() if name.endswith(_BALANCING)}
         untouched = not any(_balances(name, value) for name, value in own.items())
@@ -67,13 +70,15 @@ class EqualClasses(ClassifierMixin, BaseEstimator):
         weights = [name for name in own if name.endswith("class_weight")]
         weighs = untouched and bool(weights) and (self.prefer_weights or not has_chances)
         self.estimator_ = model.set_params(**dict.fromkeys(weights, "balanced")) if weighs else model
-        self.estimator_.fit(X, y)
+        fit_weighted(self.estimator_, X, y, sample_weight)
         for name in "n_features_in_", "feature_names_in_":
             if hasattr(self.estimator_, name):
                 setattr(self, name, getattr(self.estimator_, name))
-        self.classes_, sizes = np.unique(y, return_counts=True)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        sizes = np.bincount(codes, sample_weight)
         divides = untouched and has_chances and not weighs and not self._has_own_rule(X)
-        self.divisors_ = sizes / sizes.sum() if divides else None
+        # A class without weight is never to be predicted.
+        self.divisors_ = np.where(sizes, sizes / sizes.sum(), np.inf) if divides else None
         return self
 
     def _has_own_rule(self, X: Any) -> bool:

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 from fslib.lazy import offer
 
 if TYPE_CHECKING:
-    from fslib.selectors.auto import AutoSelector
     from fslib.selectors.base import Ranker, Selector
     from fslib.selectors.baseline import RandomSelector
     from fslib.selectors.cfs import CFS
@@ -32,7 +31,6 @@ if TYPE_CHECKING:
 __all__, __getattr__, __dir__ = offer(
     __name__,
     {
-        "fslib.selectors.auto": "AutoSelector",
         "fslib.selectors.base": "Ranker Selector",
         "fslib.selectors.baseline": "RandomSelector",
         "fslib.selectors.cfs": "CFS",

@@ -8,8 +8,8 @@ from fslib.selectors.core.terms import Terms
 from fslib.selectors.forward_selection import Pick, forward_picks, prepared_target, select_forward
 
 
-class AutoSelector(Selector):
-    """Forward selection by least squares. It takes a raw DataFrame or a sparse matrix, and chooses its size.
+class ForwardSelector(Selector):
+    """The method ``auto``: forward selection by least squares. ``AutoSelector`` adds a measured size.
 
     It grows a ridge regression on the target, or on the one-hot classes, which weigh the same. A column
     offers terms: its ranks or its categories, three polynomials of its ranks, its missing values, and its
@@ -23,37 +23,12 @@ class AutoSelector(Selector):
     would average. So a near copy of an earlier pick comes before noise. ``scores_`` holds each pick's J,
     as a share of the target's variance.
 
-    It misses columns that matter only together, if none of them matters alone. It reads at most 100,000 rows.
-
-    See `how it works <multiclass-loss.html#how-auto-works>`__, and
-    `how it compares <selection-today.html#the-leaderboard>`__.
-
-    Parameters
-    ----------
-    n_features_to_select : int, float or None
-        How many columns to keep, or what fraction. With None it goes on while a pick's credit is over 0.001.
-        Up to twice the root of the width, it also keeps as many as ever had credit, and one for each pair of
-        classes.
-    task : "classification", "regression" or None
-        As in ``Selector``. A regression target's outliers are clipped.
-    n_jobs : int or None
-        Threads; -1 uses every core. The picks do not depend on it. A table of 90% zeros or more takes one.
-
-    References
-    ----------
-    Chen, S., Billings, S. A. and Luo, W. (1989). Orthogonal least squares methods and their application to
-    non-linear system identification. *International Journal of Control* 50, 1873–1896.
-
-    Examples
-    --------
-    >>> from sklearn.datasets import load_wine
-    >>> from fslib import AutoSelector
-    >>> X, y = load_wine(return_X_y=True, as_frame=True)
-    >>> list(X.columns[AutoSelector(3).fit(X, y).order_])
-    ['flavanoids', 'proline', 'color_intensity']
+    It fits no model, as suits a filter in a study. So without a size it stops by a formula, when no pick has
+    credit. That can cost a model much of its score.
     """
 
     ranks_once = False
+    prepares_itself = True
     _takes_any_column = True
 
     def __init__(
@@ -69,8 +44,8 @@ class AutoSelector(Selector):
         scores[order] = [pick.score for pick in picks]
         return order, scores
 
-    def _path(self, X: Any, y: np.ndarray, k: int | None) -> Iterator[Pick]:
-        return forward_picks(Terms(X, self._is_category, n_jobs=self.n_jobs), y, k)
+    def _path(self, X: Any, *arguments: Any) -> Iterator[Pick]:
+        return forward_picks(Terms(X, self._is_category, n_jobs=self.n_jobs), *arguments)
 
     def _keeps_frames(self) -> bool:
         return True

@@ -106,6 +106,8 @@ class Selector(SelectorMixin, BaseEstimator):
     ranks_once = True
     #: Whether the method treats a column's values as unordered categories.
     nominal = False
+    # Whether a study hands it the raw table, whatever the protocol's preparation.
+    prepares_itself = False
     #: Also set here for a subclass whose ``__init__`` leaves it out.
     task: str | None = None
     # Whether the method has an equation of its own for a numeric target.
@@ -134,11 +136,9 @@ class Selector(SelectorMixin, BaseEstimator):
         Numbers may be held as objects or as text. A cell that the method cannot take is refused by its
         column.
         """
-        check_choice("task", self.task, (None, *TASK_NAMES))
-        X = self._read_features(X, y)
+        X = self._checked_features(X, y)
         y = None if y is None else self._read_target(y, X.shape[0])
-        if _is_all_constant(X):
-            warnings.warn("Every column is constant, so the selection means nothing.", stacklevel=2)
+        self._warn_if_constant(X)
         self.order_, self.scores_ = self.select(self._as_seen(X), y, self._size(X.shape[1]))
         return self
 
@@ -153,7 +153,12 @@ class Selector(SelectorMixin, BaseEstimator):
     def _keeps_frames(self) -> bool:
         return self._needs_frame
 
-    def _read_features(self, X: Any, y: Any) -> np.ndarray:
+    def _warn_if_constant(self, X: Any) -> None:
+        if _is_all_constant(X):
+            warnings.warn("Every column is constant, so the selection means nothing.", stacklevel=3)
+
+    def _checked_features(self, X: Any, y: Any) -> np.ndarray:
+        check_choice("task", self.task, (None, *TASK_NAMES))
         if _is_clean(X):
             features = Features(X, np.zeros(X.shape[1], bool))
             self._has_missing = False

@@ -1,9 +1,9 @@
 """The criterion of ``auto``: forward selection by least squares, with credit only for what beats chance.
 
-``AutoSelector`` states it as a formula. This module needs no scikit-learn, so ``fslib select`` starts sooner.
+``auto.py`` states it as a formula. This module needs no scikit-learn, so ``fslib select`` starts sooner.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from math import comb
 from typing import Any, NamedTuple
@@ -37,16 +37,18 @@ def forward_picks(
     terms: Terms,
     y: np.ndarray,
     k: int | None,
+    weights: np.ndarray | None = None,
+    keep: Sequence[int] = (),
     n_partners: int = PARTNERS,
     strictness: float = 1,
     memory: float = 1,
 ) -> Iterator[Pick]:
     """The columns, best first, for a selection of k of them, or with None of its own size.
 
-    Setting an option to zero takes that part of the method out. A column offers blocks of terms, which
-    ``core/terms.py`` describes. Arrays here are blocks by columns.
+    Those in ``keep`` come first. Setting a later option to zero takes that part of the method out. A column
+    offers blocks of terms, which ``core/terms.py`` describes. Arrays here are blocks by columns.
     """
-    model = _empty_model(terms, y)
+    model = _empty_model(terms, y, np.ones(len(y)) if weights is None else weights / weights.mean())
     multiples = strictness * _multiples_of_chance(terms, y)
     chance = terms.by_block(model.noise)  # what each block would gain by luck, as a share of the loss
     threshold = multiples * chance
@@ -65,7 +67,7 @@ def forward_picks(
 
         # A constant column scores zero, which noise may fall under. It still comes last.
         is_eligible = is_left & varies if (is_left & varies).any() else is_left
-        pick = best(np.where(is_eligible, scores, -np.inf))
+        pick = keep[n_picked] if n_picked < len(keep) else best(np.where(is_eligible, scores, -np.inf))
         yield Pick(pick, scores[pick], credit[pick], int(np.count_nonzero(most_credit)))
 
         # The model takes the pick's main block, and each other block that earned credit.
@@ -80,14 +82,16 @@ def forward_picks(
             threshold = multiples * terms.by_block(model.noise)
 
 
-def _empty_model(terms: Terms, y: np.ndarray) -> GrowingRidge:
+def _empty_model(terms: Terms, y: np.ndarray, weights: np.ndarray) -> GrowingRidge:
     """It predicts a regression target, or the one-hot classes, each of which weighs the same."""
     penalty = 10 + len(y) / 20
     if y.dtype.kind == "f":
-        return GrowingRidge(terms, y[None], np.ones(len(y)), penalty)
-    sizes = np.bincount(y)
+        return GrowingRidge(terms, y[None], weights, penalty)
+    sizes = np.bincount(y, weights)
     classes = np.arange(len(sizes)) if len(sizes) > 2 else np.ones(1)  # of two, either implies the other
-    return GrowingRidge(terms, 1.0 * (y == classes[:, None]), len(y) / len(sizes) / sizes[y], penalty)
+    return GrowingRidge(
+        terms, 1.0 * (y == classes[:, None]), len(y) / len(sizes) / sizes[y] * weights, penalty
+    )
 
 
 def _multiples_of_chance(terms: Terms, y: np.ndarray) -> np.ndarray:
@@ -144,7 +148,11 @@ def prepared_target(y: np.ndarray) -> np.ndarray:
 
 
 def select_forward(
-    X: Any, y: np.ndarray, k: int | None, path_of: Callable[[Any, np.ndarray, int | None], Iterator[Pick]]
+    X: Any,
+    y: np.ndarray,
+    k: int | None,
+    path_of: Callable[..., Iterator[Pick]],
+    weights: np.ndarray | None = None,
 ) -> list[Pick]:
     """The first k picks on the path, or with None those that are useful."""
     width = X.shape[1]
@@ -154,6 +162,7 @@ def select_forward(
         rows = _sample(y)
         X = X[rows]
         y = y[rows]
+        weights = None if weights is None else weights[rows]
     with one_thread():  # BLAS's own threads would compete with those of n_jobs
-        path = path_of(X, y, k)
+        path = path_of(X, y, k, weights)
         return list(_while_useful(path, width, y) if k is None else islice(path, k))

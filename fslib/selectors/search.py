@@ -121,7 +121,7 @@ class SequentialSearch(MetaEstimatorMixin, Selector):
         """Search. ``groups`` goes to the splitter."""
         check_choice("strategy", self.strategy, tuple(STRATEGIES))
         check_choice("task", self.task, (None, *TASK_NAMES))
-        X = self._as_seen(self._read_features(X, y))
+        X = self._as_seen(self._checked_features(X, y))
         y = None if y is None else self._checked_target(np.asarray(y))
         k = self._size(X.shape[1])
         forced = self._forced_positions()

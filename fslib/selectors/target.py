@@ -9,9 +9,21 @@ def standardised(y: np.ndarray) -> np.ndarray:
     return (y - y.mean()) / y.std()
 
 
-def fenced(y: np.ndarray) -> np.ndarray:
-    """Cut off at three times the distance from the median that holds nine values in ten."""
-    y = y / 8  # so that nothing here overflows
+def _middle_and_reach(y: np.ndarray) -> tuple[float, float]:
+    """The median, and the distance from it that holds nine in ten of the other values."""
     middle = np.quantile(y, 0.5, method="lower")
-    reach = 3 * np.quantile(np.abs(y[y != middle] - middle), 0.9, method="lower")
-    return np.clip(y - middle, -reach, reach)
+    return middle, np.quantile(np.abs(y[y != middle] - middle), 0.9, method="lower")
+
+
+def fenced(y: np.ndarray) -> np.ndarray:
+    """Cut off at three times that distance, and centred."""
+    y = y / 8  # so that nothing here overflows
+    middle, reach = _middle_and_reach(y)
+    return np.clip(y - middle, -3 * reach, 3 * reach)
+
+
+def without_lone_outliers(y: np.ndarray, most: int = 5) -> np.ndarray:
+    """Cut off at seven times that distance, in its own units, unless enough lie beyond to learn from."""
+    middle, reach = _middle_and_reach(y)
+    clipped = np.clip(y, middle - 7 * reach, middle + 7 * reach)
+    return clipped if np.count_nonzero(clipped != y) <= most else y

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 from llvmlite.binding import get_host_cpu_name
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
 from sklearn import config_context
 from threadpoolctl import threadpool_info
 
@@ -26,6 +26,7 @@ from fslib.study.protocol import Protocol
 from fslib.task_names import CLASSIFICATION, REGRESSION
 
 FORMAT_VERSION = 2
+_RENAMED = {"AutoSelector()": "ForwardSelector()"}  # the same method, as stored runs may name its class
 
 
 def hardware() -> str:
@@ -93,6 +94,11 @@ class BuiltIn(BaseModel):
 
     revision: int = 1
     estimators: dict[str, str] = {}  # by task
+
+    @field_validator("estimators")
+    @classmethod
+    def _by_todays_names(cls, estimators: dict[str, str]) -> dict[str, str]:
+        return {task: _RENAMED.get(text, text) for task, text in estimators.items()}
 
     def same_as(self, other: "BuiltIn") -> bool:
         shared = self.estimators.keys() & other.estimators.keys()

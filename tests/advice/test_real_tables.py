@@ -20,7 +20,6 @@ from fslib.advice.dependence import signs_of_dependence, with_copies_together
 from fslib.advice.frames import table_of
 from fslib.advice.interval import intervals
 from fslib.advice.ranking import _by_any_method, rank_columns
-from fslib.advice.size_rule import one_standard_error, steadiest
 from fslib.data.leak_checks import outlier_notices, suspicious_columns
 from fslib.errors import InputError
 from fslib.evaluation.methods import METHODS
@@ -113,7 +112,7 @@ def test_a_models_own_weights_or_threshold_are_left_alone(model):
 def test_max_features():
     _, X, _ = noise(400, 6)
     advice = recommend(X, X.sum(axis=1) > 0, max_features=4)
-    assert len(advice.columns) == advice.curves["size"].max() == 4 and advice.score < advice.baseline
+    assert len(advice.columns) == 4 and advice.score < advice.baseline
     with pytest.raises(InputError, match="max_features"):
         recommend(X, X.sum(axis=1) > 0, max_features=0)
 
@@ -130,33 +129,10 @@ def test_the_interval_covers_with_five_positives(recall):
     assert np.mean(held) >= 0.9
 
 
-def test_the_steadiest_columns_by_hand():
-    assert steadiest([[5, 1], [2, 1], [1, 2], [4, 3]]) == [1, 2, 4, 5, 3]
-
-
-def test_a_hair_does_not_decide_the_size_on_a_flat_curve():
-    def size(hair):
-        scores = [0.7, 0.88 + hair, 0.879, 0.879, 0.879, 0.9]
-        curves = pd.DataFrame({"method": "", "size": 2 ** np.arange(6), "score": scores, "error": 0.02})
-        return one_standard_error(curves.assign(score=curves["score"].mask(curves["size"] == 8, 0.882)))[1]
-
-    assert size(0.0005) == size(-0.0005) == 8
-
-
-def test_a_small_table_gets_repeated_folds(monkeypatch):
-    monkeypatch.undo()
-    _, X, y = noise(40, 8)
-    shares = recommend(X, y, max_features=1).stability
-    assert np.allclose(25 * shares, (25 * shares).round()) and not np.allclose(
-        5 * shares, (5 * shares).round()
-    )
-
-
 def test_steady_noise_is_no_finding():
     _, X, y = noise(60, 80)
     blind = recommend(X, y, max_features=2)
-    first = blind.columns[0]
-    assert blind.stability[first] > 0.25 > blind.chance[first] and blind.p_values.min() > 0.05
+    assert blind.stability.max() > 0.25 > blind.chance.max() and blind.p_values.min() > 0.05
     assert blind.chance.sum() == pytest.approx(len(blind.columns))
     found = recommend(X.assign(n7=X["n7"] + 2 * y), y, max_features=2).p_values
     assert list(found.index[found <= 0.05]) == ["n7"]
@@ -306,14 +282,14 @@ def test_a_label_of_one_or_two_rows_does_not_spoil_the_advice():
     assert "'11' (row 299)" in " ".join(slipped.warnings)
 
 
-@given(st.integers(0, 10**6), st.sampled_from([0, 2, 4]), st.sampled_from([None, 3, 7]))
+@given(st.integers(0, 10**6), st.sampled_from([0, 2, 4]), st.sampled_from([1, 3, 7]))
 def test_select_gives_the_picks_of_auto_in_a_fold(seed, n_classes, k):
     rng, X, _ = noise(120, seed=seed)
     X["kind"] = rng.choice(["a", "b", "c", "rare", None], 120, p=[0.4, 0.3, 0.2, 0.01, 0.09])
     X["incomplete"] = X["n0"].where(rng.random(120) < 0.7)
     signal = X["n1"] * X["n2"] + X["n1"] + 2 * (X["kind"] == "b") + X["incomplete"].isna()
     table = as_table(X, pd.qcut(signal, n_classes).astype(str) if n_classes else np.exp(signal))
-    columns, scores = _by_any_method(table, METHODS["auto"], k)
-    ranked = rank_columns(table, "auto", k, own_size=k is None)
+    columns = _by_any_method(table, METHODS["auto"], k)
+    ranked = rank_columns(table, "auto", k)
     assert ranked["feature"].tolist() == [table.columns[column] for column in columns]
-    assert ranked["score"].tolist() == pytest.approx(scores)
+    assert ranked["score"].tolist() == pytest.approx(list(columns.values()))

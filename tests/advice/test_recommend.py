@@ -59,7 +59,7 @@ def test_it_can_keep_everything():
 
 def test_pure_noise_scores_at_chance_although_the_best_point_does_not():
     found = [
-        recommend(np.random.default_rng(seed).normal(size=(80, 60)), np.arange(80) % 2) for seed in range(5)
+        recommend(np.random.default_rng(seed).normal(size=(80, 60)), np.arange(80) % 2) for seed in range(10)
     ]
     assert np.mean([advice.score for advice in found]) == pytest.approx(0.5, abs=0.05)
     assert np.mean([advice.curves["score"].max() for advice in found]) > 0.55

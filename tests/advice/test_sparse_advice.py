@@ -57,7 +57,9 @@ def test_copies_leaks_and_methods_left_out_are_reported():
     X = sparse.hstack([X, sparse.csr_array((signal[:, None] > 0.5) * 1.0)], format="csr")
     rows = np.r_[np.arange(300), np.arange(200)]
     with pytest.warns(UserWarning, match="'60' gives the class away"):
-        advice = fslib.recommend(X[rows], signal[rows] > 0.5, max_features=2, n_jobs=1)
+        advice = fslib.recommend(
+            X[rows], signal[rows] > 0.5, methods="auto,relieff", max_features=2, n_jobs=1
+        )
     assert "row(s) are copies of others" in " ".join(advice.notices)
     assert "Not tried, since the table is sparse: relieff." in advice.notices
 

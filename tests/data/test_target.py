@@ -42,7 +42,7 @@ def test_the_task_is_told_from_the_values_and_said_where_it_is_open(tmp_path, y,
     assert table.task == task
     assert table_of(table.X, y, None, None)[0].task == task
     with warnings.catch_warnings(action="ignore"):
-        inferred, told = (AutoSelector(task=given).fit(table.X, y).scores_ for given in (None, task))
+        inferred, told = (AutoSelector(3, task=given).fit(table.X, y).scores_ for given in (None, task))
     assert inferred == told
     assert any(f"taken for a {task}" in notice and "task=" in notice for notice in table.notices) == said
 

@@ -9,33 +9,38 @@ from sklearn import metrics as oracle
 from fslib.evaluation.metrics import METRICS, Prediction
 
 
-@given(st.integers(0, 10**6), st.integers(2, 4))
-def test_metrics_of_classes(seed, n_classes):
+@given(st.integers(0, 10**6), st.integers(2, 4), st.booleans())
+def test_metrics_of_classes(seed, n_classes, is_weighted):
     rng = np.random.default_rng(seed)
     truth = np.r_[np.arange(n_classes), rng.integers(0, n_classes, 20)]
     votes = rng.integers(1, 4, (len(truth), n_classes))  # so that scores tie
     scores, sizes = votes / votes.sum(axis=1, keepdims=True), np.bincount(truth)
-    answer = Prediction(truth, scores.argmax(axis=1), sizes, scores, probabilities=True)
+    weights = rng.exponential(size=len(truth)) if is_weighted else None
+    answer = Prediction(truth, scores.argmax(axis=1), sizes, scores, probabilities=True, weights=weights)
     member, rarer = np.eye(n_classes)[truth], [int(sizes[1] <= sizes[0])] if n_classes == 2 else slice(None)
     expected = {
-        "accuracy": oracle.accuracy_score(truth, answer.predicted),
-        "balanced_accuracy": oracle.balanced_accuracy_score(truth, answer.predicted),
-        "roc_auc": oracle.roc_auc_score(member, scores),
-        "average_precision": oracle.average_precision_score(member[:, rarer], scores[:, rarer]),
-        "log_loss": oracle.log_loss(truth, scores),
+        "accuracy": oracle.accuracy_score(truth, answer.predicted, sample_weight=weights),
+        "balanced_accuracy": oracle.balanced_accuracy_score(truth, answer.predicted, sample_weight=weights),
+        "roc_auc": oracle.roc_auc_score(member, scores, sample_weight=weights),
+        "average_precision": oracle.average_precision_score(
+            member[:, rarer], scores[:, rarer], sample_weight=weights
+        ),
+        "log_loss": oracle.log_loss(truth, scores, sample_weight=weights),
     }
     assert {name: METRICS[name].score(answer) for name in expected} == pytest.approx(expected)
 
 
-@given(st.integers(0, 10**6))
-def test_metrics_of_numbers(seed):
-    truth, predicted = np.random.default_rng(seed).normal(5, 3, (2, 12))
+@given(st.integers(0, 10**6), st.booleans())
+def test_metrics_of_numbers(seed, is_weighted):
+    rng = np.random.default_rng(seed)
+    truth, predicted = rng.normal(5, 3, (2, 12))
+    weights = rng.exponential(size=12) if is_weighted else None
     expected = {
-        "r2": oracle.r2_score(truth, predicted),
-        "rmse": oracle.root_mean_squared_error(truth, predicted),
-        "mae": oracle.mean_absolute_error(truth, predicted),
+        "r2": oracle.r2_score(truth, predicted, sample_weight=weights),
+        "rmse": oracle.root_mean_squared_error(truth, predicted, sample_weight=weights),
+        "mae": oracle.mean_absolute_error(truth, predicted, sample_weight=weights),
     }
-    answer = Prediction(truth, predicted, np.empty(0))
+    answer = Prediction(truth, predicted, np.empty(0), weights=weights)
     assert {name: METRICS[name].score(answer) for name in expected} == pytest.approx(expected)
 
 

@@ -42,7 +42,8 @@ def test_one_page_that_can_be_sent_alone(cli, file, tmp_path, capsys, monkeypatc
     assert cli("report", file, "--target", "y", "--out", out, "--drop", "noise, cm", *QUICK).returncode == 0
     text = (out / "html/your-data.html").read_text("utf-8")
     page = BeautifulSoup(text, "html.parser")
-    assert page.title.string.startswith("clinic") and page.p.string.startswith("Keep 2 of the 3 columns")
+    assert page.title.string.startswith("clinic") and "keeping every column" in page.p.string
+    assert page.select("p")[1].string.startswith("Keep 2 of the 3 columns")
     assert set(NAMES) <= {cell.get_text() for cell in page.select("tbody th")}
     assert {(each.get("src") or each["href"])[:5] for each in page.select("[src], [href]")} == {"data:"}
     assert str(tmp_path.parent) not in text and not page.script

@@ -1,4 +1,4 @@
-"""AutoSelector, against its equation worked by brute force, and on tables whose causes are known."""
+"""The order of auto, against its equation worked by brute force, and on tables whose causes are known."""
 
 import gc
 import tracemalloc
@@ -14,6 +14,7 @@ from sklearn.linear_model import Ridge
 
 from fslib import AutoSelector
 from fslib.selectors import forward_selection
+from fslib.selectors.auto import ForwardSelector
 from fslib.selectors.core import directions, forward
 from fslib.selectors.core.forward import GrowingRidge
 
@@ -38,14 +39,14 @@ def blocks_of(cells):
     return [[term] for term in orthonormal([shares**power for power in (1, 2, 3, 4)]) + gaps]
 
 
-def by_brute_force(frame, y):
+def by_brute_force(frame, y, weights, keep):
     """Every gain comes from a new fit of scikit-learn's ridge regression."""
     n, penalty = len(y), 10 + len(y) / 20
     if y.dtype.kind == "f":
-        Y, w, freedom = y[:, None], np.ones(n), 1
+        Y, w, freedom = y[:, None], weights, 1
     else:
-        sizes = np.bincount(y)
-        Y, w, freedom = np.eye(len(sizes))[y], n / len(sizes) / sizes[y], len(sizes) - 1
+        sizes = np.bincount(y, weights)
+        Y, w, freedom = np.eye(len(sizes))[y], weights * n / len(sizes) / sizes[y], len(sizes) - 1
     total = w @ ((Y - np.average(Y, axis=0, weights=w)) ** 2).sum(axis=1)
 
     def loss(terms):
@@ -74,7 +75,8 @@ def by_brute_force(frame, y):
                 earned = [each for each, (_, excess) in zip(own + products, found, strict=True) if excess]
                 terms = own[0] + [term for each in earned if each is not own[0] for term in each]
                 options[at] = credit + (record[at] + found[0][0]) / 20, terms
-        order.append(max(options, key=lambda at: options[at][0]))
+        best = max(options, key=lambda at: options[at][0])
+        order.append(keep[len(order)] if len(order) < len(keep) else best)
         scores.append(options[order[-1]][0])
         model += options[order[-1]][1]
     return order, scores
@@ -101,11 +103,14 @@ def as_target(signal, cuts):
 
 @pytest.mark.parametrize("form", ["_ByRows", "_ByTerms", "_ByCoefficients"])
 @pytest.mark.parametrize("cuts", [(), (0.7,), (0.2, 0.5, 0.9)])
-def test_it_follows_its_equation(cuts, form, monkeypatch):
+@pytest.mark.parametrize("is_steered", [False, True])
+def test_it_follows_its_equation(cuts, form, is_steered, monkeypatch):
     monkeypatch.setattr(forward, "directions_for", getattr(directions, form))
     frame, signal = mixed(len(cuts), 200)
-    order, scores = by_brute_force(frame, as_target(signal, cuts))
-    fitted = AutoSelector(1.0).fit(frame, as_target(signal, cuts))
+    weights = np.random.default_rng(0).exponential(size=200) if is_steered else np.ones(200)
+    keep = [4, 1] if is_steered else []
+    order, scores = by_brute_force(frame, as_target(signal, cuts), weights / weights.mean(), keep)
+    fitted = AutoSelector(1.0, keep=keep).fit(frame, as_target(signal, cuts), sample_weight=weights)
     assert fitted.order_.tolist() == order
     assert fitted.scores_[order] == pytest.approx(scores, abs=1e-9)
 
@@ -113,20 +118,20 @@ def test_it_follows_its_equation(cuts, form, monkeypatch):
 @pytest.mark.parametrize("cuts", [(), (0.5,), (0.33, 0.67)])
 def test_it_finds_each_kind_of_cause_and_stops_soon_after(cuts):
     frame, signal = mixed(0, 1000, noise=200)
-    picked = frame.columns[AutoSelector().fit(frame, as_target(signal, cuts)).order_]
+    picked = frame.columns[ForwardSelector().fit(frame, as_target(signal, cuts)).order_]
     assert set(picked[:5]) == CAUSES
     assert len(picked) <= 8
 
 
 def test_noise_alone_gets_few_picks():
     rng = np.random.default_rng(0)
-    sizes = [len(AutoSelector().fit(rng.random((100, 400)), np.arange(100) % 2).order_) for _ in range(20)]
+    sizes = [len(ForwardSelector().fit(rng.random((100, 400)), np.arange(100) % 2).order_) for _ in range(20)]
     assert np.mean(sizes) < 1.5
 
 
 def test_small_classes_get_a_column_for_each_pair():
     X = np.random.default_rng(0).random((20, 100))
-    assert len(AutoSelector().fit(X, np.arange(20) % 5).order_) == 10
+    assert len(ForwardSelector().fit(X, np.arange(20) % 5).order_) == 10
 
 
 def test_a_stand_in_comes_after_a_new_cause_and_before_noise():
@@ -139,7 +144,7 @@ def test_a_stand_in_comes_after_a_new_cause_and_before_noise():
 
 def test_columns_that_matter_only_together_are_missed():
     X = np.random.default_rng(0).normal(size=(500, 200))
-    assert not {7, 8} <= set(AutoSelector().fit(X, X[:, 7] * X[:, 8] > 0).order_)
+    assert not {7, 8} <= set(ForwardSelector().fit(X, X[:, 7] * X[:, 8] > 0).order_)
 
 
 @settings(max_examples=15)

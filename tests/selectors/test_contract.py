@@ -23,7 +23,7 @@ from fslib.evaluation.methods import METHODS
 from fslib.models import Setup
 
 BUILT = [method.build["classification"](Setup(0)) for method in METHODS.values()]
-SELECTORS = [type(each) for each in BUILT if isinstance(each, fslib.Selector)]
+SELECTORS = [type(built) for built in BUILT if isinstance(built, fslib.Selector)]
 every_selector = pytest.mark.parametrize("kind", SELECTORS)
 X, y = load_wine(return_X_y=True)
 

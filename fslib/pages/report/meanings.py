@@ -30,6 +30,7 @@ MODELS = {
     "lda": "linear discriminant analysis, which parts the classes by straight boundaries.",
     "mlp": "a small neural network.",
 }
+OWN_ORDER = "comes from fitting it again and again, and dropping the columns that it relies on least."
 _JMI = "adds the column that tells most about the target beside each earlier pick, summed over them."
 METHODS = {
     "auto": "adds columns one at a time, each for what it explains of the target beyond the earlier picks.",

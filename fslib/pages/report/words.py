@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from fslib.advice import OWN_ORDER
 from fslib.advice.permutation_test import SELECTIONS, SIGNIFICANT
 from fslib.advice.recommend import NOTHING_SHOWN, Advice, best_guess
 from fslib.analysis.names import count, label, series
@@ -30,7 +31,7 @@ class Wording:
         "permutation makes some column, taken alone, share as much information with the target."
     )
     curves_caption = (
-        "The grey band is within one standard error of the best score, and the ring marks the advice."
+        "The grey band is the tolerance under the score with all columns, and the ring marks the advice."
     )
     curves_alt = "Cross-validated score against the number of columns, for each method."
 
@@ -50,9 +51,8 @@ class Wording:
         if advice.method == BASELINE:
             return f"Keep all {width:,} columns." if width > 1 else "Keep the one column."
         names = listed(advice.columns, 12)
-        return (
-            f"Keep {len(advice.columns)} of the {width:,} columns, chosen by {label(advice.method)}: {names}."
-        )
+        order = "the model's own order" if advice.method == OWN_ORDER else label(advice.method)
+        return f"Keep {len(advice.columns)} of the {width:,} columns, chosen by {order}: {names}."
 
     def what_to_expect(self) -> str:
         measure = METRICS[self.advice.metric]
@@ -64,20 +64,35 @@ class Wording:
         if NOTHING_SHOWN in self.advice.warnings:
             guess = measure.score(best_guess(self.table.without_lone_classes()))
             text += f" Guessing gives {self._number(guess)}, so nothing here is shown to predict the target."
-        return f"{text} {self.against_all_columns()}"
+        return f"{text} Every column together gives {self._number(self.advice.baseline)}."
 
     def against_all_columns(self) -> str:
         advice = self.advice
         low, high = advice.difference_interval
-        baseline = f"Every column together gives {self._number(advice.baseline)}."
         if low == high == 0:
-            return f"{baseline} The two did equally well on every test row."
-        interval = f"from {self._number(low, '+')} to {self._number(high, '+')}"
-        difference = f"{self._number(advice.difference, '+')}, with an interval {interval}"
+            return "Selecting did just as well as keeping every column, on every test row."
+        change = (
+            f"it changes {METRICS[advice.metric].label} by {self._number(advice.difference, '+')} (95% "
+            f"interval {self._number(low, '+')} to {self._number(high, '+')})"
+        )
         if low <= 0 <= high:
-            return f"{baseline} The two cannot be told apart: the difference is {difference}."
+            return f"Selecting cannot be told apart from keeping every column: {change}."
         verdict = "better" if METRICS[advice.metric].sign * advice.difference > 0 else "worse"
-        return f"{baseline} Selecting does {verdict}: the difference is {difference}."
+        return f"Selecting does {verdict} than keeping every column: {change}."
+
+    def how_it_was_chosen(self) -> str:
+        tolerance = self.advice.tolerance
+        allowed = f"{tolerance:.1%}" if METRICS[self.advice.metric].in_target_units else f"{tolerance:g}"
+        folds = (
+            "the rows are split into five folds, and each fold tests a model that was trained on the others"
+            if self.table.time is None
+            else "time is cut into periods, or folds, and each tests a model trained on the earlier ones"
+        )
+        return (
+            "Each order of the columns was tried at smaller and smaller sizes, by cross-validation: "
+            f"{folds}. The advice is the smallest subset that scores within {allowed} of all columns, and "
+            "whose predictions are about as close to the truth as those of the best subset."
+        )
 
     def what_the_terms_mean(self) -> list[str]:
         """For a reader who has only the report."""
@@ -88,7 +103,9 @@ class Wording:
             f"The model {quoted(self.model)} is {model}",
         ]
         for method in self.advice.curves["method"].unique():
-            if method != BASELINE:
+            if method == OWN_ORDER:
+                terms.append(f"The model's own order {meanings.OWN_ORDER}")
+            elif method != BASELINE:
                 terms.append(f"The method {label(method)} {meanings.METHODS.get(method, 'is a plug-in.')}")
         return terms
 
@@ -109,20 +126,31 @@ class Wording:
         notes = []
         if reading.get("drop"):
             notes.append(f"Dropped as you asked: {listed(reading['drop'])}.")
+        if self.advice.keep:
+            notes.append(f"Kept as you asked: {listed(self.advice.keep)}.")
+        if reading.get("weight"):
+            notes.append(f"Rows are weighted by {quoted(reading['weight'])}, except in the p-values.")
+        if reading.get("time"):
+            notes.append(f"Training always precedes testing, by {quoted(reading['time'])}.")
         if reading.get("group"):
             notes.append(f"Rows with the same {quoted(reading['group'])} stay in one fold.")
-        else:
+        elif not reading.get("time"):
             notes.append(
-                "Rows are taken to be independent. If several come from one patient, site or day, name that "
-                "column as the group."
+                "Rows are taken to be independent. If several come from one patient or site, name that "
+                "column as the group. If they are a series, name its time."
             )
         return notes + [notice for notice in self.advice.notices if notice not in self.advice.warnings]
 
     def how_it_was_scored(self) -> str:
+        again = (
+            "rows were split into five parts in another way. The whole choice was made again on four parts "
+            "and tested on the fifth"
+            if self.table.time is None
+            else "whole choice was made again on the past alone, and tested on the next period"
+        )
         return (
             "These curves guided the choice, so none of their points is the score to expect. For that, the "
-            "rows were split into five parts in another way. The whole choice was made again on four parts "
-            f"and tested on the fifth, in turn, which gave {self._number(self.advice.score)}. Other splits "
+            f"{again}, in turn, which gave {self._number(self.advice.score)}. Other splits "
             "bring other luck, so that can lie above the curves as well as below them."
         )
 
@@ -151,7 +179,7 @@ class Wording:
     def as_json(self) -> str:
         advice = self.advice
         whole = ["task", "metric", "method", "columns", "score", "interval", "baseline"]
-        whole += ["difference", "difference_interval", "notices"]
+        whole += ["difference", "difference_interval", "tolerance", "keep", "notices"]
         fields = {name: getattr(advice, name) for name in whole}
         for name in "stability", "chance", "p_values":
             fields[name] = getattr(advice, name)[advice.columns].to_dict()
