@@ -16,6 +16,12 @@ methods=auto,plain-jmi,random,jmi,cmim,mrmr,cfs,gini,anova,boosting,relieff,spec
 fslib run --out "$out/modern" --protocol modern --datasets modern \
   --methods $methods,$y.packages:MRMRSelection,$y.packages:Boruta
 
+# About six CPU-hours. The size rule was frozen before it met these tables. `auto` is the size by formula.
+c=$y.contest
+entrants=auto,fslib:AutoSelector,$c:auto_for_linear,$c:auto_for_boosting,$c:rfecv_for_linear,$c:rfecv_for_boosting
+fslib run --out "$out/contest" --protocol modern --set sizes= --set max_rows=2500 --datasets fresh \
+  --models linear,boosting --methods $entrants,$c:Lasso,$c:Boruta
+
 # From thesis to corrected. The last two fields, classifier_input and metric, give the corrected run itself.
 changes=()
 for step in 1-gini:gini_variant=default 2-spec:spec_variant=default 3-others:other_variants=default \

@@ -38,6 +38,7 @@ _DEVELOPMENT = {
     *("2", "3", "9", "31", "38", "1053"),
     *("197", "200", "216", "296", "505", "588"),
 }
+_FRESH_REGRESSIONS = "558", "566"
 
 
 def _rows() -> list[dict[str, str]]:
@@ -56,7 +57,7 @@ def known() -> "pd.DataFrame":
 def suites() -> dict[str, list[str]]:
     rows = {row["dataset"]: row for row in _rows()}
     stand_in = {row["stands_in_for"]: key for key, row in rows.items()}
-    roles = "published", "validation", "wide", "mixed", "regression"
+    roles = "published", "validation", "wide", "mixed", "regression", "fresh"
     found = {name: [key for key, row in rows.items() if row["role"] == name] for name in roles}
     study = [stand_in.get(key, key) for key in found["published"]]
     widths = {key: int(rows[key]["features"]) for key in [*study, *found["validation"]]}
@@ -100,7 +101,7 @@ def sources() -> "pd.DataFrame":
 
 
 def known_task(key: str) -> str | None:
-    if in_suite(key, "regression"):
+    if in_suite(key, "regression") or key in _FRESH_REGRESSIONS:
         return REGRESSION
     return CLASSIFICATION if in_suite(key, *suites()) else None
 

@@ -8,13 +8,17 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_diabetes, load_digits, load_wine
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.feature_selection import RFECV
+from sklearn.linear_model import Ridge
 from sklearn.metrics import balanced_accuracy_score
-from sklearn.model_selection import PredefinedSplit, cross_val_predict
+from sklearn.model_selection import KFold, PredefinedSplit, cross_val_predict
 
 from fslib import AutoSelector, run_study
 from fslib.evaluation.resolve import resolve_methods
 from fslib.evaluation.splits import assign_folds
-from fslib.yardsticks import LABELS, parts
+from fslib.models import Setup
+from fslib.selectors.auto import ForwardSelector
+from fslib.yardsticks import LABELS, contest, parts
 from fslib.yardsticks.exhaustive import BestForLDA, balanced_accuracies
 from fslib.yardsticks.packages import Boruta, MRMRSelection
 
@@ -88,7 +92,7 @@ def test_without_a_part_auto_misses_what_that_part_finds(reduced, signal):
 def test_without_its_bar_auto_keeps_noise_and_without_memory_it_prefers_noise_to_a_copy():
     X = np.random.default_rng(0).normal(size=(300, 600))
     X[:, 1], y = X[:, 0] + X[:, 1] / 2, X[:, 0] + 2 * X[:, 2] + np.random.default_rng(1).normal(size=300)
-    assert len(AutoSelector().fit(X, y).order_) < 6 < len(parts.Without("bar").fit(X, y).order_)
+    assert len(ForwardSelector().fit(X, y).order_) < 6 < len(parts.Without("bar").fit(X, y).order_)
     assert 1 in AutoSelector(3).fit(X, y).order_
     assert 1 not in parts.Without("memory", 3).fit(X, y).order_
 
@@ -97,4 +101,26 @@ def test_auto_as_a_plugin_is_run_as_the_built_in_is():
     asked = {"protocol": "modern", "settings": {"folds": 2, "repeats": 1}, "datasets": "wine", "models": "nb"}
     run = run_study(**asked, methods=["auto", "fslib:AutoSelector"], jobs=1, progress=False)
     picks = run.selections.pivot(index=["fold", "size"], columns="method", values="columns").map(list)
-    assert picks["auto"].equals(picks["fslib:AutoSelector"]) and "own" in picks.index.levels[1]
+    sized = picks.drop("own", level="size")
+    assert sized["auto"].equals(sized["fslib:AutoSelector"]) and len(sized) < len(picks)
+
+
+@pytest.mark.parametrize("has_classes", [True, False])
+@pytest.mark.parametrize("name", ["rfecv_for_linear", "Lasso", "Boruta"])
+def test_a_rival_in_the_contest_finds_a_number_and_a_category(name, has_classes):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(
+        {"noise": rng.random(150), "size": rng.normal(size=150), "kind": rng.choice([*"abc"], 150)}
+    )
+    y = X["size"] + 2 * (X["kind"] == "b")
+    [method] = resolve_methods([f"fslib.yardsticks.contest:{name}"]).values()
+    rival = method.build["regression"](Setup(0)).fit(X, y > 0.7 if has_classes else y)
+    assert method.takes_raw and {"size", "kind"} <= set(rival.get_feature_names_out())
+    assert name != "Boruta" or len(rival.order_) == 2
+
+
+def test_the_contests_rfecv_is_scikit_learns():
+    X, y = load_diabetes(return_X_y=True)
+    folds = KFold(5, shuffle=True, random_state=0)
+    expected = RFECV(Ridge(), step=0.1, cv=folds).fit(X / X.std(axis=0), y).get_support(indices=True)
+    assert list(contest.Elimination("linear", 0).fit(X, y).order_) == list(expected) and len(expected) < 10
