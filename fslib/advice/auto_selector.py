@@ -13,6 +13,7 @@ from fslib.advice.keep import check_room, names_to_keep, positions_to_keep
 from fslib.advice.selection import measured_selection
 from fslib.advice.size_rule import CURVE_COLUMNS, size_rule_for
 from fslib.advice.sparse import dense_if_small
+from fslib.advice.splitting import Splitting
 from fslib.data import Table
 from fslib.data.categorical import Categorical
 from fslib.data.numeric import Numeric
@@ -119,7 +120,9 @@ class AutoSelector(ForwardSelector):
         Rows with the same label in ``groups`` stay in one fold. ``sample_weight`` counts in selecting,
         fitting and scoring; only its proportions matter.
         """
-        table = with_row_roles(self._table(X, y), groups, sample_weight)
+        table = self._table(X, y)
+        splitting = None if self.cv is None else Splitting(self.cv, len(table.y))
+        table = with_row_roles(table, groups, sample_weight)
         width = len(table.columns)
         names = list(X.columns) if hasattr(X, "columns") else range(width)
         keep = positions_to_keep(table, names_to_keep(self.keep, names))
@@ -131,7 +134,7 @@ class AutoSelector(ForwardSelector):
         if size and self.model is None:
             ranking = auto_order(table, size, keep, self.n_jobs)
         else:
-            ranking = self._measured(table, size, keep)
+            ranking = self._measured(table, size, keep, splitting)
         self.order_ = np.array(list(ranking))
         self.scores_ = np.full(width, np.nan)
         self.scores_[self.order_] = list(ranking.values())
@@ -148,11 +151,13 @@ class AutoSelector(ForwardSelector):
             columns[at] = Categorical(columns[at].name, tuple(map(str, range(n_levels))), False)
         return Table(values, target.values, Schema(tuple(columns)), target.task, tuple(target.classes), "y")
 
-    def _measured(self, table: Table, size: int | None, keep: list[int]) -> Ranking:
+    def _measured(
+        self, table: Table, size: int | None, keep: list[int], splitting: Splitting | None
+    ) -> Ranking:
         X = table.X.astype(float, copy=False)
         table = dense_if_small(replace(table, X=X.tocsr())) if issparse(X) else replace(table, X=X)
         options = {"metric": self.metric, "tolerance": self.tolerance, "size": size, "n_jobs": self.n_jobs}
-        selection = measured_selection(table, self.model, keep, self.cv, **options)
+        selection = measured_selection(table, self.model, keep, splitting, **options)
         for warning in selection.warnings:
             warnings.warn(warning, stacklevel=3)
         self.curve_ = selection.curve

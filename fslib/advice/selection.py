@@ -25,18 +25,17 @@ class Selection(NamedTuple):
 
 
 def measured_selection(
-    table: Table, model: Any, keep: Sequence[int], cv: Any = None, **options: Any
+    table: Table, model: Any, keep: Sequence[int], splitting: Splitting | None = None, **options: Any
 ) -> Selection:
     """``options`` are those of ``chooser_for``."""
-    splitting = Splitting(cv, len(table.y))
+    has_own_splits = splitting is not None or table.groups is not None or table.time is not None
     chooser = chooser_for(table, model, splitting=splitting, keep=keep, **options)
     if table.is_sparse:
         check_takes_sparse(chooser.models, table.task)
     try:
-        rows = measurable_rows(table, splitting, MOST_ROWS, 0)
+        rows = measurable_rows(table, chooser.splitting, MOST_ROWS, 0)
         choice = chooser.choose(rows.table)
     except TooFewRows as error:
-        has_own_splits = not (cv is None and table.groups is None and table.time is None)
         if has_own_splits:
             raise
         # No subset can be shown to be safe.

@@ -27,12 +27,15 @@ def permutations(table: Table, seed: int) -> Iterator[np.ndarray]:
 
 
 def _shifts(time: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
-    """The series of targets moves round in a circle, forward or in reverse, so neighbours stay neighbours."""
+    """The series of targets is shifted, and turns back at its ends, so neighbours stay neighbours.
+
+    Wrapping round would put a jump into a series that drifts, and its true trend would then stand out.
+    """
     in_order = np.argsort(time, kind="stable")
+    there_and_back = np.concatenate([in_order, in_order[::-1]])
     place = in_order.argsort()
     while True:
-        series = in_order[:: rng.choice([1, -1])]
-        yield np.roll(series, rng.integers(len(time)))[place]
+        yield np.roll(there_and_back, rng.integers(len(there_and_back)))[place]
 
 
 def _exchanges(unit: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:

@@ -79,6 +79,14 @@ def test_listed_splits_follow_their_rows_when_others_are_dropped():
     assert split.test.tolist() == [False] * 20 + [True] * 10
 
 
+def test_they_do_so_where_a_weight_of_zero_drops_rows():
+    _, X, y = linear(60)
+    rows = np.arange(60)
+    weighted = AutoSelector(model="linear", cv=[(rows[:40], rows[40:])]).fit(X, y, sample_weight=rows >= 10)
+    without = AutoSelector(model="linear", cv=[(rows[:30], rows[30:50])]).fit(X[10:], y[10:])
+    pd.testing.assert_frame_equal(weighted.curve_, without.curve_)
+
+
 def test_random_walks_promise_nothing_once_the_time_is_given():
     X, y = walks(0)
     shuffled = np.random.default_rng(0).permutation(len(y))
@@ -97,6 +105,12 @@ def test_the_false_alarm_rate_on_series():
     assert sum(smallest_p(seed, None) <= 0.05 for seed in range(6)) == 6
 
 
+def test_a_real_column_of_a_series_is_still_found():
+    series = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 4))).ewm(alpha=0.2).mean().to_numpy()
+    for y in series[:, 2] + series[:, 3] / 2, series[:, 2] > 0:
+        assert p_values(table_of(series[:, :3], y, None, None, time=np.arange(300))[0], 0)[2] <= 0.05
+
+
 @given(st.integers(0, 10**6), st.integers(6, 60), st.sampled_from([None, 3, TimeSeriesSplit(3)]))
 def test_training_precedes_testing_whatever_the_ties_and_the_order(seed, n_moments, cv):
     rng, X, y = linear(60, seed=seed)
@@ -109,7 +123,8 @@ def test_a_permutation_keeps_neighbours_in_time_together():
     rng, X, y = linear(30)
     time = rng.permutation(30)
     for rows in islice(permutations(table_of(X, y, None, None, time=time)[0], 0), 10):
-        assert set(np.diff(time[rows][time.argsort()]) % 30) in ({1}, {29})
+        steps = np.abs(np.diff(time[rows][time.argsort()]))
+        assert steps.max() == 1 and steps.sum() >= 28  # it turns back at most once
 
 
 def test_a_tested_group_is_never_trained_on():

@@ -170,11 +170,11 @@ def test_too_few_rows_keep_everything_and_say_so():
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("selector", [AutoSelector(2), AutoSelector(model="linear")], ids=repr)
-def test_scikit_learn_checks(selector):
+def test_scikit_learn_checks():
+    check_estimator(AutoSelector())
     reason = "Weights are relative. A repeated row would count as new evidence, and a heavy one does not."
-    forms = [f"check_sample_weight_equivalence_on_{form}_data" for form in ("dense", "sparse")]
-    check_estimator(selector, expected_failed_checks=dict.fromkeys(forms, reason))
+    checks = [f"check_sample_weight_equivalence_on_{form}_data" for form in ("dense", "sparse")]
+    check_estimator(AutoSelector(2), expected_failed_checks=dict.fromkeys(checks, reason))
 
 
 def test_a_real_tail_is_no_mistake():

@@ -24,7 +24,7 @@ from fslib.ownership import staging_folder
 from fslib.pages.report import meanings
 
 NAMES = ["血圧 " + "a long name " * 6 + end for end in ("one", "two")]
-QUICK = "--model", "nb", "--methods", "anova", "--jobs", 1
+QUICK = "--model", "nb", "--methods", "anova", "--tolerance", 0.05, "--jobs", 1
 
 
 @pytest.fixture
