@@ -307,6 +307,9 @@ with attempt("A test within the first datasets"):
 # %% [markdown]
 # ## Our advice
 #
+# We have one piece of advice: [measure the size with your own model](selection-today.ipynb#take-away). Where
+# you cannot, and have only the thesis's eight methods, here is a rule of thumb.
+#
 # If the shape cannot choose the method, what is left to choose? The size. In {numref}`fig-size-and-method`,
 # compare the climb of each line with the distances between the lines.
 
@@ -341,11 +344,11 @@ size_first = when(
 say(size_first, export="size-first")
 
 # %% [markdown]
-# So our advice is one method and a gentle cut: [JMI](theory.ipynb#jmi), at a {term}`size exponent` of 0.9. At
-# that size the methods that use the labels are close, and several would do. The fixed method above was the
-# best *on average over all sizes*. JMI is quick, and did well both on average and at this size. We chose it
-# on the development datasets, with NB, KNN and LDA, before running any validation dataset. This is its median
-# gain on the validation datasets, in points, at each size:
+# So the rule of thumb is one method and a gentle cut: [JMI](theory.ipynb#jmi), at a {term}`size exponent` of
+# 0.9. At that size the methods that use the labels are close, and several would do. The fixed method above
+# was the best *on average over all sizes*. JMI is quick, and did well both on average and at this size. We
+# chose it on the development datasets, with NB, KNN and LDA, before running any validation dataset. This is
+# its median gain on the validation datasets, in points, at each size:
 
 # %% tags=["lesson"]
 jmi = validation.table.query("method == 'jmi'")
@@ -353,22 +356,23 @@ by_size = jmi.pivot_table("difference", "dataset", ["classifier", "exponent"])
 validation.by_family(by_size).median().unstack().round(1)
 
 # %% [markdown]
-# {numref}`table-advice` tests the advised size with each classifier. The interval is for the mean. The
+# {numref}`table-advice` tests that size with each classifier. The interval is for the mean. The
 # verdict is from Wilcoxon's test, which goes by ranks, so the two can disagree.
 
 # %%
 keeps = series(f"{round(m**guidelines.ADVISED_EXPONENT)} of {m}" for m in (20, 100))
 advice = (
-    f"Among the thesis's eight methods, choose {label(guidelines.ADVISED_METHOD)}, and cut gently. Raise "
-    f"your number of columns to the power {guidelines.ADVISED_EXPONENT}, and keep that many: {keeps}."
+    f"As a rule of thumb among the thesis's eight methods, choose {label(guidelines.ADVISED_METHOD)}, and "
+    f"cut gently. Raise your number of columns to the power {guidelines.ADVISED_EXPONENT}, and keep that "
+    f"many: {keeps}."
 )
-with attempt("A score for our advice"):
+with attempt("A score for the rule of thumb"):
     new = validation.only(dataset=unseen.index)
     followed = guidelines.advice_gains(new)
     tests = against_zero(followed, alpha)
     table(
         tests,
-        "The advice against all columns, on unseen datasets, in points. Wins, ties and losses count "
+        "The rule of thumb against all columns, on unseen datasets, in points. Wins, ties and losses count "
         f"families. {under(new)}",
         name="advice",
     )
@@ -404,7 +408,7 @@ with attempt("A score for our advice"):
         overall,
         when(
             small_price,
-            f"The advice keeps {kept:.0%} of the columns on average. So it is a way to trim a table at a "
+            f"The rule keeps {kept:.0%} of the columns on average. So it is a way to trim a table at a "
             "small cost, which depends on the classifier. It is no way to a much smaller table, or to a "
             "better model.",
         ),
@@ -412,14 +416,12 @@ with attempt("A score for our advice"):
 with attempt("A comparison of classifiers"):
     download_table(
         against_zero(guidelines.advice_gains(development), alpha),
-        f"the same on the development datasets, from which the advice was chosen. {under(development)}",
+        f"the same on the development datasets, from which the rule was chosen. {under(development)}",
         name="advice-in-development",
     )
 
 # %% [markdown]
-# `fslib.guideline` gives our method and size for any shape, with the thesis's entry beside them. For newer
-# methods, which can cut deeper, see [Selection today](selection-today.ipynb). To measure
-# the choice on your own table, see [Your data](your-data.ipynb).
+# `fslib.guideline` gives that method and size for any shape, with the thesis's entry beside them.
 
 # %% tags=["lesson"]
 fslib.guideline(n_instances=2000, n_features=50, n_classes=3, class_balance=0.9, classifier="knn")

@@ -44,6 +44,7 @@ from fslib.book import (
     caution,
     count,
     download_scores,
+    download_table,
     how_it_did,
     label,
     leaderboards,
@@ -572,6 +573,51 @@ with attempt("A test for boosting on wide tables"):
     )
 
 # %% [markdown]
+# ### Can the table tell you?
+#
+# The thesis asks whether other properties of a dataset should guide the choice. We fixed four beforehand: the
+# rows, the rows per column, the share of columns that are categories, and the *redundancy*, which is the mean
+# absolute correlation between numeric columns within a class.
+#
+# Each property gets to make one rule for each model: select on one side of a threshold, and keep everything
+# on the other. The threshold is fitted with one family of tables left out, and tried on that family, in turn.
+# Its rival is the dullest rule, fitted in the same way: always select, or never. Here is the mean gain that
+# each rule earns, in points.
+
+# %% tags=["lesson"]
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
+from sklearn.tree import DecisionTreeRegressor
+
+followed = scores.table.query("method == @featured and size == 'own'")
+paid = scores.by_family(followed.pivot_table("difference", "dataset", "classifier"))
+about = scores.by_family(leaderboards.properties(scores)).loc[paid.index].assign(dullest=0)
+stump = DecisionTreeRegressor(max_depth=1, min_samples_leaf=5)
+earned = {}
+for model, clue in product(paid.columns if len(paid) > 10 else [], about.columns):
+    expected = cross_val_predict(stump, about[[clue]], paid[model], cv=LeaveOneOut())
+    earned[clue, model] = paid[model].where(expected > 0, 0)
+earned = pd.DataFrame(earned)
+earned.mean().unstack().round(2) if len(earned) else "The run has too few tables with an own size."
+
+# %%
+with attempt("A test of those rules"):
+    need(len(earned), "it needs over ten unrelated tables, and a method that chooses its size")
+    over_dullest = earned.drop(columns="dullest").sub(earned["dullest"], level=1)
+    tests = against_zero(over_dullest, alpha).rename_axis(["property", "classifier"])
+    clue, model = tests["mean"].idxmax()
+    best = tests.loc[clue, model]
+    n_shown = (tests["verdict"] == "better").sum()
+    say(
+        when(n_shown == 0, "None of them is shown to predict when selection pays."),
+        f"Of these {len(tests)} rules, {n_shown or 'none'} beat the dullest by Wilcoxon's test with Holm's "
+        f"correction, over {len(earned)} families. The largest lead is {best['mean']:.1f} points, with an "
+        f"interval from {best['low']:z.1f} to {best['high']:z.1f}, for the {clue} with "
+        f"{leaderboards.model_in_words(model)}. These gains are those of {name} at the size that it chose.",
+        when(n_shown == 0, "So knowing the model tells you more than these properties of the table do."),
+    )
+    download_table(tests, f"each rule's lead over the dullest. {under(scores)}", name="properties")
+
+# %% [markdown]
 # ## Finding the true causes
 #
 # People also select in order to learn which columns matter. On real tables nobody knows the answer, so we
@@ -645,7 +691,7 @@ with attempt("A count of false picks"):
 # %% [markdown]
 # ## Take-away
 #
-# Select for a smaller table, and measure what that costs with your own model.
+# **Our advice:** select for a smaller table, and let your own model measure how small, with `AutoSelector`.
 # The chapter [Your data](your-data.ipynb) shows how.
 
 # %%

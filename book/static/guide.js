@@ -1,4 +1,4 @@
-// One answer for a table's shape. fslib supplies the cut-offs, the thesis's tables, the advice and its tested range.
+// One answer for a table's shape. fslib supplies the cut-offs, the thesis's tables, the rule of thumb and its tested range.
 document.addEventListener("DOMContentLoaded", () => {
   for (const root of document.querySelectorAll(".guide")) {
     const { edges, published, method, exponent, tested } = JSON.parse(root.dataset.json);
@@ -28,15 +28,17 @@ document.addEventListener("DOMContentLoaded", () => {
       if (outside.length) {
         const ranges = outside.map(([name, [least, most]]) => `${shown(least)} to ${shown(most)} ${name}`);
         const today = Object.assign(document.createElement("a"), { href: "selection-today.html", text: "Selection today" });
-        answer.textContent = "No table in our evidence is like this, so this advice is untested for it.";
+        answer.textContent = "No table in our evidence is like this, so the rule of thumb is untested for it.";
         aside.replaceChildren(`Ours have ${ranges.join(", and ")}. See `, today, ", which includes far wider tables.");
         return;
       }
       const cell = [classes > 2, columns + 1 > edges.columns, rows > edges.instances, balance > edges.class_balance]
         .map(Number)
         .join("");
-      answer.textContent = `Use ${method}, and keep ${Math.round(columns ** exponent)} of the ${columns} columns.`;
-      aside.textContent = `For comparison, the thesis's table has ${published[form.classifier.value][cell]} in this cell, ${cell}.`;
+      answer.textContent = `As a rule of thumb, use ${method}, and keep ${Math.round(columns ** exponent)} of the ${columns} columns.`;
+      const measure = Object.assign(document.createElement("a"), { href: "your-data.html", text: "measure the size with your model" });
+      const printed = `For comparison, the thesis's table has ${published[form.classifier.value][cell]} in this cell, ${cell}.`;
+      aside.replaceChildren("Our advice is to ", measure, `. ${printed}`);
     }
     form.onsubmit = (event) => event.preventDefault();
     form.oninput = () => {

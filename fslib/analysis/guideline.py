@@ -26,7 +26,7 @@ class Guideline(NamedTuple):
 
 @cache
 def tested_range() -> dict[str, tuple[float, float]]:
-    """The least and the most among the datasets that the advice was chosen and tested on."""
+    """The least and the most among the datasets that the rule of thumb was chosen and tested on."""
     shapes = pd.concat(
         pd.read_parquet(RUNS / run / "datasets.parquet") for run in ("corrected", "validation")
     )
@@ -44,8 +44,8 @@ def guideline(
     """The thesis's method for a dataset of this shape (its Tables 5.2 and 5.3), and ours with its size.
 
     ``n_features`` leaves out the target, and ``class_balance`` is the classes' entropy over its maximum.
-    Ours is a choice among the thesis's eight methods. For one among today's, use ``AutoSelector``.
-    It warns of a shape that is unlike every dataset on which the advice was tested.
+    Ours is a rule of thumb among the thesis's eight methods. To measure the size, use ``AutoSelector``.
+    It warns of a shape that is unlike every dataset on which the rule was tested.
     """
     if classifier not in MODELS:
         raise unknown("classifier", classifier, MODELS)
@@ -61,8 +61,8 @@ def guideline(
     ]
     if outside:
         warnings.warn(
-            f"This advice is untested for such a table: ours have {', and '.join(outside)}. See the chapter "
-            "Selection today.",
+            f"This rule of thumb is untested for such a table: ours have {', and '.join(outside)}. See the "
+            "chapter Selection today.",
             stacklevel=2,
         )
     cell = design_cell(n_classes, n_features, n_instances, class_balance)

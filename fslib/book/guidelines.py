@@ -14,12 +14,12 @@ from fslib.analysis.scores import Scores, need
 from fslib.data.meta import EDGES
 from fslib.evaluation.methods import CHANCE
 
-#: The classifiers with which our advice was chosen, on the corrected run, before the validation was run.
+#: The classifiers that the rule of thumb was chosen with, on the corrected run, before any validation.
 CHOSEN_WITH = ("nb", "knn", "lda")
 
 
 def advice_gains(scores: Scores) -> pd.DataFrame:
-    """The points that our advice gains over all features: families of datasets by classifiers."""
+    """The points that the rule of thumb gains over all features: families of datasets by classifiers."""
     rows = scores.only(method=ADVISED_METHOD, exponent=ADVISED_EXPONENT).table
     gains = rows.pivot(index="dataset", columns="classifier", values="difference")
     return scores.by_family(gains[scores.classifiers])

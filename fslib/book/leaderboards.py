@@ -11,7 +11,7 @@ from fslib.analysis.scores import Scores
 from fslib.book.display import download_table
 from fslib.book.downloads import about_datasets
 from fslib.book.runs import under
-from fslib.data.known import sources
+from fslib.data.known import known, sources
 from fslib.models import MODELS
 
 #: The names of Boruta and of exhaustive search in the recorded runs, and the labels of auto's reduced forms.
@@ -69,3 +69,16 @@ def offer(boards: Mapping[str, Board], split_by: str, name: str) -> None:
     rows = pd.concat({title: summary(board) for title, board in boards.items()}, names=[split_by])
     protocol = under(next(iter(boards.values())).scores)
     download_table(rows, f"the whole leaderboard for each {split_by}. {protocol}", name=name)
+
+
+def properties(scores: Scores) -> pd.DataFrame:
+    """What might tell whether selection pays on a table. These were fixed before that was looked at."""
+    about = scores.datasets
+    n_categories = pd.to_numeric(known()["categories"]).reindex(about.index)
+    found = {
+        "rows": about["n_instances"],
+        "rows per column": about["n_instances"] / about["n_features"],
+        "redundancy": about["feature_correlation"],
+        "share of categories": n_categories / about["n_features"],
+    }
+    return pd.DataFrame(found).astype(float)

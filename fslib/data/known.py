@@ -47,7 +47,7 @@ def _rows() -> list[dict[str, str]]:
 
 @cache
 def known() -> "pd.DataFrame":
-    """The name, role, family, stands_in_for and number of features of each dataset in a suite."""
+    """Each suite member's name, role, family, stands_in_for, and numbers of features and of categories."""
     import pandas as pd  # checking a name needs only the suites, and should be quick
 
     return pd.DataFrame(_rows()).set_index("dataset")

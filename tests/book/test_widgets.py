@@ -124,10 +124,10 @@ def test_the_form_agrees_with_guideline(visit):
         for field, value in zip(form.locator("input").all(), shape, strict=True):
             field.fill(str(value))
         answer = fslib.guideline(*shape, "knn")
-        expect(form).to_contain_text(f"Use {label(answer.ours)}, and keep {answer.n_features_to_select} of")
+        expect(form).to_contain_text(f"use {label(answer.ours)}, and keep {answer.n_features_to_select} of")
         expect(form).to_contain_text(f"has {label(answer.published)} in this cell")
     form.locator("input").first.fill("-3")
-    expect(form).not_to_contain_text("Use ")
+    expect(form).not_to_contain_text(", and keep")
 
 
 def test_the_form_says_when_a_table_is_untested_and_survives_the_back_button(visit):
@@ -141,7 +141,7 @@ def test_the_form_says_when_a_table_is_untested_and_survives_the_back_button(vis
     page.get_by_label("Rows", exact=True).fill("80")
     page.get_by_label("Columns", exact=True).fill("6000")
     expect(page.locator(".guide")).to_contain_text("No table in our evidence is like this")
-    expect(page.locator(".guide")).not_to_contain_text("Use ")
+    expect(page.locator(".guide")).not_to_contain_text(", and keep")
     expect(page.locator(".guide a")).to_have_attribute("href", "selection-today.html")
     with pytest.warns(UserWarning, match="untested"):
         fslib.guideline(80, 6000)

@@ -49,3 +49,8 @@ def test_the_recorded_summary_comes_from_the_catalogue(mirror):
     if not file.exists():
         pytest.skip("this mirror has no catalogue")
     assert catalogue.summary_for(str(file), catalogue.DEFAULTS) == json.loads(catalogue.SUMMARY.read_bytes())
+
+
+@pytest.mark.parametrize("key", ["31", "9", "madelon", "188"])
+def test_the_known_number_of_categories_is_the_tables(mirror, key):
+    assert int(known().loc[key, "categories"]) == len(load_table(key, mirror).categories)
