@@ -602,7 +602,7 @@ earned.mean().unstack().round(2) if len(earned) else "The run has too few tables
 # %%
 with attempt("A test of those rules"):
     need(len(earned), "it needs over ten unrelated tables, and a method that chooses its size")
-    over_dullest = earned.drop(columns="dullest").sub(earned["dullest"], level=1)
+    over_dullest = earned.drop(columns="dullest", level=0).sub(earned["dullest"], level=1)
     tests = against_zero(over_dullest, alpha).rename_axis(["property", "classifier"])
     clue, model = tests["mean"].idxmax()
     best = tests.loc[clue, model]

@@ -291,8 +291,8 @@ mark("your-data 1", chosen_size)
 # score does it expect on new rows? Compare that with the best of its `curves`.
 
 # %% tags=["lesson"]
-noise = np.random.default_rng(7).normal(size=(30, 20))
-coin = np.arange(30) % 2
+noise = np.random.default_rng(7).normal(size=(100, 20))
+coin = np.arange(100) % 2
 
 # %% tags=["solution"]
 with warnings.catch_warnings(action="ignore"):  # it warns, rightly, that nothing is shown to predict the coin

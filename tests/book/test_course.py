@@ -122,7 +122,7 @@ ANSWERS = {
     "selection-today 1": ([8, "8.0"], [4, 16, 2]),
     "selection-today 2": (["linear", "linear model", "The linear model."], ["knn", "boosting", "model", 3]),
     "multiclass-loss 1": ([0.2, "1/5", "20%"], ["1/15", "3/64", "2/15"]),
-    "multiclass-loss 2": ([8, "8 columns"], [-8, 0]),
+    "multiclass-loss 2": ([34, "34 columns"], [-34, 0]),
     "your-data 1": ([8, "8 columns"], [4, 16]),
     "your-data 2": ([0.57, "57%"], [0.79, 1]),
 }
@@ -138,7 +138,7 @@ def test_right_answers_pass_in_any_form_and_wrong_ones_get_a_hint(marked, monkey
 
 
 def test_the_best_point_of_a_curve_does_not_pass_for_the_nested_score(marked):
-    noise, coin = np.random.default_rng(7).normal(size=(30, 20)), np.arange(30) % 2
+    noise, coin = np.random.default_rng(7).normal(size=(100, 20)), np.arange(100) % 2
     with pytest.warns(UserWarning):
         advice = fslib.recommend(noise, coin, "nb", methods="jmi,gini")
     assert marked("your-data 2", advice.score) == "Correct."
