@@ -588,32 +588,35 @@ with attempt("A test for boosting on wide tables"):
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.tree import DecisionTreeRegressor
 
-followed = scores.table.query("method == @featured and size == 'own'")
-paid = scores.by_family(followed.pivot_table("difference", "dataset", "classifier"))
-about = scores.by_family(leaderboards.properties(scores)).loc[paid.index].assign(dullest=0)
+at_own = scores.table.query("method == @featured and size == 'own'")
+paid = scores.by_family(at_own.pivot_table("difference", "dataset", "classifier"))
+clues = scores.by_family(leaderboards.properties(scores)).reindex(paid.index)
+clues["dullest"] = 0  # a constant offers no threshold
 stump = DecisionTreeRegressor(max_depth=1, min_samples_leaf=5)
 earned = {}
-for model, clue in product(paid.columns if len(paid) > 10 else [], about.columns):
-    expected = cross_val_predict(stump, about[[clue]], paid[model], cv=LeaveOneOut())
-    earned[clue, model] = paid[model].where(expected > 0, 0)
-earned = pd.DataFrame(earned)
-earned.mean().unstack().round(2) if len(earned) else "The run has too few tables with an own size."
+if len(paid) > 10:
+    for model, clue in product(paid.columns, clues.columns):
+        expected = cross_val_predict(stump, clues[[clue]], paid[model], cv=LeaveOneOut())
+        earned[clue, model] = paid[model].where(expected > 0, 0)
+    print(pd.DataFrame(earned).mean().unstack().round(1))
 
 # %%
 with attempt("A test of those rules"):
-    need(len(earned), "it needs over ten unrelated tables, and a method that chooses its size")
-    over_dullest = earned.drop(columns="dullest", level=0).sub(earned["dullest"], level=1)
+    need(earned, "it needs over ten unrelated tables, and a method that chooses its size")
+    by_rule = pd.DataFrame(earned)
+    over_dullest = by_rule.drop(columns="dullest", level=0).sub(by_rule["dullest"], level=1)
     tests = against_zero(over_dullest, alpha).rename_axis(["property", "classifier"])
-    clue, model = tests["mean"].idxmax()
-    best = tests.loc[clue, model]
     n_shown = (tests["verdict"] == "better").sum()
+    n_same = (over_dullest == 0).all().sum()
     say(
-        when(n_shown == 0, "None of them is shown to predict when selection pays."),
-        f"Of these {len(tests)} rules, {n_shown or 'none'} beat the dullest by Wilcoxon's test with Holm's "
-        f"correction, over {len(earned)} families. The largest lead is {best['mean']:.1f} points, with an "
-        f"interval from {best['low']:z.1f} to {best['high']:z.1f}, for the {clue} with "
-        f"{leaderboards.model_in_words(model)}. These gains are those of {name} at the size that it chose.",
-        when(n_shown == 0, "So knowing the model tells you more than these properties of the table do."),
+        when(
+            n_shown == 0 and tests["mean"].max() < 0.1 and n_same > len(tests) / 2,
+            f"None of them predicts whether selection pays. Over {len(by_rule)} families, {n_same} of the "
+            f"{len(tests)} rules came down to the dullest one, and the others did no better. A property may "
+            "still bear on how much is gained or lost, but it is the model that decides which.",
+            f"Of these {len(tests)} rules, {n_shown or 'none'} beat the dullest by our test.",
+        ),
+        f"These gains are those of {name}, at the size that it chose without asking the model.",
     )
     download_table(tests, f"each rule's lead over the dullest. {under(scores)}", name="properties")
 

@@ -138,9 +138,8 @@ show(plots.advice_curves(advice), words.curves_caption, words.curves_alt, name="
 
 # %% [markdown]
 # No point on those curves is the score to expect, because the curves guided the choice. The honest score
-# comes from {term}`nested cross-validation`. Its interval is wider than those errors suggest, since it must
-# also allow for another sample of rows. Its folds are other ones too, so the score with every column can
-# differ a little from the figure.
+# comes from {term}`nested cross-validation`. Its interval allows for another sample of rows. Its folds are
+# other ones, so the score with every column can differ a little from the figure.
 
 # %% tags=["lesson"]
 low, high = advice.interval
@@ -237,6 +236,7 @@ with attempt("That comparison"):
 # This is the model that was scored. `Preparation` keeps the advised columns, scales them and fills in
 # missing values. `EqualClasses`, where it appears, makes a rare class count as much as a common one. Call
 # `pipeline.fit(X, y)` on a DataFrame with your column names. New rows are then read as those were.
+# If your rows have weights, give them to the last step's `fit`.
 # All your rows had a part in choosing its columns, so cross-validating it on those rows would flatter it.
 # Quote the nested score.
 
