@@ -62,7 +62,7 @@ def to_table(
     numeric = [at for at in (*features, target_at, weight_at) if at is not None and at not in declared]
     mark = DecimalMark(sheet, numeric, decimal, dropped)
     weights = None
-    if weight_at is not None:
+    if weight_at is not None and len(sheet):  # without rows, the fault is the target's
         sheet, weights = _weighted_rows(sheet, read_weights(sheet, weight_at, mark))
     found = read_target(sheet, target_at, task or (CLASSIFICATION if target_at in declared else None), mark)
     check_class_count(sheet.names[target_at], found.classes, len(sheet), MAX_CLASSES)

@@ -302,3 +302,8 @@ def test_own_splits_are_warned_of_copies():
     assert "60 row(s) are copies" in " ".join(
         recommend(X.to_numpy()[rows], y.to_numpy()[rows], cv=KFold(3)).warnings
     )
+
+
+def test_an_empty_target_is_not_blamed_on_the_weights():
+    with pytest.raises(InputError, match="<y>"):
+        recommend(linear(20)[1], np.full(20, np.nan), sample_weight=np.ones(20))
