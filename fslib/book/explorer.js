@@ -120,7 +120,8 @@
     const picked = pickedLines(rows, wanted);
     const drawn = rows.filter((row) => picked.includes(row.method));
     const marks = drawn.flatMap(({ method, gains }) => gains.map((gain, s) => ({ method, gain, size: sizes[s] })));
-    status.textContent = `${run.about} Tap a mark for its value.`;
+    picker.style.display = chart.style.display = sizes.length ? "" : "none"; // own sizes alone make no line
+    status.textContent = sizes.length ? `${run.about} Tap a mark for its value.` : run.about;
     view.signal("shown", picked).data("gains", marks.filter(({ gain }) => gain !== null)).resize().runAsync();
   }
 

@@ -16,3 +16,15 @@ LABELS = REDUCED | {
 }
 _PARTS = "#BB5566", "#4477AA", "#CCBB44", "#9955BB", "#555555"
 COLOURS = dict(zip(LABELS, [*_PARTS, "#DD2200", "#7755EE", "#AA5500"], strict=True))
+
+_ENTRANTS = {
+    "fslib:AutoSelector": ("AutoSelector", "#117733"),
+    "fslib.yardsticks.contest:auto_for_linear": ("AutoSelector for linear", "#44AA99"),
+    "fslib.yardsticks.contest:auto_for_boosting": ("AutoSelector for boosting", "#999933"),
+    "fslib.yardsticks.contest:rfecv_for_linear": ("RFECV for linear", "#0088EE"),
+    "fslib.yardsticks.contest:rfecv_for_boosting": ("RFECV for boosting", "#332288"),
+    "fslib.yardsticks.contest:Lasso": ("lasso", "#CC8800"),
+    "fslib.yardsticks.contest:Boruta": ("Boruta, 100 rounds", "#CC6677"),
+}
+LABELS |= {name: label for name, (label, _) in _ENTRANTS.items()}
+COLOURS |= {name: colour for name, (_, colour) in _ENTRANTS.items()}

@@ -8,6 +8,7 @@ from fslib.analysis.scores import scores_of
 from fslib.book.parameters import STEP_RUNS
 from fslib.data import expand
 from fslib.evaluation.methods import METHODS, THESIS_METHODS
+from fslib.evaluation.resolve import resolve_methods
 from fslib.models.registry import THESIS_MODELS
 from fslib.sources import RUNS
 from fslib.study.experiment import folds_of, prepared
@@ -16,17 +17,34 @@ from fslib.study.recorded import recorded_runs
 from fslib.study.verify import verify
 from fslib.yardsticks import BORUTA
 
+CONTEST = "fslib.yardsticks.contest"
 SUITES = {
     "validation": "validation",
     "clustering": "clustering",
     "modern": "modern",
     "parts": "modern",
     "exhaustive": "searchable",
+    "contest": "fresh",
 }
 LIKE_THE_THESIS = sorted({*recorded_runs()} - {*SUITES} | {"validation"})
 
 
-@pytest.mark.parametrize("name", recorded_runs())
+def test_the_contest_has_every_entrant_on_the_fresh_tables_that_it_has_reached():
+    scores = side_by_side(load_run("contest"))
+    assert set(scores.datasets.index) <= set(expand("fresh")) and not scores.notes
+    assert (len(scores.methods), scores.classifiers, scores.sizes) == (8, ["linear", "boosting"], ["own"])
+
+
+@pytest.mark.parametrize(("method", "number"), [("fslib:AutoSelector", 0), (f"{CONTEST}:auto_for_linear", 3)])
+def test_the_size_rule_still_picks_as_when_it_was_frozen(mirror, method, number):
+    run = load_run("contest")
+    table = prepared(run.manifest.source_of("6332").load(mirror), run.protocol)
+    [found] = folds_of(table, run.protocol)[number].selections(resolve_methods([method]).values())
+    stored = run.selections.query("dataset == '6332' and fold == @number and method == @method")
+    assert found["columns"] == list(stored["columns"].item())
+
+
+@pytest.mark.parametrize("name", sorted({*recorded_runs()} - {"contest"}))
 def test_each_is_whole(name):
     scores = side_by_side(load_run(name))
     assert (set(scores.datasets.index), scores.notes) == (set(expand(SUITES.get(name, "study"))), [])
