@@ -158,7 +158,7 @@ class AutoSelector(ForwardSelector):
         table = dense_if_small(replace(table, X=X.tocsr())) if issparse(X) else replace(table, X=X)
         options = {"metric": self.metric, "tolerance": self.tolerance, "size": size, "n_jobs": self.n_jobs}
         selection = measured_selection(table, self.model, keep, splitting, **options)
-        for warning in selection.warnings:
+        for warning in *table.notices, *selection.warnings:
             warnings.warn(warning, stacklevel=3)
         self.curve_ = selection.curve
         return selection.ranking

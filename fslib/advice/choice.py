@@ -79,10 +79,9 @@ class Chooser:
         rows = np.ones(len(table.y), bool)
         trial = self.trial(table, Split(rows, np.arange(len(rows)) == 0))  # only the fits matter, and no test
         with quietly_on_one_thread():
-            # A model may say on the folds what it relies on, and yet not on all rows.
-            return next(trial.subsets(self.orders[method], [size]), None) or auto_order(
-                table, size, self.keep
-            )
+            picks = next(trial.subsets(self.orders[method], [size]), None)
+        # A model may say on the folds what it relies on, and yet not on all rows.
+        return picks or auto_order(table, size, self.keep)
 
     def trial(self, table: Table, split: Split) -> Trial:
         return Trial(table, self.settings, split, self.keep, self.n_jobs)
@@ -105,12 +104,11 @@ class Chooser:
         sizes = self._sizes(order, trials[0].table)
         if not sizes:
             return
+        by_fold = [trial.subsets(order, sizes) for trial in trials]
         n_short = 0
         try:
             # A model that does not say what it relies on proposes no subset.
-            for size, *subsets in zip(
-                sizes, *(trial.subsets(order, sizes) for trial in trials), strict=False
-            ):
+            for size, *subsets in zip(sizes, *by_fold, strict=False):
                 point = Point(name, size, [list(subset) for subset in subsets], {})
                 n_short = 0 if self._measure(point, trials, everything) else n_short + 1
                 yield point
@@ -182,9 +180,8 @@ def _orders(methods: Choices, model: Model, task: str) -> dict[str, Method | Mod
 
 
 def _check(chooser: Chooser, table: Table) -> None:
-    check_can_honour(
-        [order for order in chooser.orders.values() if isinstance(order, Method)], table, chooser.keep
-    )
+    methods = [order for order in chooser.orders.values() if isinstance(order, Method)]
+    check_can_honour(methods, table, chooser.keep)
     check_room(chooser.keep, chooser.size or chooser.max_features)
     for model in chooser.models:
         if table.weights is not None and not takes_weights(chooser.settings.build_model(model, table.task)):

@@ -12,9 +12,11 @@ from fslib.evaluation.methods import METHODS, Method
 
 def names_to_keep(keep: Any, names: Sequence[Any]) -> list[str]:
     """From what a program gave: X's own names, or failing that positions."""
+    if keep is None:
+        return []
     is_one = isinstance(keep, str) or not isinstance(keep, Iterable)
     found = []
-    for column in [] if keep is None else [keep] if is_one else keep:
+    for column in [keep] if is_one else keep:
         if isinstance(column, bool) or not isinstance(column, str | Integral):
             raise InputError(f"keep takes the names or the positions of columns; got {column!r}.")
         if column in names:
@@ -28,15 +30,14 @@ def names_to_keep(keep: Any, names: Sequence[Any]) -> list[str]:
 
 def positions_to_keep(table: Table, names: Sequence[str]) -> list[int]:
     """A name may come in pieces, if it was split at its commas."""
+    if not names:  # searching a wide table's names takes time
+        return []
     for name in set(names) - set(table.columns):
         for notice in table.notices:
             if notice.startswith("Left out") and quoted(name) in notice:
                 raise InputError(f"{quoted(name)} cannot be kept, as no model can use it. {notice}")
-    return (
-        list(dict.fromkeys(Sheet(list(table.columns), []).positions(names, "column to keep")))
-        if names
-        else []
-    )
+    headers = Sheet(list(table.columns), [])
+    return list(dict.fromkeys(headers.positions(names, "column to keep")))
 
 
 def check_room(keep: Sequence[int], most: int | None) -> None:

@@ -51,7 +51,7 @@ def _without_lone_classes(table: Table) -> tuple[Table, list[str]]:
         if name not in rest.classes
     ]
     warning = (
-        f"Classes of one or two rows cannot be both learnt and tested, so the advice leaves them out: "
+        f"Classes of one or two rows cannot be both learnt and tested, so the choice leaves them out: "
         f"{listed(lone, shown=str)}. Correct any that is mistyped, and fit the model without the others."
     )
     return rest, [warning] if lone else []

@@ -44,7 +44,7 @@ def measured_selection(
         warning = f"Nothing could be measured, so {outcome}. {error}"
         return Selection(ranking, pd.DataFrame(columns=CURVE_COLUMNS), [warning], [])
     ranking = _all_columns(rows.table, keep) if choice.method == BASELINE else choice.ranking
-    return Selection(ranking, choice.curve, [], [*rows.warnings, *rows.notices])
+    return Selection(ranking, choice.curve, rows.warnings, rows.notices)
 
 
 def _all_columns(table: Table, keep: Sequence[int]) -> Ranking:

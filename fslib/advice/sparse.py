@@ -20,7 +20,7 @@ def dense_if_small(table: Table) -> Table:
     length, width = table.X.shape
     if length * width > DENSE_CELLS:
         return table
-    notice = f"The sparse table has only {length * width:,} cells, so the advice is from a dense copy of it."
+    notice = f"The sparse table has only {length * width:,} cells, so the choice is from a dense copy of it."
     return replace(table, X=table.X.toarray(), notices=(*table.notices, notice))
 
 

@@ -39,9 +39,11 @@ def _shifts(time: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
 
 
 def _exchanges(unit: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
-    """A group takes all the targets of another, in their order. So a patient's visits still resemble each
-    other, which a permutation of rows would hide, and noise would then look significant. Half of the groups
-    take them in reverse, or a design in which every group has the same sequence would never change.
+    """A group takes all the targets of another, in their order.
+
+    So a patient's visits still resemble each other, which a permutation of rows would hide, and noise would
+    then look significant. Half of the groups take them in reverse, or a design in which every group has the
+    same sequence would never change.
     """
     sizes = np.bincount(unit)
     starts = sizes.cumsum() - sizes

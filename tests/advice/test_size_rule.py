@@ -193,3 +193,10 @@ def test_a_model_that_fails_or_falls_silent_on_some_subsets():
     ]
     with pytest.raises(ValueError, match="No subset of up to 2 columns.*PLSRegression failed"):
         AutoSelector(2, model=PLSRegression(4)).fit(X, y)
+
+
+def test_a_small_sparse_table_is_not_made_dense_in_silence():
+    X, y = table(60, 8)
+    with pytest.warns(UserWarning, match="dense copy"):
+        on_sparse = AutoSelector(model="linear").fit(sparse.csr_array(X), y)
+    assert list(on_sparse.order_) == list(AutoSelector(model="linear").fit(X, y).order_)

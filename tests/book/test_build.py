@@ -204,6 +204,7 @@ def test_somebody_elses_site_is_refused(cli, tmp_path, contents, command, names)
 def test_workers_end_with_a_report(tmp_path, how):
     load_digits(as_frame=True).frame.to_csv(tmp_path / "t.csv", index=False)
     asked = ["t.csv", "--target", "target", "--classifier", "mlp", "--out", "out"]
+    asked += ["--methods", "auto,cmim,jmi", "--tolerance", "1"]  # slow enough to need workers
     environment = os.environ | {"LOKY_MAX_CPU_COUNT": "2"}
     driver = psutil.Popen([sys.executable, "-m", "fslib", "report", *asked], cwd=tmp_path, env=environment)
 

@@ -159,5 +159,5 @@ def test_a_benchmark_of_regressions_alone(prose, regression, name):
 
 def test_a_method_that_did_not_win_is_not_advised(prose):
     text = prose("selection-today", featured="cfs", **TODAY["selection-today"])
-    assert "How far CFS is ahead" in text and "Left to choose, CFS" in text
+    assert "How far CFS is ahead" in text and "without asking the model, CFS" in text
     assert "If you select, start" not in text and not re.search(r"\bnan\b|Not right", text)
