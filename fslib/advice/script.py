@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from fslib.advice.recommend import Advice
+from fslib.advice.result import Advice
 from fslib.data import Table
 from fslib.evaluation.fold_settings import sizes_of_classes
 from fslib.evaluation.metrics import METRICS

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from fslib.advice.recommend import Advice
+from fslib.advice.result import Advice
 from fslib.analysis import figures
 from fslib.analysis.figures import panels, shared_legend
 from fslib.analysis.names import colour, label, literal, look

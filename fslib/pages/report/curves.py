@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from fslib.advice import OWN_ORDER
-from fslib.advice.recommend import Advice
+from fslib.advice.result import Advice
 from fslib.advice.size_rule import SizeRule
 from fslib.analysis.names import look
 from fslib.evaluation.methods import BASELINE

@@ -5,7 +5,7 @@ from typing import Any
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from fslib.advice.recommend import Advice
+from fslib.advice.result import Advice
 from fslib.pages import writer
 from fslib.pages.report import curves
 from fslib.pages.report.words import Wording

@@ -8,7 +8,8 @@ import pandas as pd
 
 from fslib.advice import OWN_ORDER
 from fslib.advice.permutation_test import SELECTIONS, SIGNIFICANT
-from fslib.advice.recommend import NOTHING_SHOWN, Advice, best_guess
+from fslib.advice.recommend import NOTHING_SHOWN, best_guess
+from fslib.advice.result import Advice
 from fslib.analysis.names import count, label, series
 from fslib.data import Table
 from fslib.errors import listed, quoted
