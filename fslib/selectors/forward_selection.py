@@ -73,6 +73,7 @@ def forward_picks(
         # The model takes the pick's main block, and each other block that earned credit.
         is_taken = excess[:, pick] > 0
         is_taken[MAIN] = True
+        del gain, excess  # on a wide table, each takes over half a byte a cell
         # A pick without credit may still earn some beside later picks. Only the choice of size asks.
         is_followed = is_left | (most_credit == 0) if k is None else is_left
         model.add(terms.in_blocks(pick, is_taken), np.flatnonzero(is_followed))
