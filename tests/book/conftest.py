@@ -54,6 +54,8 @@ def visit(browser, site):
         page.emulate_media(color_scheme=scheme)
         page.goto(base + name)
         page.evaluate("window.MathJax?.startup?.promise")
+        # The theme fades from light to dark as it loads, and halfway there nothing has contrast.
+        page.evaluate("document.getAnimations().forEach(animation => animation.finish())")
         return page
 
     yield open_page
