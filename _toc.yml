@@ -23,9 +23,12 @@ parts:
     chapters:
       - file: notebooks/10_selection_today
       - file: notebooks/11_multiclass_loss
+  - caption: Beyond prediction
+    chapters:
+      - file: notebooks/12_false_discoveries
   - caption: Use it
     chapters:
-      - file: notebooks/12_your_data
+      - file: notebooks/14_your_data
       - file: book/your-selector
       - file: book/reproducing
       - file: book/teaching

@@ -14,7 +14,7 @@ __all__, __getattr__, __dir__ = offer(
     __name__,
     {
         "fslib.selectors": """
-            CFS CMIM FeatureClustering Gini JMI LaplacianScore MRMR RandomSelector ReliefF RFS
+            CFS CMIM FDRSelector FeatureClustering Gini JMI LaplacianScore MRMR RandomSelector ReliefF RFS
             SequentialSearch SPEC Selector Ranker GreedySelector
             conditional_entropy conditional_mutual_information discretize entropy mutual_information
             symmetric_uncertainty

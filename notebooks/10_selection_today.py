@@ -692,6 +692,8 @@ with attempt("A count of false picks"):
     )
 
 # %% [markdown]
+# For a list with a known error rate, see [False discoveries](false-discoveries.ipynb).
+#
 # ## Take-away
 #
 # **Our advice:** select for a smaller table, and let your own model measure how small, with `AutoSelector`.

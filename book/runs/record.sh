@@ -20,7 +20,12 @@ fslib run --out "$out/modern" --protocol modern --datasets modern \
 c=$y.contest
 entrants=auto,fslib:AutoSelector,$c:auto_for_linear,$c:auto_for_boosting,$c:rfecv_for_linear,$c:rfecv_for_boosting
 fslib run --out "$out/contest" --protocol modern --set sizes= --set max_rows=2500 --datasets fresh \
-  --models linear,boosting --methods $entrants,$c:Lasso,$c:Boruta
+  --models linear,boosting,knn --methods $entrants,$c:auto_for_knn,$c:Lasso,$c:Boruta
+
+# The rivals need the extra `discoveries`, and are slow, so they meet the first ten tables of each design.
+fslib simulate --out "$out/false-discoveries" --methods fdr,ipss,knockoffs --tables 10
+fslib simulate --out "$out/false-discoveries" --methods fdr,linear --tables 200
+fslib resample prostate-ge --out "$out/false-discoveries"
 
 # From thesis to corrected. The last two fields, classifier_input and metric, give the corrected run itself.
 changes=()

@@ -9,7 +9,7 @@ from scipy.sparse import issparse
 from fslib.advice import TOLERANCE
 from fslib.advice.auto_order import Ranking, auto_order
 from fslib.advice.frames import with_row_roles
-from fslib.advice.keep import check_room, names_to_keep, positions_to_keep
+from fslib.advice.keep import check_room, names_to_keep, positions_of
 from fslib.advice.selection import measured_selection
 from fslib.advice.size_rule import CURVE_COLUMNS, size_rule_for
 from fslib.advice.sparse import dense_if_small
@@ -125,7 +125,7 @@ class AutoSelector(ForwardSelector):
         table = with_row_roles(table, groups, sample_weight)
         width = len(table.columns)
         names = list(X.columns) if hasattr(X, "columns") else range(width)
-        keep = positions_to_keep(table, names_to_keep(self.keep, names))
+        keep = positions_of(table, names_to_keep(self.keep, names))
         size = None if self.n_features_to_select is None else self._size(width)
         check_room(keep, size)
         size_rule_for(table, self.metric, self.tolerance)  # a mistake is refused even where they are not used

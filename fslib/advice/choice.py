@@ -109,6 +109,8 @@ class Chooser:
         try:
             # A model that does not say what it relies on proposes no subset.
             for size, *subsets in zip(sizes, *by_fold, strict=False):
+                if not all(subsets):  # a selector with a size of its own may find nothing
+                    return
                 point = Point(name, size, [list(subset) for subset in subsets], {})
                 n_short = 0 if self._measure(point, trials, everything) else n_short + 1
                 yield point

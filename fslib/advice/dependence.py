@@ -99,7 +99,7 @@ def _share_of_near_copies(scores: np.ndarray) -> float:
     return float(np.mean(distances[:, 1] < 0.2 * distances[:, 20]))
 
 
-def signs_of_dependence(table: Table) -> list[str]:
+def signs_of_dependence(table: Table, harm: str = "the score is too high") -> list[str]:
     """For rows in the file's order. Of a group, only the first row is looked at."""
     if table.time is not None:
         return []
@@ -111,7 +111,7 @@ def signs_of_dependence(table: Table) -> list[str]:
     labels = table.y if table.classes else rankdata(table.y) * 10 // (len(table.y) + 1)
     remedy = (
         "If they come from one subject or site, give that as the group, and if they are a series, give the "
-        "time. Otherwise the score is too high."
+        f"time. Otherwise {harm}."
     )
     share = _share_of_near_copies(scores[:, varied])
     if share > 0.15:

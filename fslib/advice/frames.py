@@ -13,7 +13,7 @@ from fslib.data.columns import to_table
 from fslib.data.frames import as_frame, column_of, sheet_of
 from fslib.data.numbers import DecimalMark
 from fslib.data.numeric import Numeric
-from fslib.data.row_roles import read_groups, read_weights
+from fslib.data.row_roles import groups_in, read_weights
 from fslib.data.schema import Schema
 from fslib.data.sheet import Sheet
 from fslib.data.sparse import canonical
@@ -87,9 +87,9 @@ def table_of(
 def with_row_roles(table: Table, groups: Any, sample_weight: Any) -> Table:
     """For a selector, which has read X and y itself. Rows are matched by position, as in scikit-learn."""
     sheet = Sheet([], [], in_memory=True)
-    added = _add_columns(sheet, table.X, {"groups": groups, "sample_weight": sample_weight})
+    added = _add_columns(sheet, table.X, {"sample_weight": sample_weight})
     if groups is not None:
-        table = replace(table, groups=read_groups(sheet, sheet.position(added["groups"])))
+        table = replace(table, groups=groups_in(groups, len(table.y)))
     if sample_weight is None:
         return table
     at = sheet.position(added["sample_weight"])

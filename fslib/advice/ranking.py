@@ -12,27 +12,30 @@ import numpy as np
 import pandas as pd
 
 from fslib.advice.auto_order import Ranking, auto_order
-from fslib.advice.keep import check_can_honour, check_room, positions_to_keep
+from fslib.advice.keep import check_can_honour, check_room, positions_of
 from fslib.data import Table
 from fslib.data.leak_checks import outlier_notices, suspicious_columns
 from fslib.errors import InputError, blaming
 from fslib.evaluation.methods import METHODS, Method
 from fslib.evaluation.resolve import check_serves, resolve_methods
+from fslib.selectors.association import USUAL_RATE
 
 SLOW_ROWS = 20_000
 log = logging.getLogger("fslib")
 
 
 def _warn_if_nothing_stands_out(table: Table) -> None:
-    from fslib.advice.permutation_test import SIGNIFICANT, p_values
+    from fslib.advice.discoveries import single_column_tests
     from fslib.evaluation.splits import sample_rows
     from fslib.evaluation.tasks import strata_of
 
     sample = sample_rows(strata_of(table), np.arange(len(table.y)), SLOW_ROWS, 0)
-    if p_values(table.only_rows(sample), 0).min() > SIGNIFICANT:
+    tests, untested = single_column_tests(table.only_rows(sample), ())
+    if not untested and tests["q"].min() > USUAL_RATE:
         log.warning(
-            "Nothing is shown to predict the target: no column tells more about it than permuted labels do, "
-            "so these may be noise."
+            "Nothing is shown to predict the target: no column is associated with it on its own, at a false "
+            "discovery rate of %g, so these may be noise.",
+            USUAL_RATE,
         )
 
 
@@ -64,7 +67,7 @@ def _by_any_method(table: Table, method: Method, k: int | None) -> Ranking:
         log.warning("%s is slow on long tables, so it saw a sample of about %d rows.", method.name, SLOW_ROWS)
     fold = Fold(table, FoldSettings(preparation="robust"), rows, ~rows, 0)
     picks = fold.select(method, [k], slow_rows=SLOW_ROWS)[k]
-    if not picks.ordered and np.isnan(picks.scores).all():
+    if picks.columns and not picks.ordered and np.isnan(picks.scores).all():
         log.warning("%s does not rank what it keeps, so these are in the file's order.", method.name)
     return dict(zip(picks.columns, picks.scores, strict=True))
 
@@ -84,7 +87,7 @@ def rank_columns(
     ``measuring`` may hold the ``metric`` and the ``tolerance`` with which ``auto`` asks a model.
     """
     width = len(table.columns)
-    kept = positions_to_keep(table, keep)
+    kept = positions_of(table, keep)
     check_room(kept, k)
     if k and k > width:
         log.warning("Asked for %d columns of %d: all are ranked.", k, width)
@@ -106,7 +109,9 @@ def rank_columns(
             ranking = _by_auto(table, k, kept)
         else:
             ranking = _by_measuring(table, k, kept, model, **measuring)
-    if own_size:
+    if own_size and ranking:
         _warn_if_nothing_stands_out(table)
+    if not ranking:
+        log.warning("%s keeps no column.", method)
     names = [table.columns[column] for column in ranking]
     return pd.DataFrame({"rank": range(1, len(names) + 1), "feature": names, "score": list(ranking.values())})

@@ -11,12 +11,13 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from fslib.advice import METHODS, TOLERANCE, permutation_test
+from fslib.advice import METHODS, TOLERANCE, chance
 from fslib.advice.choice import Chooser, chooser_for
 from fslib.advice.dependence import signs_of_dependence
+from fslib.advice.discoveries import single_column_tests
 from fslib.advice.frames import table_of
 from fslib.advice.interval import intervals, n_tested_units
-from fslib.advice.keep import names_to_keep, positions_to_keep
+from fslib.advice.keep import names_to_keep, positions_of
 from fslib.advice.result import Advice
 from fslib.advice.rows import MIN_ROWS, measurable_rows
 from fslib.advice.sparse import able_methods, check_takes_sparse, fullest_columns
@@ -129,6 +130,7 @@ def recommend(
         stability=advice.stability.rename(original),
         chance=advice.chance.rename(original),
         p_values=advice.p_values.rename(original),
+        q_values=advice.q_values.rename(original),
     )
 
 
@@ -159,7 +161,7 @@ def advise(
         methods=methods,
         splitting=splitting,
         seed=seed,
-        keep=positions_to_keep(table, keep),
+        keep=positions_of(table, keep),
         max_features=max_features,
     )
     table, chooser, cautions, notices = _manageable(table, chooser, max_rows, seed)
@@ -171,7 +173,7 @@ def advise(
     cautions = signs_of_dependence(fullest_columns(ordered)) + cautions
 
     layout = "{l_bar}{bar}| {elapsed} gone"
-    n_steps = 1 + len(outer) + permutation_test.SELECTIONS
+    n_steps = 1 + len(outer) + chance.SELECTIONS
     with (
         tqdm(
             desc="Trying subsets", total=n_steps, disable=not progress, bar_format=layout, mininterval=1
@@ -182,7 +184,7 @@ def advise(
         jobs: list[Any] = [partial(chooser.choose, table)]
         jobs += [partial(_choose_and_test, chooser, table, split) for split in outer]
         final, *tests = pool.in_order(jobs, bar)
-        permuted = permutation_test.permuted_tables(ordered, seed)
+        permuted = chance.permuted_tables(ordered, seed)
         blind = pool.in_order(
             [partial(chooser.ranking, other, final.method, final.size) for other in permuted], bar
         )
@@ -211,6 +213,7 @@ def advise(
     ends, difference_interval = intervals(ordered, splits, chosen, everything, measure, seed)
     if min(measure.sign * end for end in ends) <= measure.sign * measure.score(best_guess(table)):
         cautions.insert(0, NOTHING_SHOWN)
+    alone, untested = single_column_tests(ordered, set(final.ranking).union(*final.picks))
     return Advice(
         method=final.method,
         columns=[table.columns[column] for column in final.ranking],
@@ -219,11 +222,12 @@ def advise(
         baseline=measure.over(everything),
         curves=final.curve,
         stability=_shares(final.picks, table),
-        notices=[*cautions, *notices],
+        notices=[*cautions, *notices, *untested],
         task=table.task,
         metric=measure.name,
         chance=_shares([list(ranking) for ranking in blind], table),
-        p_values=pd.Series(permutation_test.p_values(ordered, seed), table.columns),
+        p_values=alone["p"].rename(None),
+        q_values=alone["q"].rename(None),
         warnings=cautions,
         difference=measure.over(chosen) - measure.over(everything),
         difference_interval=difference_interval,

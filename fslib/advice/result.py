@@ -39,9 +39,12 @@ class Advice:
         For each column, the share of folds in which the advised method and size picked it.
     chance : Series
         For each column, how often they pick it when the labels are permuted.
+    q_values : Series
+        For each column, the least false discovery rate at which ``FDRSelector`` finds it associated with the
+        target. Steadiness is no evidence of that: folds share their rows, so they agree on noise too.
     p_values : Series
-        For each column, how often permuted labels make some column tell as much about the target on its own.
-        Steadiness is no evidence: folds share their rows, so they agree on noise too.
+        From the same test, multiplied by the number of columns. This is stricter: it bounds the chance of
+        even one false discovery.
     warnings : list of str
         What may make the advice wrong: identifiers, target leakage, dependent rows, codes for missing values,
         a doubtful task, or a score no better than guessing.
@@ -90,3 +93,4 @@ class Advice:
     difference_interval: tuple[float, float] = field(default=(np.nan, np.nan), repr=False)
     tolerance: float = field(default=TOLERANCE, repr=False)
     keep: list[Any] = field(default_factory=list, repr=False)
+    q_values: pd.Series = field(default_factory=pd.Series, repr=False)

@@ -24,13 +24,19 @@ def dense_if_small(table: Table) -> Table:
     return replace(table, X=table.X.toarray(), notices=(*table.notices, notice))
 
 
+def fullest_positions(table: Table) -> np.ndarray:
+    """Of as many columns as may be copied to dense. A dense table is whole."""
+    if not table.is_sparse:
+        return np.arange(len(table.columns))
+    counts = np.bincount(table.X.indices, minlength=len(table.columns))  # a table is stored by rows
+    return np.sort(np.argsort(-counts, kind="stable")[: max(DENSE_CELLS // len(table.y), 1)])
+
+
 def fullest_columns(table: Table) -> Table:
-    """As many as may be copied, for the checks that need a dense table. A dense table is whole."""
+    """For the checks that need a dense table."""
     if not table.is_sparse:
         return table
-    counts = np.bincount(table.X.indices, minlength=len(table.columns))  # a table is stored by rows
-    fullest = np.argsort(-counts, kind="stable")[: max(DENSE_CELLS // len(table.y), 1)]
-    columns = np.sort(fullest).tolist()
+    columns = fullest_positions(table).tolist()
     return replace(table, X=table.X[:, columns].toarray(), schema=table.schema.only(columns))
 
 
@@ -58,7 +64,7 @@ def able_methods(table: Table, methods: dict[str, Any]) -> tuple[dict[str, Any],
     notices = [
         "The table stayed sparse. The model got its columns as MaxAbsScaler scales them, with 0 for a "
         "missing value. Only the fullest columns were checked for target leakage, identifiers, outliers and "
-        "dependent rows."
+        "dependent rows. Only those and the picked ones have a q-value under 1."
     ]
     if len(able) < len(methods):
         notices.append(f"Not tried, since the table is sparse: {unable}.")

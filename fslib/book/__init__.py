@@ -9,9 +9,9 @@ __all__, __getattr__, __dir__ = offer(
     __name__,
     {
         "fslib.book.parameters": """
-            Cell Classifier Count Dataset Datasets DecimalMark FactorBins Limit Method Metric Order Positive
-            Probability Rows RunName SearchWidth Seed Settings Several Steps Strategy Task Tolerance
-            SEED_RUNS STEP_RUNS
+            Cell Classifier Count Dataset Datasets DecimalMark FactorBins Limit Method Metric Order Outcomes
+            OwnDataset Positive Probability Rows RunName SearchWidth Seed Settings Several Steps Strategy Task
+            Tolerance SEED_RUNS STEP_RUNS
         """,
         # Putting results on a page
         "fslib.book.display": """

@@ -102,12 +102,12 @@ def table(
     data: pd.DataFrame | None = None,
     export: str | None = None,
 ) -> None:
-    """A table, which the text calls table-NAME. A named index is shown, and a column called p holds p-values.
+    """A table, which the text calls table-NAME. A named index is shown, and columns p and q hold p-values.
 
     It links to NAME.csv, which holds ``data`` where the cells that are shown join several values.
     """
     frame = _with_index(frame).rename(columns=_HEADERS)
-    patterns = {"p": "p", **(formats or {})}
+    patterns = {"p": "p", "q": "p", **(formats or {})}
     text = {}
     rules = []
     for at, (header, values) in enumerate(frame.items()):

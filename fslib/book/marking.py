@@ -17,6 +17,7 @@ from sklearn.neighbors import KNeighborsClassifier
 import fslib
 from fslib.analysis import stability
 from fslib.analysis.names import label
+from fslib.book import discoveries
 from fslib.book.display import say
 from fslib.book.examples import eight_rows
 from fslib.data.published import load_published
@@ -91,6 +92,12 @@ def _more_for_ten() -> int:
         fslib.AutoSelector(model="linear").fit_transform(X[rows], y[rows]) for rows in (y >= 0, y < 2)
     )
     return ten.shape[1] - two.shape[1]
+
+
+def _beyond_age() -> str:
+    markers, risk = discoveries.clinic()
+    age = markers.pop("age")
+    return str(markers.corrwith(risk - np.polyval(np.polyfit(age, risk, 1), age)).idxmax())
 
 
 def _smallest_size() -> int:
@@ -169,6 +176,11 @@ KEYS = {
         _term_gain, "Weigh each group's squared distance from the overall mean, and divide by the variance."
     ),
     "multiclass-loss 2": Key(_more_for_ten, "Give it no size, count order_ in each fit, and subtract."),
+    "false-discoveries 1": Key(
+        lambda: np.sum(stats.false_discovery_control([0.03, 0.035, 0.07, 0.075, 0.6]) <= 0.1),
+        "Look for the last p-value under its threshold, and not the first one over it.",
+    ),
+    "false-discoveries 2": Key(_beyond_age, "Name age in adjust, and take the first of order_."),
     "your-data 1": Key(
         _smallest_size, "Take the tolerance off the score with all columns. Which sizes reach that?"
     ),

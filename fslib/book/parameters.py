@@ -13,6 +13,7 @@ from fslib.evaluation.metrics import METRICS
 from fslib.evaluation.resolve import resolve_methods, resolve_models
 from fslib.evaluation.tasks import TASKS
 from fslib.models import MODELS
+from fslib.simulation import outcomes_in
 from fslib.study.protocol import PRESETS, parse_settings
 from fslib.study.recorded import locate, recorded_runs, run_names
 
@@ -49,9 +50,17 @@ RunName = Annotated[
     _checked(lambda value: [locate(name) for name in run_names(value)]),
     Field(description="a recorded run's name or a folder; several, with commas between, are joined"),
 ]
+Outcomes = Annotated[
+    str, _checked(outcomes_in), Field(description="a folder that `fslib simulate` wrote, or nothing")
+]
 Steps = Annotated[list[RunName], Field(min_length=2)]
 Dataset = Annotated[
     str, _checked(check_exists), Field(description="an embedded name, an OpenML id or a path")
+]
+OwnDataset = Annotated[
+    str,
+    _checked(lambda value: value and check_exists(value)),
+    Field(description="an embedded name, an OpenML id, a path, or nothing"),
 ]
 Datasets = list[
     Annotated[

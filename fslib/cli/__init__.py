@@ -6,7 +6,7 @@ import warnings
 import click
 
 from fslib import __version__
-from fslib.cli import advice, book, datasets, study
+from fslib.cli import advice, book, datasets, simulation, study
 from fslib.errors import command_line, exiting_with_a_message
 
 log = logging.getLogger("fslib")
@@ -19,6 +19,8 @@ app = click.Group(
         study.run,
         study.verify,
         study.compare,
+        simulation.simulate,
+        simulation.resample,
         datasets.fetch,
         datasets.catalogue,
         book.build,

@@ -14,6 +14,7 @@ from fslib.cli.options import (
     PATH,
     categories,
     check_names,
+    columns,
     drop,
     given,
     keep,
@@ -25,7 +26,7 @@ from fslib.cli.options import (
     transpose,
 )
 from fslib.cli.termination import exiting_in_order
-from fslib.errors import InputError, unknown
+from fslib.errors import InputError, quoted, unknown
 
 log = logging.getLogger("fslib")
 
@@ -49,14 +50,62 @@ def _check_metric(name: str | None) -> None:
 @metric
 @tolerance
 @keep
+@option(
+    "--fdr",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    help="List the columns that are associated with the target, at this false discovery rate, such as 0.1.",
+)
+@columns("--adjust", "With --fdr: covariates, such as a batch or age, whose effect is taken out first.")
 @row_roles
 @drop
 @categories
 @transpose
 @reading
-def select(file: Path, method: str, k: int | None, own_size: bool, **options: Any) -> None:
-    """Print a file's best columns as CSV: rank, feature, score. A FILE of - is standard input."""
-    asked = {name: options.pop(name) for name in ("keep", "model", "metric", "tolerance")}
+def select(file: Path, fdr: float | None, adjust: list[str], **options: Any) -> None:
+    """Print a file's best columns as CSV: rank, feature, score. A FILE of - is standard input.
+
+    With --fdr, it prints rank, feature, p_value, q_value and cluster, which near copies share.
+    """
+    ranking = "method", "k", "own_size", "keep", "model", "metric", "tolerance"
+    asked = {name: options.pop(name) for name in ranking}
+    if fdr is None:
+        _check_ranking(adjust=adjust, **asked)
+    else:
+        _check_testing([*ranking, "weight"])
+    for role in "group", "time":
+        if options[role] in adjust:
+            raise InputError(f"Give {quoted(options[role])} to --{role} or to --adjust, and not to both.")
+    from fslib.data.reader import read_table
+    from fslib.spreadsheet import to_csv
+
+    table = read_table(file, **options)
+    for notice in table.notices:
+        log.warning(notice)
+    if fdr is None:
+        from fslib.advice.ranking import rank_columns
+
+        found = rank_columns(table, **asked)
+    else:
+        from fslib.advice.discoveries import discovery_list
+
+        found = discovery_list(table, fdr, adjust)
+    click.echo(to_csv(found).encode(), nl=False)  # UTF-8 in any locale
+
+
+def _check_testing(unused: list[str]) -> None:
+    context = click.get_current_context()
+    for parameter in context.command.params:
+        name = str(parameter.name)
+        is_given = context.get_parameter_source(name) is not click.core.ParameterSource.DEFAULT
+        if name in unused and is_given and (name, context.params[name]) != ("method", "fdr"):
+            raise InputError(
+                f"--fdr tests each column, and takes no {parameter.opts[0]}. Name covariates with --adjust."
+            )
+
+
+def _check_ranking(method: str, k: int | None, own_size: bool, adjust: list[str], **asked: Any) -> None:
+    if adjust:
+        raise InputError("--adjust is for a test of each column. Give --fdr too, such as --fdr 0.1.")
     if own_size and k:
         raise InputError("Give -k or --own-size, and not both.")
     check_names([method], asked["model"] and [asked["model"]])
@@ -66,16 +115,6 @@ def select(file: Path, method: str, k: int | None, own_size: bool, **options: An
     is_measured = method == "auto" and (own_size or asked["model"])
     if not is_measured and (asked["metric"] or asked["tolerance"] != TOLERANCE):
         raise InputError("--metric and --tolerance need auto to measure something. Give --own-size too.")
-    from fslib.advice.ranking import rank_columns
-    from fslib.data.reader import read_table
-    from fslib.spreadsheet import to_csv
-
-    table = read_table(file, **options)
-    for notice in table.notices:
-        log.warning(notice)
-    click.echo(
-        to_csv(rank_columns(table, method, k, own_size, **asked)).encode(), nl=False
-    )  # UTF-8 in any locale
 
 
 @click.command()

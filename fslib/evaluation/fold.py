@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from fslib.data import Table
 from fslib.evaluation.encoding import Encoded
@@ -15,7 +16,7 @@ from fslib.evaluation.fold_settings import FoldSettings, Preparation, sizes_of_c
 from fslib.evaluation.methods import Method
 from fslib.evaluation.metrics import Prediction
 from fslib.evaluation.rank_encoding import target_by_rank
-from fslib.evaluation.selecting import Picks, Size, subsets
+from fslib.evaluation.selecting import Picks, Seen, Size, subsets
 from fslib.evaluation.splits import sample_rows
 from fslib.evaluation.tasks import strata_of, task_of
 from fslib.evaluation.views import FOR_METHODS, FOR_MODELS, VIEWS
@@ -80,7 +81,8 @@ class Fold:
             X = X.copy()
         if timed and isinstance(selector, Selector) and not method.source_hash:
             _warm(clone(selector).set_params(n_features_to_select=3), view.X.dtype, len(table.classes))
-        return subsets(selector, X, y, view.source, table.task, sizes, timed=timed)
+        groups = None if table.groups is None else table.groups[rows]
+        return subsets(selector, Seen(X, y, view.source, table.task, groups), sizes, timed=timed)
 
     def predict(self, model: Model, columns: Collection[int]) -> Prediction:
         return self.fit(model, columns).prediction
@@ -93,11 +95,15 @@ class Fold:
         if model.single_precision:
             X = X.astype(np.float32)
             X_test = X_test.astype(np.float32)
-        estimator = self._estimator(model, X)
+        estimator = self._estimator(model, X) if len(columns) else self._guesser()
         prediction = task_of(self.table).predict(
             estimator, X, X_test, self.table, self.train, self.test, votes=model.predicts_by_votes
         )
         return Fitted(prediction, estimator, X, view.source)
+
+    def _guesser(self) -> Any:
+        """With no column, every model can only give the commonest class or the mean."""
+        return DummyClassifier() if self.table.classes else DummyRegressor()
 
     def _rows_for(self, method: Method, slow_rows: int | None) -> np.ndarray:
         sees_test_rows = method.variant_sees_test_rows and self.settings.variant(method) != "default"

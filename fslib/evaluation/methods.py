@@ -25,6 +25,7 @@ class Method:
     always_plain: bool = False  # the robust preparation leaves its table alone
     takes_size: bool = True
     own_size: bool = False  # whether it chooses one when it is given none
+    only_own_size: bool = False  # a study gives it no size, whatever the protocol
     operations: Callable[..., Any] | None = None  # the thesis's Table 5.1, from n, m, c and k
     slow_in_rows: bool = False  # so advice shows it a sample
     max_columns: float = np.inf  # past this, advice leaves it out
@@ -141,6 +142,10 @@ _METHODS = [
     _ours(
         "auto", "auto", "#00CC66", "<", "auto.ForwardSelector",
         takes_raw=True, always_plain=True, own_size=True, max_work=2e8,
+    ),
+    _ours(
+        "fdr", "FDR", "#005577", "8", "fdr.ByPValue",
+        takes_raw=True, always_plain=True, own_size=True, only_own_size=True,
     ),
     _ours("plain-jmi", "plain JMI", "#666622", ">", "JMI", always_plain=True),
     _ours(CHANCE, "random", "#888888", ".", "RandomSelector"),

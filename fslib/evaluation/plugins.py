@@ -27,7 +27,7 @@ from fslib.evaluation.selecting import takes_size
 from fslib.evaluation.source_hash import is_local, source_hash
 from fslib.models.mlp import MLP
 from fslib.models.registry import MODELS, Builders, Model, Setup
-from fslib.selectors import CFS, FeatureClustering, Selector
+from fslib.selectors import CFS, FDRSelector, FeatureClustering, Selector
 from fslib.task_names import CLASSIFICATION, REGRESSION
 
 
@@ -48,6 +48,7 @@ def as_method(name: str, choice: Any) -> Method:
         always_plain=prepares_itself,
         takes_size=sized,
         own_size=not sized or prepares_itself or isinstance(selector, CFS | FeatureClustering),
+        only_own_size=isinstance(selector, FDRSelector),
         orders_classes=_made_for(selector) == REGRESSION,
         source_hash=hashed,
     )

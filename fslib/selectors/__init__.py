@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from fslib.selectors.clustering import FeatureClustering
     from fslib.selectors.cmim import CMIM
     from fslib.selectors.core.binning import discretize
+    from fslib.selectors.fdr import FDRSelector
     from fslib.selectors.gini import Gini
     from fslib.selectors.greedy import GreedySelector
     from fslib.selectors.information import (
@@ -37,6 +38,7 @@ __all__, __getattr__, __dir__ = offer(
         "fslib.selectors.clustering": "FeatureClustering",
         "fslib.selectors.cmim": "CMIM",
         "fslib.selectors.core.binning": "discretize",
+        "fslib.selectors.fdr": "FDRSelector",
         "fslib.selectors.gini": "Gini",
         "fslib.selectors.greedy": "GreedySelector",
         "fslib.selectors.information": """

@@ -16,7 +16,7 @@ from fslib.data.sparse import canonical
 from fslib.data.target import Target, read_target, unlabelled
 from fslib.errors import InputError, SparseInputError, quoted
 
-_TAKE_ANY_COLUMN = "AutoSelector, CFS, CMIM, JMI and MRMR"
+_TAKE_ANY_COLUMN = "AutoSelector, CFS, CMIM, FDRSelector, JMI and MRMR"
 
 
 class Features(NamedTuple):

@@ -151,6 +151,8 @@ class Protocol(FoldSettings):
         return powers | {str(k): k for k in self.absolute_sizes if k < n_features}
 
     def sizes_for(self, method: Method, n_features: int) -> dict[str, int | None]:
+        if method.only_own_size:
+            return {OWN: None}
         return {**self.ladder(n_features), **({OWN: None} if self.own_size and method.own_size else {})}
 
     def n_folds(self, n_rows: int) -> int:

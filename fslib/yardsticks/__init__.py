@@ -21,6 +21,7 @@ _ENTRANTS = {
     "fslib:AutoSelector": ("AutoSelector", "#117733"),
     "fslib.yardsticks.contest:auto_for_linear": ("AutoSelector for linear", "#44AA99"),
     "fslib.yardsticks.contest:auto_for_boosting": ("AutoSelector for boosting", "#999933"),
+    "fslib.yardsticks.contest:auto_for_knn": ("AutoSelector for KNN", "#88CCEE"),
     "fslib.yardsticks.contest:rfecv_for_linear": ("RFECV for linear", "#0088EE"),
     "fslib.yardsticks.contest:rfecv_for_boosting": ("RFECV for boosting", "#332288"),
     "fslib.yardsticks.contest:Lasso": ("lasso", "#CC8800"),

@@ -105,5 +105,6 @@ class Boruta(_Rival):
 
 auto_for_linear = AutoSelector(model="linear")
 auto_for_boosting = AutoSelector(model="boosting")
+auto_for_knn = AutoSelector(model="knn")
 rfecv_for_linear = Elimination("linear")
 rfecv_for_boosting = Elimination("boosting")

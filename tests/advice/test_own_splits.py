@@ -29,8 +29,8 @@ from sklearn.preprocessing import StandardScaler
 
 import fslib
 from fslib import AutoSelector
+from fslib.advice.discoveries import single_column_tests
 from fslib.advice.frames import table_of
-from fslib.advice.permutation_test import p_values
 from fslib.advice.splitting import Splitting
 from fslib.errors import InputError
 from fslib.evaluation.resampling import permutations
@@ -95,11 +95,16 @@ def test_random_walks_promise_nothing_once_the_time_is_given():
     assert "Nothing is shown to predict" in advice.warnings[0]
 
 
-def test_the_false_alarm_rate_on_series():
+def p_values(X, y, time):
+    return single_column_tests(table_of(X, y, None, None, time=time)[0], ())[0]["p"].to_numpy()
+
+
+@pytest.mark.parametrize("forgetting", [0.05, 1e-6])  # the second is a random walk
+def test_the_false_alarm_rate_on_series(forgetting):
     def smallest_p(seed, time):
         steps = np.random.default_rng(seed).normal(size=(400, 6))
-        series = pd.DataFrame(steps).ewm(alpha=0.05).mean().to_numpy()[100:]
-        return p_values(table_of(series[:, 1:], series[:, 0], None, None, time=time)[0], 0).min()
+        series = pd.DataFrame(steps).ewm(alpha=forgetting, adjust=False).mean().to_numpy()[100:]
+        return p_values(series[:, 1:], series[:, 0], time).min()
 
     assert sum(smallest_p(seed, np.arange(300)) <= 0.05 for seed in range(60)) <= 7  # 3 are expected
     assert sum(smallest_p(seed, None) <= 0.05 for seed in range(6)) == 6
@@ -108,7 +113,7 @@ def test_the_false_alarm_rate_on_series():
 def test_a_real_column_of_a_series_is_still_found():
     series = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 4))).ewm(alpha=0.2).mean().to_numpy()
     for y in series[:, 2] + series[:, 3] / 2, series[:, 2] > 0:
-        assert p_values(table_of(series[:, :3], y, None, None, time=np.arange(300))[0], 0)[2] <= 0.05
+        assert p_values(series[:, :3], y, np.arange(300))[2] <= 0.05
 
 
 @given(st.integers(0, 10**6), st.integers(6, 60), st.sampled_from([None, 3, TimeSeriesSplit(3)]))

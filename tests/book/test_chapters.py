@@ -8,6 +8,7 @@ import pytest
 from sklearn.datasets import make_regression
 
 from fslib import load_scores, run_study
+from fslib.book import discoveries
 from fslib.book.site.chapters import find_chapters
 from fslib.book.site.course import notebook_text
 from fslib.errors import NotApplicable
@@ -161,3 +162,11 @@ def test_a_method_that_did_not_win_is_not_advised(prose):
     text = prose("selection-today", featured="cfs", **TODAY["selection-today"])
     assert "How far CFS is ahead" in text and "without asking the model, CFS" in text
     assert "If you select, start" not in text and not re.search(r"\bnan\b|Not right", text)
+
+
+def test_discoveries_in_a_table_of_ones_own_at_a_rate_that_was_not_recorded(prose, tmp_path):
+    markers, risk = discoveries.clinic()
+    markers.assign(risk=risk).to_csv(tmp_path / "clinic.csv", index=False)
+    text = prose("false-discoveries", data=str(tmp_path / "clinic.csv"), adjust=["age"], fdr=0.03)
+    assert "nothing was recorded at a rate of 0.03" in text and "m21" in text and "Our copy has" not in text
+    assert not re.search(r"\bnan\b|Not right", text)

@@ -123,6 +123,8 @@ ANSWERS = {
     "selection-today 2": (["linear", "linear model", "The linear model."], ["knn", "boosting", "model", 3]),
     "multiclass-loss 1": ([0.2, "1/5", "20%"], ["1/15", "3/64", "2/15"]),
     "multiclass-loss 2": ([34, "34 columns"], [-34, 0]),
+    "false-discoveries 1": ([4, "4 columns"], [0, 2, 5]),
+    "false-discoveries 2": (["m21", "M21"], ["age", "m2"]),
     "your-data 1": ([8, "8 columns"], [4, 16]),
     "your-data 2": ([0.57, "57%"], [0.79, 1]),
 }

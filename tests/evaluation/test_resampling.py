@@ -1,4 +1,4 @@
-"""Permutations follow the groups, so that noise seldom looks significant."""
+"""Tests and permutations follow the groups, so that noise seldom looks significant."""
 
 from itertools import islice
 
@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fslib.advice.discoveries import single_column_tests
 from fslib.advice.frames import table_of
-from fslib.advice.permutation_test import p_values
 from fslib.evaluation.resampling import permutations
 
 SIZES = {"equal": (6, 7), "unequal": (2, 13), "very unequal": (1, 40)}
@@ -27,7 +27,7 @@ def visits(seed, sizes, drifts, task):
 
 
 def smallest_p(X, y, groups):
-    return p_values(table_of(X, y, groups, None)[0], 0).min()
+    return single_column_tests(table_of(X, y, groups, None)[0], ())[0]["p"].min()
 
 
 def test_the_false_alarm_rate_with_repeated_visits():

@@ -11,7 +11,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from fslib import load_run, run_study
-from fslib.evaluation.selecting import subsets
+from fslib.evaluation.selecting import Seen, subsets
 
 SMALL = {"datasets": "wine", "settings": {"folds": 3, "exponents": [0.5, 0.8]}, "jobs": 1, "progress": False}
 SOURCE = (
@@ -114,5 +114,5 @@ def test_a_selector_that_takes_no_size_is_fitted_once():
             return super().fit(X, y)
 
     X, y = load_wine(return_X_y=True)
-    found = subsets(Counted(1), X, y, np.arange(13), "classification", [None, 3, 5], timed=True)
+    found = subsets(Counted(1), Seen(X, y, np.arange(13), "classification"), [None, 3, 5], timed=True)
     assert len(fits) == 1 and found[None].columns == found[3].columns == list(np.flatnonzero(X.var(0) > 1))

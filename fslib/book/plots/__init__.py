@@ -6,6 +6,7 @@ from fslib.book.plots.benchmark import by_model, causes_found, for_each_model, l
 from fslib.book.plots.clustering import confusions, relevance_and_redundancy, rivals
 from fslib.book.plots.datasets import binning, cell_draw, cells, experiment, factors, funnel
 from fslib.book.plots.diagrams import waterfall
+from fslib.book.plots.discoveries import false_discoveries
 from fslib.book.plots.guidelines import size_and_method, trees
 from fslib.book.plots.results import advice_curves, by_size, gains, steadiness
 from fslib.book.plots.runtime import against_theory, anchors, scaling, sparse_scaling, times, trade_off
@@ -21,5 +22,5 @@ __all__ = [
     "by_size", "gains", "steadiness", "waterfall", "critical_difference", "trees", "size_and_method",
     "paths", "escape", "optimism", "relevance_and_redundancy", "confusions", "rivals",
     "standings", "leaderboards", "by_model", "for_each_model", "causes_found", "size_and_classes",
-    "advice_curves",
+    "advice_curves", "false_discoveries",
 ]  # fmt: skip

@@ -98,7 +98,7 @@ class Chapter:
 
 
 def page_name(stem: str) -> str:
-    """``12_your_data`` is the page ``your-data``."""
+    """``14_your_data`` is the page ``your-data``."""
     return stem.lstrip("0123456789_").replace("_", "-")
 
 

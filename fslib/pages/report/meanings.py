@@ -49,6 +49,7 @@ METHODS = {
     "relieff": "favours columns that differ between similar rows whose targets differ.",
     "gini": "ranks each column by how well its best single cut parts the targets.",
     "anova": "ranks each column by how far its mean moves with the target.",
+    "fdr": "ranks each column by the evidence that it is associated with the target.",
     "rfs": "ranks the columns by their weights in a linear model that is charged for each column it uses.",
     "l1": "ranks the columns by their weights in a linear model that is charged for large weights.",
     "rfe": "fits a linear model again and again, dropping the columns with the smallest weights.",

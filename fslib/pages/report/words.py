@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fslib.advice import OWN_ORDER
-from fslib.advice.permutation_test import SELECTIONS, SIGNIFICANT
+from fslib.advice.chance import SELECTIONS
 from fslib.advice.recommend import NOTHING_SHOWN, best_guess
 from fslib.advice.result import Advice
 from fslib.analysis.names import count, label, series
@@ -16,6 +16,7 @@ from fslib.errors import listed, quoted
 from fslib.evaluation.methods import BASELINE
 from fslib.evaluation.metrics import METRICS
 from fslib.pages.report import meanings
+from fslib.selectors.association import USUAL_RATE
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,8 @@ class Wording:
 
     columns_caption = (
         "“Folds” is how often the folds pick the column. “Permuted labels” is how often the same method "
-        f"picks it in {SELECTIONS} permutations, or random reorderings, of the labels. p is how often a "
-        "permutation makes some column, taken alone, share as much information with the target."
+        f"picks it in {SELECTIONS} permutations, or random reorderings, of the labels. q is from a test of "
+        "the column alone: of all columns with a q this small, expect at most that share to be false alarms."
     )
     curves_caption = (
         "The grey band is the tolerance under the score with all columns, and the ring marks the advice."
@@ -130,7 +131,7 @@ class Wording:
         if self.advice.keep:
             notes.append(f"Kept as you asked: {listed(self.advice.keep)}.")
         if reading.get("weight"):
-            notes.append(f"Rows are weighted by {quoted(reading['weight'])}, except in the p-values.")
+            notes.append(f"Rows are weighted by {quoted(reading['weight'])}, except in the q-values.")
         if reading.get("time"):
             notes.append(f"Training always precedes testing, by {quoted(reading['time'])}.")
         if reading.get("group"):
@@ -157,22 +158,22 @@ class Wording:
 
     def what_stands_out(self) -> str:
         advice = self.advice
-        found = [name for name in advice.columns if advice.p_values[name] <= SIGNIFICANT]
-        more = f"more about the target than permuted labels can explain (p ≤ {SIGNIFICANT})"
+        found = [name for name in advice.columns if advice.q_values[name] <= USUAL_RATE]
+        shown = f"shown to be associated with the target, at a false discovery rate of {USUAL_RATE:.0%}"
         rest = "may matter together with other columns, or be noise, however steadily they are picked"
         if len(found) == len(advice.columns):
-            return f"On its own, every advised column tells {more}."
+            return f"On its own, every advised column is {shown}."
         if not found:
-            return f"On its own, no advised column tells {more}. They {rest}."
-        return f"On their own, these advised columns tell {more}: {listed(found, 12)}. The others {rest}."
+            return f"On its own, no advised column is {shown}. They {rest}."
+        return f"On their own, these advised columns are {shown}: {listed(found, 12)}. The others {rest}."
 
     def column_table(self) -> pd.DataFrame:
         """The advised columns, best first, and then others that a fold picked or that stand out."""
         advice = self.advice
-        others = advice.stability[(advice.stability > 0) | (advice.p_values <= SIGNIFICANT)]
+        others = advice.stability[(advice.stability > 0) | (advice.q_values <= USUAL_RATE)]
         others = others.drop(advice.columns, errors="ignore").sort_values(ascending=False, kind="stable")
         shares = pd.DataFrame(
-            {"folds": advice.stability, "permuted labels": advice.chance, "p": advice.p_values}
+            {"folds": advice.stability, "permuted labels": advice.chance, "q": advice.q_values}
         )
         shares.insert(0, "advised", shares.index.isin(advice.columns))
         return shares.loc[[*advice.columns, *others.index]].rename_axis("column")
@@ -182,6 +183,6 @@ class Wording:
         whole = ["task", "metric", "method", "columns", "score", "interval", "baseline"]
         whole += ["difference", "difference_interval", "tolerance", "keep", "notices"]
         fields = {name: getattr(advice, name) for name in whole}
-        for name in "stability", "chance", "p_values":
+        for name in "stability", "chance", "p_values", "q_values":
             fields[name] = getattr(advice, name)[advice.columns].to_dict()
         return json.dumps({"classifier": self.model, **fields, "warnings": advice.warnings}, indent=2) + "\n"

@@ -168,8 +168,8 @@ advice.stability[advice.columns].nsmallest(3).round(2).to_frame("share of folds"
 
 # %% [markdown]
 # A steady column is not yet a finding. The folds share most of their rows, so a column of noise that is lucky
-# in one is lucky in the others. To see what luck can do, we permute the labels, and look at how informative
-# the columns seem then. {numref}`table-columns` has the result for each.
+# in one is lucky in the others. To see what luck can do, we permute the labels, and select again. We also
+# [test each column](false-discoveries.ipynb), for its {term}`q-value`. {numref}`table-columns` has both.
 
 # %%
 say(words.what_stands_out())
