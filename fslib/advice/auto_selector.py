@@ -18,8 +18,11 @@ from fslib.data import Table
 from fslib.data.categorical import Categorical
 from fslib.data.numeric import Numeric
 from fslib.data.schema import Column, Schema
+from fslib.data.target import no_target
+from fslib.errors import InputError
 from fslib.selectors.auto import ForwardSelector
 from fslib.selectors.inputs import read_y, target_sheet
+from fslib.selectors.unsupervised import NEEDS_A_SIZE
 
 
 class AutoSelector(ForwardSelector):
@@ -34,6 +37,10 @@ class AutoSelector(ForwardSelector):
     Given a size and no model, it only follows ``auto``'s order, which is quick. That order misses columns
     that matter only together, if none of them matters alone. It reads at most 100,000 rows.
 
+    With ``task="unsupervised"`` it needs no y, and must be given a size. It then picks the columns that best
+    reproduce an embedding of the rows' neighbour graph, as MCFS does, from at most 5,000 rows. The columns'
+    units do not matter. See `whether that helps <no-labels.html#does-it-help>`__.
+
     See `how the size is chosen <your-data.html#score-against-size>`__,
     `how auto works <multiclass-loss.html#how-auto-works>`__, and
     `how it compares <selection-today.html#the-leaderboard>`__.
@@ -42,7 +49,7 @@ class AutoSelector(ForwardSelector):
     ----------
     n_features_to_select : int, float or None
         How many columns to keep, or what fraction, those in ``keep`` included. None measures it.
-    task : "classification", "regression" or None
+    task : "classification", "regression", "unsupervised" or None
         As in ``Selector``. A regression target's outliers are clipped.
     model : str, estimator or None
         The model that will use the columns: a built-in name or any scikit-learn estimator. It gets them as
@@ -78,6 +85,8 @@ class AutoSelector(ForwardSelector):
     ----------
     Chen, S., Billings, S. A. and Luo, W. (1989). Orthogonal least squares methods and their application to
     non-linear system identification. *International Journal of Control* 50, 1873–1896.
+
+    Cai, D., Zhang, C. and He, X. (2010). Unsupervised feature selection for multi-cluster data. *KDD*.
 
     Examples
     --------
@@ -121,6 +130,8 @@ class AutoSelector(ForwardSelector):
         fitting and scoring; only its proportions matter.
         """
         table = self._table(X, y)
+        if not self.needs_labels:
+            self._check_unsupervised(sample_weight)
         splitting = None if self.cv is None else Splitting(self.cv, len(table.y))
         table = with_row_roles(table, groups, sample_weight)
         width = len(table.columns)
@@ -128,7 +139,10 @@ class AutoSelector(ForwardSelector):
         keep = positions_of(table, names_to_keep(self.keep, names))
         size = None if self.n_features_to_select is None else self._size(width)
         check_room(keep, size)
-        size_rule_for(table, self.metric, self.tolerance)  # a mistake is refused even where they are not used
+        if self.needs_labels:
+            size_rule_for(
+                table, self.metric, self.tolerance
+            )  # a mistake is refused even where it is not used
 
         self.curve_ = pd.DataFrame(columns=CURVE_COLUMNS)
         if size and self.model is None:
@@ -140,9 +154,18 @@ class AutoSelector(ForwardSelector):
         self.scores_[self.order_] = list(ranking.values())
         return self
 
+    def _check_unsupervised(self, sample_weight: Any) -> None:
+        if self.n_features_to_select is None:
+            raise InputError(f"{NEEDS_A_SIZE} For example: AutoSelector(20, task='unsupervised').")
+        given = {"model": self.model, "metric": self.metric, "cv": self.cv, "sample_weight": sample_weight}
+        for name, value in given.items():
+            if value is not None:
+                raise InputError(f"With task='unsupervised', AutoSelector takes no {name}. Leave it out.")
+
     def _table(self, X: Any, y: Any) -> Table:
         values = self._checked_features(X, y)
-        target = read_y(target_sheet(y, values.shape[0]), self.task)
+        n_rows = values.shape[0]
+        target = read_y(target_sheet(y, n_rows), self.task) if self.needs_labels else no_target(n_rows)
         self._warn_if_constant(values)
         names = map(str, X.columns if hasattr(X, "columns") else range(values.shape[1]))
         columns: list[Column] = [Numeric(name, np.nan) for name in names]

@@ -32,6 +32,7 @@ from fslib.evaluation.metrics import Prediction
 from fslib.evaluation.resolve import Choices
 from fslib.evaluation.splits import Split
 from fslib.parallel import workers
+from fslib.task_names import UNSUPERVISED
 
 NOTHING_SHOWN = (
     "Nothing is shown to predict the target: the score cannot be told from guessing, so the advised "
@@ -272,6 +273,11 @@ def _shares(picks: list[list[int]], table: Table) -> pd.Series:
 
 
 def _check(table: Table, max_features: Any, max_rows: Any, seed: Any, n_jobs: int) -> None:
+    if table.task == UNSUPERVISED:
+        raise InputError(
+            "Advice needs a target to score against. Without labels, use `fslib select --task unsupervised`, "
+            "or AutoSelector(k, task='unsupervised')."
+        )
     if not (isinstance(seed, Integral) and 0 <= int(seed) < 2**32):
         raise InputError(f"random_state must be a whole number from 0 to 2**32 - 1; got {seed!r}.")
     if not (isinstance(max_rows, Real) and float(max_rows) >= MIN_ROWS):

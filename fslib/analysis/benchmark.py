@@ -11,7 +11,7 @@ from fslib.data.known import in_suite, shaped_auto, split_of
 from fslib.errors import InputError
 from fslib.study.run import Run
 from fslib.study.sizes import OWN
-from fslib.task_names import REGRESSION
+from fslib.task_names import REGRESSION, noun_for
 
 KINDS = "wide", "mixed", "narrow", REGRESSION
 WIDE = 500  # columns
@@ -28,7 +28,7 @@ def by_task(run: Run) -> list[Scores]:
             refusals[task] = refusal
     if not found:
         raise refusals.popitem()[1]
-    left_out = [f"Left out every {task}. {refusal}" for task, refusal in refusals.items()]
+    left_out = [f"Left out every {noun_for(task)}. {refusal}" for task, refusal in refusals.items()]
     return [replace(scores, notes=[*scores.notes, *left_out]) for scores in found]
 
 

@@ -17,7 +17,7 @@ from fslib.models import MODELS
 from fslib.study.run import Run
 from fslib.study.sizes import OWN, ascending
 from fslib.study.store import OK
-from fslib.task_names import CLASSIFICATION, REGRESSION
+from fslib.task_names import REGRESSION, noun_for
 
 PerDataset = TypeVar("PerDataset", pd.Series, pd.DataFrame)
 CELL = ["dataset", "classifier", "method", "size"]
@@ -120,8 +120,12 @@ class Scores:
         return self.table["n_selected"] / self.table["dataset"].map(self.datasets["n_features"])
 
     @property
+    def scored_task(self) -> str:
+        return METRICS[self.metric].task
+
+    @property
     def is_regression(self) -> bool:
-        return METRICS[self.metric].task == REGRESSION
+        return self.scored_task == REGRESSION
 
     @property
     def tasks(self) -> list[str]:
@@ -251,8 +255,8 @@ def _scope(run: Run, name: str | None) -> tuple[Metric, pd.DataFrame, list[str]]
     if name is not None and name not in METRICS:
         raise unknown("metric", name, METRICS)
     wanted = METRICS[name or run.protocol.metric].task
-    the_other = REGRESSION if wanted == CLASSIFICATION else CLASSIFICATION
-    task = wanted if (tasks == wanted).any() else the_other
+    present = in_order(tasks, TASKS)
+    task = wanted if wanted in present or not present else present[0]
     metric = TASKS[task].metric(name) if name else run.protocol.metric_for(task)
     datasets = run.datasets[tasks == task]
     if not _has(run, datasets, metric):
@@ -260,7 +264,7 @@ def _scope(run: Run, name: str | None) -> tuple[Metric, pd.DataFrame, list[str]]
             f"This run was stored without {metric.name}. Use another metric, or run it into a new folder."
         )
     notes = [
-        f"Left out {count(number, f'{other} dataset')}; the metric "
+        f"Left out {count(number, f'{noun_for(other)} dataset')}; the metric "
         f"{run.protocol.metric_for(other).name} analyses that task."
         for other, number in tasks[tasks != task].value_counts().items()
     ]

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from fslib.analysis.benchmark import by_task, kind_of
-from fslib.analysis.scores import TIMES, Scores
+from fslib.analysis.scores import TIMES, Scores, tasks_of
 from fslib.book.display import download
 from fslib.data.known import split_of
 from fslib.spreadsheet import to_csv
@@ -29,8 +29,8 @@ def tidy(scores: Scores) -> pd.DataFrame:
 
 
 def each_task(scores: Scores) -> list[Scores]:
-    """These scores; or, of a run that has both tasks, each task's by its own metric."""
-    return by_task(scores.run) if scores.run.datasets["n_classes"].eq(0).nunique() > 1 else [scores]
+    """These scores; or, of a run that has several tasks, each task's by its own metric."""
+    return by_task(scores.run) if tasks_of(scores.run).nunique() > 1 else [scores]
 
 
 def as_csv(scores: Scores) -> str:

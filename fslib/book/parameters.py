@@ -11,11 +11,11 @@ from fslib.data.load import check_exists, expand
 from fslib.evaluation.methods import METHODS
 from fslib.evaluation.metrics import METRICS
 from fslib.evaluation.resolve import resolve_methods, resolve_models
-from fslib.evaluation.tasks import TASKS
 from fslib.models import MODELS
 from fslib.simulation import outcomes_in
 from fslib.study.protocol import PRESETS, parse_settings
 from fslib.study.recorded import locate, recorded_runs, run_names
+from fslib.task_names import SUPERVISED
 
 
 def _checked(check: Callable[[Any], object]) -> AfterValidator:
@@ -43,7 +43,7 @@ Cell = Annotated[str, Field(pattern="^[01][0-3]{3}$", description="four digits, 
 Strategy = Literal["quantile", "uniform", "kmeans"]
 DecimalMark = Literal["", ".", ","]
 Metric = Literal["protocol", *METRICS]  # type: ignore[valid-type]
-Task = Literal["", *TASKS]  # type: ignore[valid-type]
+Task = Literal["", *SUPERVISED]  # type: ignore[valid-type]
 
 RunName = Annotated[
     str,

@@ -10,6 +10,7 @@ from fslib.evaluation.metrics import METRICS
 from fslib.study.protocol import PRESETS
 from fslib.study.recorded import run_names
 from fslib.study.run import load_run
+from fslib.task_names import UNSUPERVISED
 
 
 def open_benchmark(run: str) -> Scores:
@@ -19,6 +20,8 @@ def open_benchmark(run: str) -> Scores:
 
 def at_powers(scores: Scores) -> Scores:
     """The scores at the thesis's sizes. A run without any gets a notice in place of the chapter."""
+    if scores.scored_task == UNSUPERVISED:
+        raise NotApplicable("This chapter is about predicting. For an unsupervised run, see “No labels”.")
     if not scores.exponents:
         raise NotApplicable(
             "This chapter follows the thesis, whose sizes are powers of the number of columns, and this run "

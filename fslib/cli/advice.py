@@ -27,6 +27,7 @@ from fslib.cli.options import (
 )
 from fslib.cli.termination import exiting_in_order
 from fslib.errors import InputError, quoted, unknown
+from fslib.task_names import UNSUPERVISED
 
 log = logging.getLogger("fslib")
 
@@ -40,7 +41,7 @@ def _check_metric(name: str | None) -> None:
 
 @click.command()
 @argument("file", type=FILE)
-@target
+@option("--target", metavar="COLUMN", help="The column to predict. --task unsupervised needs none.")
 @option("--method", default="auto", help="A method's name, or module:Name.")
 @option("-k", type=click.IntRange(1), help="How many. By default the root of the columns, but at least 10.")
 @option(
@@ -68,17 +69,22 @@ def select(file: Path, fdr: float | None, adjust: list[str], **options: Any) -> 
     """
     ranking = "method", "k", "own_size", "keep", "model", "metric", "tolerance"
     asked = {name: options.pop(name) for name in ranking}
+    labelled = options["task"] != UNSUPERVISED
+    if not labelled:
+        _refuse_given("--task unsupervised", ["own_size", "model", "metric", "tolerance", "fdr", "weight"])
+    elif options["target"] is None:
+        raise InputError("Name the column to predict with --target, or give --task unsupervised.")
     if fdr is None:
         _check_ranking(adjust=adjust, **asked)
     else:
-        _check_testing([*ranking, "weight"])
+        _refuse_given("--fdr", [*ranking, "weight"], " Name covariates with --adjust.")
     for role in "group", "time":
         if options[role] in adjust:
             raise InputError(f"Give {quoted(options[role])} to --{role} or to --adjust, and not to both.")
     from fslib.data.reader import read_table
     from fslib.spreadsheet import to_csv
 
-    table = read_table(file, **options)
+    table = read_table(file, labelled=labelled, **options)
     for notice in table.notices:
         log.warning(notice)
     if fdr is None:
@@ -92,15 +98,13 @@ def select(file: Path, fdr: float | None, adjust: list[str], **options: Any) -> 
     click.echo(to_csv(found).encode(), nl=False)  # UTF-8 in any locale
 
 
-def _check_testing(unused: list[str]) -> None:
+def _refuse_given(flag: str, unused: list[str], remedy: str = " Leave it out.") -> None:
     context = click.get_current_context()
     for parameter in context.command.params:
         name = str(parameter.name)
         is_given = context.get_parameter_source(name) is not click.core.ParameterSource.DEFAULT
         if name in unused and is_given and (name, context.params[name]) != ("method", "fdr"):
-            raise InputError(
-                f"--fdr tests each column, and takes no {parameter.opts[0]}. Name covariates with --adjust."
-            )
+            raise InputError(f"{flag} takes no {parameter.opts[0]}.{remedy}")
 
 
 def _check_ranking(method: str, k: int | None, own_size: bool, adjust: list[str], **asked: Any) -> None:

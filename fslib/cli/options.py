@@ -49,7 +49,7 @@ def reading(command: Callable[..., None]) -> Callable[..., None]:
     for name, settings in {
         "--task": {
             "type": click.Choice(TASK_NAMES),
-            "help": "Whether the target holds classes or a regression target. By default its values decide.",
+            "help": "What the target holds; by default its values decide. unsupervised selects without it.",
         },
         "--decimal": {
             "type": click.Choice([".", ","]),

@@ -15,7 +15,7 @@ from fslib.data.row_roles import read_groups, read_time, read_weights
 from fslib.data.schema import Column, Schema
 from fslib.data.sheet import MIXED, Sheet
 from fslib.data.table import Table
-from fslib.data.target import MAX_CLASSES, check_class_count, read_target, unlabelled
+from fslib.data.target import MAX_CLASSES, check_class_count, no_target, read_target, unlabelled
 from fslib.errors import InputError, listed
 from fslib.task_names import CLASSIFICATION
 
@@ -42,8 +42,9 @@ def to_table(
     categories: Sequence[str] = (),
     decimal: str | None = None,
     task: str | None = None,
+    labelled: bool = True,
 ) -> Table:
-    """Interpret a sheet. The target defaults to the last column."""
+    """Interpret a sheet. If it is ``labelled``, the target defaults to the last column."""
     repeated = [name for name, count in Counter(sheet.names).items() if name and count > 1]
     if repeated:
         raise InputError(f"Duplicate headers: {listed(repeated)}. Give each column its own name.")
@@ -57,14 +58,17 @@ def to_table(
     declared = sheet.positions(categories, "column of categories")
     dropped = sheet.positions(drop, "column to drop")
 
-    sheet = _labelled_rows(sheet, target_at)
-    features = _features(sheet, {target_at, group_at, weight_at, time_at, *dropped})
-    numeric = [at for at in (*features, target_at, weight_at) if at is not None and at not in declared]
+    if labelled:
+        sheet = _labelled_rows(sheet, target_at)
+    set_aside = target_at if labelled or target else None
+    features = _features(sheet, {set_aside, group_at, weight_at, time_at, *dropped})
+    numeric = [at for at in (*features, set_aside, weight_at) if at is not None and at not in declared]
     mark = DecimalMark(sheet, numeric, decimal, dropped)
     weights = None
     if weight_at is not None and len(sheet):  # without rows, the fault is the target's
         sheet, weights = _weighted_rows(sheet, read_weights(sheet, weight_at, mark))
-    found = read_target(sheet, target_at, task or (CLASSIFICATION if target_at in declared else None), mark)
+    task = task or (CLASSIFICATION if target_at in declared else None)
+    found = read_target(sheet, target_at, task, mark) if labelled else no_target(len(sheet))
     check_class_count(sheet.names[target_at], found.classes, len(sheet), MAX_CLASSES)
     sheet.notices += found.notices
     usable, values = _usable_columns(sheet, features, declared, mark)
@@ -74,7 +78,7 @@ def to_table(
         schema=usable,
         task=found.task,
         classes=tuple(found.classes),
-        target=sheet.names[target_at],
+        target=sheet.names[target_at] if labelled else "",
         groups=None if group_at is None else read_groups(sheet, group_at),
         weights=weights,
         time=None if time_at is None else read_time(sheet, time_at, mark),

@@ -39,6 +39,9 @@ _DEVELOPMENT = {
     *("197", "200", "216", "296", "505", "588"),
 }
 _FRESH_REGRESSIONS = "558", "566"
+#: Readings of physical sensors: force and torque, radar, sonar, two spectral imagers, a pen tablet and a
+#: heart monitor. These were listed before any unsupervised method was scored on the test tables.
+SENSORS = "1518", "59", "40", "182", "41972", "32", "1560"
 
 
 def _rows() -> list[dict[str, str]]:
@@ -62,7 +65,9 @@ def suites() -> dict[str, list[str]]:
     study = [stand_in.get(key, key) for key in found["published"]]
     widths = {key: int(rows[key]["features"]) for key in [*study, *found["validation"]]}
     broad = [key for key, width in widths.items() if width >= 20]
+    classes = [*found["wide"], *found["mixed"], *broad, *found["fresh"]]
     return found | {
+        "unsupervised": [key for key in classes if key not in _FRESH_REGRESSIONS],
         "embedded": [name for name, task in EMBEDDED.items() if task == CLASSIFICATION],
         "study": study,
         "clustering": ["colon", "multiple-features", "59", "28", "40"],

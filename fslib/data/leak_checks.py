@@ -8,6 +8,7 @@ import pandas as pd
 from fslib.data.missing_codes import may_have_codes, missing_code_warning, missing_codes
 from fslib.data.table import Table
 from fslib.errors import listed, quoted
+from fslib.task_names import UNSUPERVISED
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|key|row|no|nr|patient|subject|participant)$)|[a-z]I[Dd]$")
 _SAMPLE = 2_000
@@ -58,19 +59,20 @@ def counting_columns(table: Table) -> np.ndarray:
 
 def _flagged(table: Table) -> dict[str, list[str]]:
     """The names of the columns that are "leaks", "subjects" or "identifiers"."""
+    has_target = table.task != UNSUPERVISED
     labels = _labels(table)
     rows = _sample(labels)
     X = table.X[rows]
     counts_rows = counting_columns(table)
     is_coded = ((np.round(X) == X) & (np.abs(X) < 2**63)).all(axis=0) | table.is_category
-    leaks = (_left_to_guess(X, labels[rows]) < 0.02) & (X[0] != X).any(axis=0) & (len(X) >= 10)
+    leaks = (_left_to_guess(X, labels[rows]) < 0.02) & (X[0] != X).any(axis=0) & (len(X) >= 10) & has_target
     found: dict[str, list[str]] = {"leaks": [], "subjects": [], "identifiers": []}
     for at in np.flatnonzero(is_coded | leaks):
         name = table.columns[at]
         is_named_so = is_coded[at] and _ID_NAME.search(name) and len(np.unique(X[:, at])) > 10
         if counts_rows[at] or is_named_so:
             found["identifiers"].append(name)
-        elif is_coded[at] and not leaks[at] and _settles_the_target(X[:, at], table.y[rows]):
+        elif has_target and is_coded[at] and not leaks[at] and _settles_the_target(X[:, at], table.y[rows]):
             found["subjects"].append(name)
         if leaks[at]:
             found["leaks"].append(name)

@@ -47,8 +47,8 @@ def load_table(
     """Load an OpenML id, a wide table's or an embedded one's name, or a file.
 
     ``target`` names a file's column to predict, by default the last. ``reading`` may hold ``task``
-    ("classification" or "regression"), ``drop``, ``categories``, ``group``, ``weight`` and ``time``, and for
-    a file ``sep``, ``encoding``, ``decimal`` and ``transpose``.
+    ("classification", "regression" or "unsupervised"), ``drop``, ``categories``, ``group``, ``weight``
+    and ``time``, and for a file ``sep``, ``encoding``, ``decimal`` and ``transpose``.
     """
     key = str(dataset)
     check_exists(key)

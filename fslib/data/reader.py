@@ -59,6 +59,7 @@ def read_table(
     categories: Sequence[str] = (),
     decimal: str | None = None,
     task: str | None = None,
+    labelled: bool = True,
     **form: Any,
 ) -> Table:
     """Read a file, or raise an InputError that names it and the cause."""
@@ -67,8 +68,10 @@ def read_table(
         sheet = read_sheet(path, [target] if target else [], texts, **form)
         if sheet.in_file:
             sheet = _without_totals(sheet.without_rows(grid.empty_rows(sheet)))
-        roles = {"group": group, "weight": weight, "time": time}
-        table = to_table(sheet, target, drop=drop, categories=categories, decimal=decimal, task=task, **roles)
+        roles = {"group": group, "weight": weight, "time": time, "task": task}
+        table = to_table(
+            sheet, target, drop=drop, categories=categories, decimal=decimal, labelled=labelled, **roles
+        )
     del sheet
     pa.default_memory_pool().release_unused()
     name = "standard input" if path == STANDARD_INPUT else Path(path.name.removesuffix(".gz")).stem

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from fslib.task_names import UNSUPERVISED
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -77,9 +79,10 @@ class Table:
     def columns_fingerprint(self) -> str:
         """A hash of the columns' names and kinds, and of the groups, which the values do not show."""
         kinds = [(name, name in self.categories) for name in self.columns]
-        return hashlib.sha256(
-            json.dumps([kinds, None if self.groups is None else self.groups.tolist()]).encode()
-        ).hexdigest()
+        described: list[Any] = [kinds, None if self.groups is None else self.groups.tolist()]
+        if self.task == UNSUPERVISED:  # its values are those of the classification
+            described.append(self.task)
+        return hashlib.sha256(json.dumps(described).encode()).hexdigest()
 
     def only_rows(self, rows: np.ndarray) -> "Table":
         by_row = {name: getattr(self, name) for name in ("X", "y", "groups", "weights", "time")}
@@ -94,6 +97,9 @@ class Table:
         table = self.only_rows(np.flatnonzero(is_kept[self.y]))
         classes = tuple(name for name, kept in zip(self.classes, is_kept, strict=True) if kept)
         return replace(table, y=(is_kept.cumsum() - 1)[table.y], classes=classes)
+
+    def without_labels(self) -> "Table":
+        return replace(self, y=np.zeros(len(self.y), np.intp), classes=())
 
     def only_columns(self, positions: Sequence[int]) -> "Table":
         X = self.X[:, positions] if self.is_sparse else self.X.take(positions, axis=1)

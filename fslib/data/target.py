@@ -14,7 +14,7 @@ from fslib.data.numbers import DecimalMark
 from fslib.data.numeric import learn_numeric
 from fslib.data.sheet import Sheet, as_text, is_text
 from fslib.errors import InputError, option, quoted, unknown
-from fslib.task_names import CLASSIFICATION, REGRESSION, TASK_NAMES
+from fslib.task_names import CLASSIFICATION, REGRESSION, TASK_NAMES, UNSUPERVISED
 
 FEW_VALUES = 20
 MAX_CLASSES = 200
@@ -26,6 +26,10 @@ class Target(NamedTuple):
     classes: list[str]
     notices: list[str]
     warnings: list[str]  # those of the notices that may well change the answer
+
+
+def no_target(n_rows: int) -> Target:
+    return Target(UNSUPERVISED, np.zeros(n_rows, np.intp), [], [], [])
 
 
 def task_of_numbers(distinct: np.ndarray, counts: np.ndarray) -> str:
@@ -55,7 +59,7 @@ def _is_doubtful(task: str, distinct: np.ndarray, counts: np.ndarray) -> bool:
 
 
 def read_target(sheet: Sheet, at: int, asked: str | None, mark: DecimalMark | None = None) -> Target:
-    """For a sheet in which every row has a target."""
+    """For a sheet in which every row has a target. An unsupervised task has classes, to be judged by."""
     if asked not in (None, *TASK_NAMES):
         raise unknown("task", asked, TASK_NAMES)
     cells = sheet.cells[at]
@@ -70,7 +74,7 @@ def read_target(sheet: Sheet, at: int, asked: str | None, mark: DecimalMark | No
         return Target(task, values, [], notices + doubts, warnings + doubts)
 
     codes, classes = _classes(sheet, at)
-    is_certain = bool(asked) or pa.types.is_dictionary(cells.type)
+    is_certain = asked == CLASSIFICATION or pa.types.is_dictionary(cells.type)
     if not is_certain:
         check_class_count(sheet.names[at], classes, len(codes), max(FEW_VALUES, len(codes) // 2))
     slip = mistyped_label(sheet, codes, classes)

@@ -4,10 +4,11 @@ import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from fslib.data import Table
@@ -24,6 +25,7 @@ from fslib.models import Model
 from fslib.models.equal_classes import EqualClasses
 from fslib.models.mlp import MLP
 from fslib.selectors import Selector
+from fslib.task_names import CLASSIFICATION, UNSUPERVISED
 from fslib.threads import one_thread
 
 _warmed: set[tuple[str, str, int]] = set()
@@ -42,6 +44,11 @@ class Fitted(NamedTuple):
     source: np.ndarray  # the table's column behind each of those
 
 
+class _OneCluster(BaseEstimator):
+    def fit_predict(self, X: Any) -> np.ndarray:
+        return np.zeros(X.shape[0], np.intp)
+
+
 @dataclass(frozen=True, eq=False)
 class Fold:
     table: Table
@@ -51,21 +58,28 @@ class Fold:
     seed: int  # for the selectors
     _views: dict[tuple[str, bytes], Encoded] = field(default_factory=dict, init=False)
 
+    @cached_property
+    def _seen(self) -> Table:
+        """The table as views and methods get it. Only a metric sees the labels of an unsupervised task."""
+        return self.table.without_labels() if self.table.task == UNSUPERVISED else self.table
+
     def view(self, name: str, rows: np.ndarray) -> Encoded:
         """The view of this name, learnt from the rows in the mask. It is made once."""
         if not self.table.categories:
             name = name.removesuffix(" with levels")
         key = name, rows.tobytes()
         if key not in self._views:
-            self._views[key] = VIEWS[name].make(self.table, rows, self.settings.n_bins(len(rows)))
+            self._views[key] = VIEWS[name].make(self._seen, rows, self.settings.n_bins(len(rows)))
         return self._views[key]
 
     def select(
         self, method: Method, sizes: Collection[Size], *, timed: bool = False, slow_rows: int | None = None
     ) -> dict[Size, Picks]:
         """The picks at each size. A method that is slow in rows sees at most ``slow_rows`` of them."""
-        table = self.table
+        table = self._seen
         selector = self.settings.build_selector(method, table.task, len(table.y), self.seed)
+        if table.task == UNSUPERVISED and selector.get_params().get("n_clusters", 0) is None:
+            selector.set_params(n_clusters=len(self.table.classes) or None)
         rows = self._rows_for(method, slow_rows)
         preparation = "sparse" if table.is_sparse else self.settings.method_preparation(method)
         name = FOR_METHODS[preparation][method.form]
@@ -80,9 +94,12 @@ class Fold:
         if method.source_hash:  # a plug-in might write into it
             X = X.copy()
         if timed and isinstance(selector, Selector) and not method.source_hash:
-            _warm(clone(selector).set_params(n_features_to_select=3), view.X.dtype, len(table.classes))
+            example = clone(selector).set_params(n_features_to_select=3)
+            example.task = UNSUPERVISED if table.task == UNSUPERVISED else None
+            _warm(example, view.X.dtype, len(table.classes))
         groups = None if table.groups is None else table.groups[rows]
-        return subsets(selector, Seen(X, y, view.source, table.task, groups), sizes, timed=timed)
+        labels = None if table.task == UNSUPERVISED else y
+        return subsets(selector, Seen(X, labels, view.source, table.task, groups), sizes, timed=timed)
 
     def predict(self, model: Model, columns: Collection[int]) -> Prediction:
         return self.fit(model, columns).prediction
@@ -102,7 +119,9 @@ class Fold:
         return Fitted(prediction, estimator, X, view.source)
 
     def _guesser(self) -> Any:
-        """With no column, every model can only give the commonest class or the mean."""
+        """With no column, every model can only give the commonest class, the mean, or one cluster."""
+        if self.table.task == UNSUPERVISED:
+            return _OneCluster()
         return DummyClassifier() if self.table.classes else DummyRegressor()
 
     def _rows_for(self, method: Method, slow_rows: int | None) -> np.ndarray:
@@ -118,7 +137,7 @@ class Fold:
         return self.train | (preparation == "codes" and self.settings.bins_from == "all")
 
     def _estimator(self, model: Model, X: Any) -> Any:
-        weights = self.settings.class_weights if self.table.classes else "none"
+        weights = self.settings.class_weights if self.table.task == CLASSIFICATION else "none"
         class_sizes = sizes_of_classes(self.table.y[self.train]) if weights == "decisions" else ()
         estimator = self.settings.build_model(model, self.table.task, class_sizes)
         if isinstance(estimator, MLP):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fslib.models.registry import MODELS, Builders, Form, Setup, new
-from fslib.task_names import CLASSIFICATION, REGRESSION, TASK_NAMES
+from fslib.task_names import CLASSIFICATION, REGRESSION, SUPERVISED, TASK_NAMES
 
 BASELINE = "none"  # keeps every column
 CHANCE = "random"  # a yardstick, and not a method under study
@@ -60,7 +60,15 @@ class Method:
         ]
 
 
-def _ours(name: str, label: str, colour: str, marker: str, kind: str, **more: Any) -> Method:
+def _ours(
+    name: str,
+    label: str,
+    colour: str,
+    marker: str,
+    kind: str,
+    tasks: tuple[str, ...] = SUPERVISED,
+    **more: Any,
+) -> Method:
     def build(setup: Setup) -> Any:
         selector = new(f"fslib.selectors.{kind}")
         offered = {"variant": setup.variant, "n_bins": setup.n_bins, "random_state": setup.seed}
@@ -69,7 +77,7 @@ def _ours(name: str, label: str, colour: str, marker: str, kind: str, **more: An
             offered["n_bins"] = None
         return selector.set_params(**{name: offered[name] for name in offered.keys() & selector.get_params()})
 
-    return Method(name, label, colour, marker, dict.fromkeys(TASK_NAMES, build), **more)
+    return Method(name, label, colour, marker, dict.fromkeys(tasks, build), **more)
 
 
 def _around(wrapper: str, models: Builders) -> Builders:
@@ -113,7 +121,7 @@ _METHODS = [
         operations=_pairs_of_rows, slow_in_rows=True,
     ),
     _ours(
-        "spec", "SPEC", "#CC6677", "X", "SPEC",
+        "spec", "SPEC", "#CC6677", "X", "SPEC", TASK_NAMES,
         operations=_pairs_of_rows, slow_in_rows=True,
         variant_field="spec_variant", variant_sees_test_rows=True,
     ),
@@ -129,9 +137,9 @@ _METHODS = [
     _ours("cmim", "CMIM", "#33BBEE", "D", "CMIM", operations=_picks_by_columns),
     _ours("jmi", "JMI", "#332288", "o", "JMI", operations=_picks_by_columns),
     _ours("mrmr", "mRMR", "#AA4499", "p", "MRMR", operations=_picks_by_columns),
-    _ours("laplacian", "Laplacian score", "#DDAA33", "h", "LaplacianScore", slow_in_rows=True),
+    _ours("laplacian", "Laplacian score", "#DDAA33", "h", "LaplacianScore", TASK_NAMES, slow_in_rows=True),
     _ours("clustering", "feature clustering", "#EE7733", "*", "FeatureClustering", own_size=True),
-    Method("anova", "ANOVA F", "#CC8800", "1", {task: partial(_by_f_statistic, task) for task in TASK_NAMES}),
+    Method("anova", "ANOVA F", "#CC8800", "1", {task: partial(_by_f_statistic, task) for task in SUPERVISED}),
     Method("l1", "L1", "#66AA00", "2", _around("ModelRanking", _SPARSE_MODELS), own_size=True),
     Method("forest", "forest", "#CC8866", "H", _around("ModelRanking", MODELS["forest"].build)),
     Method(
@@ -140,15 +148,19 @@ _METHODS = [
     ),
     Method("rfe", "RFE", "#0088EE", "x", _around("Elimination", MODELS["linear"].build)),
     _ours(
-        "auto", "auto", "#00CC66", "<", "auto.ForwardSelector",
+        "auto", "auto", "#00CC66", "<", "auto.ForwardSelector", TASK_NAMES,
         takes_raw=True, always_plain=True, own_size=True, max_work=2e8,
     ),
     _ours(
         "fdr", "FDR", "#005577", "8", "fdr.ByPValue",
         takes_raw=True, always_plain=True, own_size=True, only_own_size=True,
     ),
+    _ours(
+        "variance", "variance", "#994400", "3", "variance.Variance", TASK_NAMES,
+        takes_raw=True, always_plain=True,
+    ),
     _ours("plain-jmi", "plain JMI", "#666622", ">", "JMI", always_plain=True),
-    _ours(CHANCE, "random", "#888888", ".", "RandomSelector"),
+    _ours(CHANCE, "random", "#888888", ".", "RandomSelector", TASK_NAMES),
 ]  # fmt: skip
 METHODS = {method.name: method for method in _METHODS}
 THESIS_METHODS = ("gini", "relieff", "spec", "rfs", "cfs", "cmim", "jmi", "mrmr")

@@ -1,12 +1,13 @@
-"""Every metric, defined once. They are NumPy here, since scikit-learn's checks cost more than many fits."""
+"""Every metric, defined once. Most are NumPy here, since scikit-learn's checks cost more than many fits."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
-from fslib.task_names import CLASSIFICATION, REGRESSION
+from fslib.task_names import CLASSIFICATION, REGRESSION, UNSUPERVISED
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,7 +15,7 @@ class Prediction:
     """A model's answers for the test rows."""
 
     truth: np.ndarray
-    predicted: np.ndarray
+    predicted: np.ndarray  # for a clusterer, seeds by rows
     class_sizes: np.ndarray  # in the whole table; empty for a regression target
     scores: np.ndarray | None = None  # rows by classes; NaN for a class that the model never saw
     probabilities: bool = False  # whether the scores are
@@ -36,6 +37,8 @@ class Prediction:
     @property
     def tally(self) -> np.ndarray:
         """What folds are pooled from: the counts, flat; or the rows, their mean and variance, and the MSE."""
+        if self.predicted.ndim > 1:  # clusters are not pooled
+            return np.empty(0)
         if len(self.class_sizes):
             return self.confusion.ravel()
         centre = self.mean(self.truth)
@@ -142,6 +145,14 @@ def _r2(tallies: Sequence[Any]) -> float:
     return float(1 - rows @ errors / spread) if varies else np.nan
 
 
+def _mean_over_seeds(name: str) -> Callable[[Prediction], float]:
+    def score(answer: Prediction) -> float:
+        agreement = resolve_name(f"sklearn.metrics.{name}")  # late, as it is slow to import
+        return _mean([agreement(answer.truth, clusters) for clusters in answer.predicted])
+
+    return score
+
+
 @dataclass(frozen=True)
 class Metric:
     name: str
@@ -243,5 +254,7 @@ _METRICS = [
         lambda answer: answer.mean(np.abs(answer.truth - answer.predicted)),
         **_AN_ERROR,
     ),
+    Metric("nmi", "NMI", UNSUPERVISED, _mean_over_seeds("normalized_mutual_info_score"), always_defined=True),
+    Metric("ari", "ARI", UNSUPERVISED, _mean_over_seeds("adjusted_rand_score"), always_defined=True),
 ]
 METRICS = {metric.name: metric for metric in _METRICS}

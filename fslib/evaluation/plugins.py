@@ -28,7 +28,9 @@ from fslib.evaluation.source_hash import is_local, source_hash
 from fslib.models.mlp import MLP
 from fslib.models.registry import MODELS, Builders, Model, Setup
 from fslib.selectors import CFS, FDRSelector, FeatureClustering, Selector
-from fslib.task_names import CLASSIFICATION, REGRESSION
+from fslib.task_names import CLASSIFICATION, REGRESSION, SUPERVISED, UNSUPERVISED
+
+_PREDICTORS = "classifier", "regressor"
 
 
 def as_method(name: str, choice: Any) -> Method:
@@ -36,6 +38,8 @@ def as_method(name: str, choice: Any) -> Method:
     selector = by_task[CLASSIFICATION]
     if _made_for(by_task[REGRESSION]) == CLASSIFICATION:
         del by_task[REGRESSION]
+    if not _needs_labels(selector):
+        by_task[UNSUPERVISED] = selector
     sized = takes_size(selector) or isinstance(selector, Selector)
     prepares_itself = isinstance(selector, Selector) and selector.prepares_itself
     return Method(
@@ -54,6 +58,16 @@ def as_method(name: str, choice: Any) -> Method:
     )
 
 
+def _needs_labels(selector: Any) -> bool:
+    if isinstance(selector, Selector):
+        selector = clone(selector)
+        selector.task = UNSUPERVISED
+    says_so = hasattr(selector, "__sklearn_tags__") and get_tags(selector).target_tags.required
+    # Many do not say, but then their fit has no default for y.
+    y = inspect.signature(selector.fit).parameters.get("y")
+    return bool(says_so or _made_for(selector) or (y and y.default is y.empty))
+
+
 def _made_for(selector: Any) -> str | None:
     """The one task that its score or its inner model suits, if that shows."""
     scorer = getattr(selector, "score_func", None)
@@ -66,7 +80,9 @@ def _made_for(selector: Any) -> str | None:
 
 
 def as_model(name: str, choice: Any) -> Model:
-    by_task, hashed = _instances(name, choice, "model", "predict")
+    by_task, hashed = _instances(name, choice, "model", "predict", "fit_predict")
+    if hasattr(by_task[CLASSIFICATION], "fit_predict") and _kind(by_task[CLASSIFICATION]) not in _PREDICTORS:
+        return Model(name, name, _builders({UNSUPERVISED: by_task[CLASSIFICATION]}), source_hash=hashed)
     unfit = {CLASSIFICATION: "regressor", REGRESSION: "classifier"}
     served = {task: model for task, model in by_task.items() if _kind(model) != unfit[task]}
     single = type(by_task[CLASSIFICATION]) in (MLP, MLPClassifier)  # as the built-in one is
@@ -96,18 +112,18 @@ def _import(spec: str) -> tuple[ModuleType, Any]:
         ) from error
 
 
-def _instances(name: str, choice: Any, kind: str, needs: str) -> tuple[dict[str, Any], str]:
+def _instances(name: str, choice: Any, kind: str, *needs: str) -> tuple[dict[str, Any], str]:
     """The estimator as each task would use it, and the hash of its source."""
     module, choice = _import(choice) if isinstance(choice, str) else (None, choice)
     try:
         by_task = {
             task: clone(_construct(choice, task) if inspect.isclass(choice) else choice)
-            for task in (CLASSIFICATION, REGRESSION)
+            for task in SUPERVISED
         }
     except FAILURES as error:
         raise InputError(f"{name} is not usable as a scikit-learn {kind}: {reason(error)}") from error
-    if not hasattr(by_task[CLASSIFICATION], needs):
-        raise InputError(f"{name} is not a scikit-learn {kind}: it has no `{needs}`.")
+    if not any(hasattr(by_task[CLASSIFICATION], method) for method in needs):
+        raise InputError(f"{name} is not a scikit-learn {kind}: it has no `{needs[0]}`.")
     return by_task, source_hash(by_task[CLASSIFICATION], module)
 
 

@@ -6,7 +6,7 @@ from fslib.data import Table
 from fslib.evaluation.encoding import Encoded
 from fslib.selectors.core.packing import sparse_codes
 from fslib.selectors.core.ranks import bins_for, by_frequency, normal_scores, quantile_bins
-from fslib.task_names import REGRESSION
+from fslib.task_names import REGRESSION, UNSUPERVISED
 
 _FEW_LEVELS = 5  # more indicators would give noise too many tries
 _FEW_MISSING = 3  # the indicator of fewer would be an outlier itself
@@ -55,6 +55,8 @@ def _category_columns(table: Table) -> dict[int, np.ndarray]:
         codes = _levels(table.X[:, column])
         if codes.max() < 2:
             found[column] = codes[:, None]
+        elif table.task == UNSUPERVISED:
+            found[column] = codes[:, None] == np.arange(min(codes.max() + 1, _FEW_LEVELS))
         else:  # indicators show what a category does together with other columns, which its means hide
             shown = np.arange(codes.max() + 1 if codes.max() < _FEW_LEVELS else 0)
             found[column] = np.hstack([_mean_targets(codes, targets, part), codes[:, None] == shown])

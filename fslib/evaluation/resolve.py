@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from fslib.errors import InputError, unknown
 from fslib.evaluation.methods import BASELINE, CHANCE, METHODS, THESIS_METHODS, Method
 from fslib.models.registry import MODELS, THESIS_MODELS, Model, new
+from fslib.task_names import UNSUPERVISED, noun_for
 
 Choices = str | Iterable[Any] | Mapping[str, Any]
 Entry = TypeVar("Entry", Method, Model)
@@ -36,8 +37,9 @@ def check_serves(makers: Iterable[Method | Model], task: str) -> None:
     if unable:
         registry: Mapping[str, Method | Model] = METHODS if isinstance(unable[0], Method) else MODELS
         valid = ", ".join(name for name, maker in registry.items() if task in maker.build)
+        why = ", for lack of labels" if task == UNSUPERVISED else ""
         raise InputError(
-            f"{', '.join(maker.name for maker in unable)} cannot do a {task}. "
+            f"{', '.join(maker.name for maker in unable)} cannot do a {noun_for(task)}{why}. "
             f"Use one of {valid}, or another --task."
         )
 

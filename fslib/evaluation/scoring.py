@@ -9,6 +9,8 @@ from fslib.data import Table
 from fslib.evaluation.metrics import Prediction
 from fslib.models.weighted import fit_weighted
 
+CLUSTERING_SEEDS = 10
+
 
 def _one_a_row(predicted: Any, n_rows: int) -> np.ndarray:
     predicted = np.asarray(predicted)
@@ -90,3 +92,24 @@ def regress(
         raise ValueError("predict gave NaN or an infinity.")
     seconds = fitted - start, done - fitted
     return Prediction(table.y[test], predicted, np.empty(0), None, False, *seconds, _weights(table, test))
+
+
+def cluster(
+    model: Any, X: Any, X_test: Any, table: Table, train: np.ndarray, test: np.ndarray, **_: bool
+) -> Prediction:
+    """Cluster the training rows, with each of several seeds. Labels fit nothing, so no row need be held out.
+
+    The clusterer is told the number of classes, and nothing else about them.
+    """
+    settings = model.get_params()
+    names = [name for name in ("n_clusters", "n_components") if name in settings]
+    model.set_params(**dict.fromkeys(names[:1], len(table.classes)))
+    first_seed = settings.get("random_state")
+    found = []
+    start = thread_time()
+    for repeat in range(CLUSTERING_SEEDS if isinstance(first_seed, int) else 1):
+        if repeat:
+            model.set_params(random_state=first_seed + repeat)
+        found.append(_one_a_row(model.fit_predict(X), X.shape[0]))
+    seconds = (thread_time() - start) / len(found)
+    return Prediction(table.y[train], np.array(found), np.bincount(table.y), None, False, seconds)

@@ -20,7 +20,7 @@ class Seen(NamedTuple):
     """What a selector is fitted to."""
 
     X: Any
-    y: np.ndarray
+    y: np.ndarray | None
     source: np.ndarray  # the table's column behind each of X's
     task: str
     groups: np.ndarray | None = None

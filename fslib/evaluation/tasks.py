@@ -1,4 +1,4 @@
-"""The two tasks. ``fslib.data.target`` reads their targets, and a method or model says which it serves."""
+"""The tasks. ``fslib.data.target`` reads their targets, and a method or model says which it serves."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from fslib.errors import InputError, unknown
 from fslib.evaluation import scoring
 from fslib.evaluation.metrics import METRICS, Metric, Prediction
 from fslib.models.registry import THESIS_MODELS
-from fslib.task_names import CLASSIFICATION, REGRESSION
+from fslib.task_names import CLASSIFICATION, REGRESSION, UNSUPERVISED, noun_for
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,9 @@ class Task:
         metric = METRICS[name or self.default_metric]
         if metric.task != self.name:
             valid = ", ".join(other.name for other in self.metrics)
-            raise InputError(f"{name} cannot score a {self.name}. Use one of {valid}, or another --task.")
+            raise InputError(
+                f"{name} cannot score a {noun_for(self.name)}. Use one of {valid}, or another --task."
+            )
         return metric
 
 
@@ -52,6 +54,14 @@ _TASKS = [
         strata=lambda y: np.zeros(len(y), np.intp),
         predict=scoring.regress,
         tally="moments",
+    ),
+    Task(
+        UNSUPERVISED,
+        "nmi",
+        ("kmeans", "ward"),
+        strata=lambda y: np.zeros(len(y), np.intp),  # not even the samples may follow the labels
+        predict=scoring.cluster,
+        tally="confusion",
     ),
 ]
 TASKS = {task.name: task for task in _TASKS}

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from fslib.models.boosting import boosting
 from fslib.models.rare_classes import least_rows
-from fslib.task_names import CLASSIFICATION, REGRESSION
+from fslib.task_names import CLASSIFICATION, REGRESSION, UNSUPERVISED
 
 COMPILED, SKLEARN = ENGINES = "compiled", "sklearn"
 
@@ -136,6 +136,12 @@ _MODELS = [
         form="raw",
         decisions_revision=2,
     ),
+    Model(
+        "kmeans",
+        "k-means",
+        {UNSUPERVISED: lambda setup: new("sklearn.cluster.KMeans", n_init=1, random_state=setup.seed)},
+    ),
+    Model("ward", "Ward", {UNSUPERVISED: lambda _: new("sklearn.cluster.AgglomerativeClustering")}),
 ]
 MODELS = {model.name: model for model in _MODELS}
 THESIS_MODELS = ("nb", "knn", "lda", "mlp")

@@ -6,6 +6,8 @@ import numpy as np
 from fslib.selectors.base import Selector
 from fslib.selectors.core.terms import Terms
 from fslib.selectors.forward_selection import Pick, forward_picks, prepared_target, select_forward
+from fslib.selectors.unsupervised import unsupervised_order
+from fslib.task_names import UNSUPERVISED
 
 
 class ForwardSelector(Selector):
@@ -37,11 +39,19 @@ class ForwardSelector(Selector):
         super().__init__(n_features_to_select, task=task)
         self.n_jobs = n_jobs
 
+    @property
+    def needs_labels(self) -> bool:  # type: ignore[override]
+        return self.task != UNSUPERVISED
+
     def select(self, X: Any, y: Any, k: int) -> tuple[np.ndarray, np.ndarray]:
-        picks = select_forward(X, y, None if self.n_features_to_select is None else k, self._path)
-        order = np.array([pick.column for pick in picks])
+        size = None if self.n_features_to_select is None else k
+        if self.needs_labels:
+            ranking = {pick.column: pick.score for pick in select_forward(X, y, size, self._path)}
+        else:
+            ranking = unsupervised_order(X, self._is_category, size, n_jobs=self.n_jobs)
+        order = np.array(list(ranking))
         scores = np.full(X.shape[1], np.nan)
-        scores[order] = [pick.score for pick in picks]
+        scores[order] = list(ranking.values())
         return order, scores
 
     def _path(self, X: Any, *arguments: Any) -> Iterator[Pick]:

@@ -21,7 +21,7 @@ from fslib.selectors.checks import check_choice, check_fraction, check_integer
 from fslib.selectors.core.binning import quantile_codes
 from fslib.selectors.inputs import Features, read_features, read_y, target_sheet
 from fslib.selectors.ties import ranking
-from fslib.task_names import TASK_NAMES
+from fslib.task_names import TASK_NAMES, UNSUPERVISED
 
 
 def subset_size(asked: Any, n_columns: int) -> int:
@@ -72,7 +72,8 @@ class Selector(SelectorMixin, BaseEstimator):
         With None, y decides, as it does for ``recommend``. Fractions, or many whole numbers of which some are
         rare, are a regression target. Where whole numbers could well be either, a warning says what was
         assumed. Unless a method says otherwise, a regression target becomes classes: ``n_bins`` bins by
-        quantile, or 10 if the method has no ``n_bins``. A method that needs no labels ignores it.
+        quantile, or 10 if the method has no ``n_bins``. A method that needs no labels ignores it. One that
+        needs them refuses "unsupervised".
 
     Attributes
     ----------
@@ -137,7 +138,7 @@ class Selector(SelectorMixin, BaseEstimator):
         column.
         """
         X = self._checked_features(X, y)
-        y = None if y is None else self._read_target(y, X.shape[0])
+        y = None if y is None or self.task == UNSUPERVISED else self._read_target(y, X.shape[0])
         self._warn_if_constant(X)
         self.order_, self.scores_ = self.select(self._as_seen(X), y, self._size(X.shape[1]))
         return self
@@ -159,6 +160,10 @@ class Selector(SelectorMixin, BaseEstimator):
 
     def _checked_features(self, X: Any, y: Any) -> np.ndarray:
         check_choice("task", self.task, (None, *TASK_NAMES))
+        if self.task == UNSUPERVISED and self.needs_labels:
+            raise InputError(
+                f"{type(self).__name__} needs labels. Without them, use AutoSelector, LaplacianScore or SPEC."
+            )
         if _is_clean(X):
             features = Features(X, np.zeros(X.shape[1], bool))
             self._has_missing = False

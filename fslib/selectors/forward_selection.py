@@ -133,9 +133,8 @@ def _sample(y: np.ndarray) -> np.ndarray:
     return np.sort(np.argpartition(draws, MOST_ROWS)[:MOST_ROWS])
 
 
-def _check_sparse_limit(width: int, y: np.ndarray) -> None:
+def check_sparse_limit(width: int, n_classes: int) -> None:
     """A dense table needs no limit: with a row for each class, it has that many cells itself."""
-    n_classes = 1 if y.dtype.kind == "f" else int(y.max()) + 1
     if width * n_classes > MOST_COLUMNS_BY_CLASSES:
         raise InputError(
             f"{width:,} columns times {n_classes} classes is over AutoSelector's limit of "
@@ -158,7 +157,7 @@ def select_forward(
     """The first k picks on the path, or with None those that are useful."""
     width = X.shape[1]
     if issparse(X):
-        _check_sparse_limit(width, y)
+        check_sparse_limit(width, 1 if y.dtype.kind == "f" else int(y.max()) + 1)
     if len(y) > MOST_ROWS:
         rows = _sample(y)
         X = X[rows]

@@ -21,6 +21,7 @@ from fslib.models import Model
 from fslib.study.protocol import Protocol
 from fslib.study.sizes import ALL, OWN, exponent_of
 from fslib.study.store import OK
+from fslib.task_names import CLASSIFICATION
 
 Row = dict[str, Any]
 
@@ -41,7 +42,7 @@ def prepared(table: Table, protocol: Protocol) -> Table:
             sample_rows(strata_of(table), np.arange(length), protocol.max_rows, protocol.seed)
         )
         notices.append(f"Used a sample of {len(table.y):,} of the {length:,} rows.")
-    smallest = np.bincount(table.y).min() if table.classes else np.inf
+    smallest = np.bincount(table.y).min() if table.task == CLASSIFICATION else np.inf
     if smallest < protocol.folds:
         notices.append(
             f"The smallest class has {smallest} row(s), for {protocol.folds} folds. It is kept: "
@@ -92,7 +93,7 @@ class StudyFold:
         rows = []
         with quietly_on_one_thread():
             for method in methods:
-                sizes = self.protocol.sizes_for(method, len(self.table.columns))
+                sizes = self.protocol.sizes_for(method, len(self.table.columns), self.table.task)
                 try:
                     found = fold.select(method, sizes.values(), timed=True)
                     status = OK

@@ -23,7 +23,7 @@ from fslib.evaluation.source_hash import BY_SETTINGS, same_source
 from fslib.evaluation.tasks import task_of
 from fslib.models.registry import COMPILED, MODELS, SKLEARN, Model
 from fslib.study.protocol import Protocol
-from fslib.task_names import CLASSIFICATION, REGRESSION
+from fslib.task_names import CLASSIFICATION, REGRESSION, UNSUPERVISED
 
 FORMAT_VERSION = 2
 _RENAMED = {"AutoSelector()": "ForwardSelector()"}  # the same method, as stored runs may name its class
@@ -78,6 +78,8 @@ class DatasetRecord(BaseModel, ser_json_inf_nan="null"):
 
     @property
     def task(self) -> str:
+        if self.reading.get("task") == UNSUPERVISED:
+            return UNSUPERVISED
         return CLASSIFICATION if self.classes else REGRESSION
 
     @property

@@ -95,7 +95,7 @@ class Plan:
 
     def sizes(self, method: Method, record: DatasetRecord) -> list[str]:
         serves = record.task in method.build
-        return list(self.protocol.sizes_for(method, record.meta["n_features"])) if serves else []
+        return list(self.protocol.sizes_for(method, record.meta["n_features"], record.task)) if serves else []
 
     def cost(self, key: str) -> int:
         """Of one fit on this dataset, roughly and in no unit."""

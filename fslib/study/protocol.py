@@ -12,7 +12,7 @@ from fslib.evaluation.metrics import METRICS, Metric
 from fslib.evaluation.tasks import TASKS
 from fslib.models.registry import MODELS, SKLEARN
 from fslib.study.sizes import OWN, power
-from fslib.task_names import CLASSIFICATION
+from fslib.task_names import CLASSIFICATION, UNSUPERVISED
 
 
 class Protocol(FoldSettings):
@@ -150,10 +150,12 @@ class Protocol(FoldSettings):
         powers = {power(exponent): k for exponent, k in self.sizes(n_features).items()}
         return powers | {str(k): k for k in self.absolute_sizes if k < n_features}
 
-    def sizes_for(self, method: Method, n_features: int) -> dict[str, int | None]:
+    def sizes_for(self, method: Method, n_features: int, task: str = CLASSIFICATION) -> dict[str, int | None]:
         if method.only_own_size:
             return {OWN: None}
-        return {**self.ladder(n_features), **({OWN: None} if self.own_size and method.own_size else {})}
+        # Without labels, a method that takes a size has no score to choose one by.
+        can_choose = method.own_size and not (task == UNSUPERVISED and method.takes_size)
+        return {**self.ladder(n_features), **({OWN: None} if self.own_size and can_choose else {})}
 
     def n_folds(self, n_rows: int) -> int:
         return self.folds * (self.repeats if n_rows < self.repeat_under else 1)
@@ -202,6 +204,7 @@ DEFAULT_METHODS = {
     "corrected": (*THESIS_METHODS, CHANCE),
     "modern": ("auto", *THESIS_METHODS, "anova", "l1", "forest", "boosting", "rfe", CHANCE),
 }
+UNSUPERVISED_METHODS = "auto", "variance", "laplacian", "spec", CHANCE
 DEFAULT_MODELS = {"modern": ("linear", "knn", "boosting")}
 
 

@@ -23,10 +23,11 @@ from fslib.study.experiment import folds_of, prepared
 from fslib.study.jobs import Finished, perform
 from fslib.study.manifest import DatasetRecord, Manifest, built_ins
 from fslib.study.plan import Plan
-from fslib.study.protocol import DEFAULT_METHODS, DEFAULT_MODELS, Protocol, preset
+from fslib.study.protocol import DEFAULT_METHODS, DEFAULT_MODELS, UNSUPERVISED_METHODS, Protocol, preset
 from fslib.study.run import Run, asked_for, load_run
 from fslib.study.store import KEYS, OK, Store
 from fslib.study.table_cache import TableCache
+from fslib.task_names import UNSUPERVISED, noun_for
 
 log = logging.getLogger("fslib")
 _RESUME = "Finished work is kept: run the same command to go on."
@@ -73,7 +74,8 @@ def run_study(
     classifiers
         Another name for ``models``.
     task
-        "classification" or "regression". By default each dataset's target decides.
+        "classification" or "regression"; by default each dataset's target decides. Or "unsupervised", where
+        a clusterer judges each subset, and only the metric sees the target's classes.
     engine
         What trains the MLP: "compiled" or "sklearn". By default the one that ``out`` began with, or else
         "compiled".
@@ -104,10 +106,16 @@ def run_study(
         raise InputError("models and classifiers are two names for one thing. Give only one.")
     rules = (preset(protocol) if isinstance(protocol, str) else protocol).changed(settings or {})
     preset_name = protocol if isinstance(protocol, str) else "corrected"
-    selectors = resolve_methods(DEFAULT_METHODS[preset_name] if methods is None else methods)
+    if methods is None:
+        methods = UNSUPERVISED_METHODS if task == UNSUPERVISED else DEFAULT_METHODS[preset_name]
+    selectors = resolve_methods(methods)
+    usual_models = None if task == UNSUPERVISED else DEFAULT_MODELS.get(preset_name)
     if models is None:
-        models = DEFAULT_MODELS.get(preset_name) if classifiers is None else classifiers
+        models = usual_models if classifiers is None else classifiers
     judges = {} if models is None else resolve_models(models)
+    if task == UNSUPERVISED:  # it is the task of every dataset, so these would be absent throughout
+        check_serves(selectors.values(), task)
+        check_serves(judges.values(), task)
     beside = [beside] if isinstance(beside, str | Path) else beside
     how_to_read = dict(reading or {})
     if task:
@@ -207,7 +215,9 @@ def _check_tasks(
             if absent and len(absent) == len(makers):
                 check_serves(makers.values(), task)
             if absent:
-                notices.append(f"Left out of each {task}, which they cannot do: {', '.join(absent)}.")
+                notices.append(
+                    f"Left out of each {noun_for(task)}, which they cannot do: {', '.join(absent)}."
+                )
     return notices
 
 

@@ -27,5 +27,8 @@ _ENTRANTS = {
     "fslib.yardsticks.contest:Lasso": ("lasso", "#CC8800"),
     "fslib.yardsticks.contest:Boruta": ("Boruta, 100 rounds", "#CC6677"),
 }
+MCFS = "fslib.yardsticks.unsupervised:MCFS"
+NDFS = "fslib.yardsticks.unsupervised:NDFS"
+_ENTRANTS |= {MCFS: ("MCFS", "#332288"), NDFS: ("NDFS", "#33BBEE")}
 LABELS |= {name: label for name, (label, _) in _ENTRANTS.items()}
 COLOURS |= {name: colour for name, (_, colour) in _ENTRANTS.items()}

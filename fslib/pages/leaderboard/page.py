@@ -31,7 +31,7 @@ class _Section:
     files: dict[str, bytes] = field(default_factory=dict)
 
     def _stem(self, name: str) -> str:
-        task = "regression" if self.board.scores.is_regression else "classification"
+        task = self.board.scores.scored_task
         return f"{task}-own-size-{name}" if self.board.at_own_size else f"{task}-{name}"
 
     def table(self, name: str, data: pd.DataFrame, cells: pd.DataFrame) -> str:

@@ -6,12 +6,13 @@ from fslib.analysis import paired
 from fslib.analysis.leaderboard import TOO_FEW, Board, datasets_needed
 from fslib.analysis.names import count, label, p_text, series
 from fslib.analysis.scores import Untestable
+from fslib.task_names import noun_for
 
 _THIN = 15  # datasets
 
 
 def title(board: Board) -> str:
-    task = "Regression" if board.scores.is_regression else "Classification"
+    task = noun_for(board.scores.scored_task).capitalize()
     return f"{task}, at {'each method’s own size' if board.at_own_size else 'equal sizes'}"
 
 

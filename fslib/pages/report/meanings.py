@@ -55,6 +55,7 @@ METHODS = {
     "rfe": "fits a linear model again and again, dropping the columns with the smallest weights.",
     "forest": "ranks the columns by how much a random forest relies on them.",
     "boosting": "ranks the columns by how much boosted trees rely on them.",
+    "variance": "favours the columns that vary most in their own units, without looking at the target.",
     "spec": "favours columns on which similar rows agree, without looking at the target.",
     "laplacian": "favours columns on which neighbouring rows agree, without looking at the target.",
     "random": "picks columns blindly, as a yardstick.",

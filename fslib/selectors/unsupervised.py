@@ -1,0 +1,60 @@
+"""``auto`` without labels: forward selection toward an embedding of the rows' neighbour graph.
+
+The idea of regressing on that embedding is MCFS's (Cai, Zhang and He, 2010), which uses the lasso.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from scipy.sparse import issparse
+
+from fslib.errors import InputError
+from fslib.selectors.core.forward import GrowingRidge
+from fslib.selectors.core.terms import MAIN, Terms
+from fslib.selectors.embedding import DIMENSIONS, diffusion_map
+from fslib.selectors.forward_selection import check_sparse_limit
+from fslib.selectors.ties import best
+from fslib.threads import one_thread
+
+MOST_ROWS = 5_000  # finding neighbours takes time quadratic in rows
+# For each row. So strong a penalty leaves a pick's near copies some gain, and clusters show best in several.
+PENALTY = 2
+NEEDS_A_SIZE = "Without labels there is no score to choose a size by, so give the number of columns."
+
+
+def unsupervised_order(
+    X: Any, is_category: np.ndarray, k: int | None, keep: Sequence[int] = (), n_jobs: int | None = None
+) -> dict[int, float]:
+    """The first k picks, each with the share of the embedding's variance that it adds beyond chance."""
+    n_rows, width = X.shape
+    if k is None:
+        raise InputError(NEEDS_A_SIZE)
+    if n_rows < 3:
+        raise InputError(f"A neighbour graph needs three rows or more; got {n_rows} sample(s).")
+    if issparse(X):
+        check_sparse_limit(width, DIMENSIONS)
+        X = X.tocsr()
+    if n_rows > MOST_ROWS:
+        X = X[np.sort(np.random.default_rng(0).choice(n_rows, MOST_ROWS, replace=False))]
+    with one_thread():
+        embedding = diffusion_map(X, is_category)
+        terms = Terms(X.tocsc() if issparse(X) else X, is_category, n_jobs=n_jobs)
+        return dict(islice(_picks(terms, embedding, keep), k))
+
+
+def _picks(terms: Terms, embedding: np.ndarray, keep: Sequence[int]) -> Iterator[tuple[int, float]]:
+    """Only a column's ranks or levels count, since a clusterer sees no polynomials or products."""
+    model = GrowingRidge(terms, embedding, np.ones(terms.n_rows), PENALTY * terms.n_rows)
+    chance = terms.by_block(model.noise)[MAIN]
+    is_main = np.arange(len(terms.sizes)) == MAIN
+    varies = terms.sizes[MAIN] > 0
+    is_left = np.ones(terms.n_columns, bool)
+    for n_picked in range(terms.n_columns):
+        scores = terms.by_block(model.gains())[MAIN] - model.loss * chance
+        is_eligible = is_left & varies if (is_left & varies).any() else is_left
+        pick = keep[n_picked] if n_picked < len(keep) else best(np.where(is_eligible, scores, -np.inf))
+        yield pick, float(scores[pick])
+        model.add(terms.in_blocks(pick, is_main), np.flatnonzero(is_left))
+        is_left[pick] = False
