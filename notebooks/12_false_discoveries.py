@@ -211,8 +211,10 @@ import seaborn as sns
 
 kind = np.select([is_real, drift != 0], ["real", "moved by the day"], "noise")
 kinds = ["noise", "moved by the day", "real"]
-axes = sns.scatterplot(x=naive.scores_, y=adjusted.scores_[:1000], hue=kind, style=kind, hue_order=kinds)
-axes.set(xlabel="−log₁₀ p, ignoring the day", ylabel="−log₁₀ p, given the day")
+before = pd.Series(naive.scores_, name="−log₁₀ p, ignoring the day")
+after = pd.Series(adjusted.scores_[:1000], name="−log₁₀ p, given the day")
+axes = sns.scatterplot(x=before, y=after, hue=kind, style=kind, hue_order=kinds, style_order=kinds)
+
 # %% tags=["site"]
 show(
     axes.figure,
@@ -345,7 +347,8 @@ met.groupby("method")[["false share", "power", "seconds"]].mean().round(2)
 with attempt("A comparison with those two"):
     need({"fdr", "ipss", "knockoffs"} <= set(met["method"]), "the outcomes lack one of them at this rate")
     means = met.pivot_table(["false share", "power"], "design", "method")
-    false, power = means["false share"], means["power"]
+    false = means["false share"]
+    power = means["power"].dropna(how="all")
     table(
         discoveries.side_by_side(met),
         f"The share of real columns found, and in brackets the false discovery rate, over "
@@ -355,6 +358,43 @@ with attempt("A comparison with those two"):
         data=means.set_axis(map(", ".join, means.columns), axis=1),
     )
     need(len(means) == len(discoveries.designs()), "it describes all the designs")
+    overall = met.groupby("method")["false share"].agg(["mean", "sem"])
+    in_blocks = (
+        met.query("design == 'blocks'").groupby("method")[["selected", "causes_found", "causes"]].mean()
+    )
+    seconds = met.query("design == 'wide'").groupby("method")["seconds"].mean()
+    say(
+        when(
+            (power["fdr"] > power.drop(columns="fdr").max(axis=1)).all(),
+            "FDRSelector found the most in every design, as it asks the easier question.",
+        ),
+        f"Over all the designs, {overall.loc['ipss', 'mean']:.0%} of stability selection's lists were false, "
+        f"and {overall.loc['knockoffs', 'mean']:.0%} of the knockoffs', with standard errors of up to "
+        f"{100 * overall['sem'].max():.0f} points.",
+        when(
+            set(false["knockoffs"].nlargest(3).index) == {"batch", "mutations", "visits"},
+            "Knockoffs did worst with the batch, the mutations and the visits, where the rows are not "
+            "independent draws from one normal distribution.",
+        ),
+    )
+    ours_in_blocks, stable, knocked = (in_blocks.loc[method] for method in ("fdr", "ipss", "knockoffs"))
+    say(
+        when(
+            max(stable["selected"], knocked["selected"]) < 0.7 * ours_in_blocks["selected"]
+            and min(stable["causes_found"], knocked["causes_found"]) > 0.8 * stable["causes"],
+            "The blocks show what the rivals are for. Every column in a cause's block is associated, and "
+            "only the cause matters given the others.",
+        ),
+        f"Of the {stable['causes']:.0f} causes, stability selection has {stable['causes_found']:.0f} in a "
+        f"list of {stable['selected']:.0f}, and knockoffs {knocked['causes_found']:.0f} in "
+        f"{knocked['selected']:.0f}. FDRSelector has {ours_in_blocks['causes_found']:.0f} in "
+        f"{ours_in_blocks['selected']:.0f}.",
+    )
+    say(
+        f"At 100 rows by 5,000 columns, FDRSelector takes {seconds['fdr']:.2g} s of CPU time, and ipss "
+        f"{seconds['ipss']:.2g} s in the same run.",
+        when(seconds["fdr"] < seconds["ipss"] / 10, "That meets our aim of a tenth."),
+    )
 
 # %% [markdown]
 # ## A real gene table
@@ -409,6 +449,7 @@ with attempt("A list"):
         {"q": ".1g"},
         name="genes",
     )
+    firm = report.query("halves == 1")
     download_table(report, "the whole list.", name="gene-list")
     top, bottom = report["halves"].head(20).mean(), report["halves"].tail(len(report) // 4 + 1).mean()
     say(
@@ -417,8 +458,11 @@ with attempt("A list"):
             f"The top of the list is firm, and its end is not. A half finds {top:.0%} of the first twenty "
             f"columns again, and {bottom:.0%} of the last quarter. That does not make those false: half the "
             "rows have less power. But a second study of the same size will not give the same list, nor one "
-            "of the same length.",
-        )
+            "of the same length. A length that swings so far means that many columns move together, as an "
+            "unrecorded batch would make them.",
+        ),
+        f"Every half finds {count(len(firm), 'column')}, in {count(firm['cluster'].nunique(), 'cluster')}. "
+        "Put those forward first, and publish the rest as a supplement.",
     )
 if not data:
     say(

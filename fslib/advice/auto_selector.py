@@ -39,7 +39,7 @@ class AutoSelector(ForwardSelector):
 
     With ``task="unsupervised"`` it needs no y, and must be given a size. It then picks the columns that best
     reproduce an embedding of the rows' neighbour graph, as MCFS does, from at most 5,000 rows. The columns'
-    units do not matter. See `whether that helps <no-labels.html#does-it-help>`__.
+    units do not matter.
 
     See `how the size is chosen <your-data.html#score-against-size>`__,
     `how auto works <multiclass-loss.html#how-auto-works>`__, and

@@ -272,7 +272,7 @@ def _scope(run: Run, name: str | None) -> tuple[Metric, pd.DataFrame, list[str]]
 
 
 def scores_of(run: Run, metric: str | None = None) -> Scores:
-    """The scores by the protocol's metric, or another. In a run of both tasks, the metric picks one."""
+    """The scores by the protocol's metric, or another. In a run of several tasks, the metric picks one."""
     run = with_own_sizes(run)
     measure, datasets, others = _scope(run, metric)
     rows, notes = _complete(run, datasets, measure)

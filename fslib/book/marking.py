@@ -97,7 +97,7 @@ def _more_for_ten() -> int:
 def _beyond_age() -> str:
     markers, risk = discoveries.clinic()
     age = markers.pop("age")
-    return str(markers.corrwith(risk - np.polyval(np.polyfit(age, risk, 1), age)).idxmax())
+    return str(markers.corrwith(pd.Series(risk - np.polyval(np.polyfit(age, risk, 1), age))).idxmax())
 
 
 def _smallest_size() -> int:

@@ -11,11 +11,11 @@ from fslib.book.plots.guidelines import size_and_method, trees
 from fslib.book.plots.results import advice_curves, by_size, gains, steadiness
 from fslib.book.plots.runtime import against_theory, anchors, scaling, sparse_scaling, times, trade_off
 from fslib.book.plots.search import escape, optimism, paths
-from fslib.book.plots.style import labelled, markers, palette
+from fslib.book.plots.style import labelled, markers, palette, with_legend_above
 from fslib.book.plots.theory import boundaries, extraction, peaking, useless
 
 __all__ = [
-    "use_style", "labelled", "palette", "markers",
+    "use_style", "labelled", "palette", "markers", "with_legend_above",
     "useless", "peaking", "extraction", "boundaries",
     "funnel", "factors", "cells", "cell_draw", "experiment", "binning",
     "times", "scaling", "sparse_scaling", "against_theory", "anchors", "trade_off",
