@@ -307,7 +307,7 @@ with attempt("A test within the first datasets"):
 # %% [markdown]
 # ## Our advice
 #
-# We have one piece of advice: [measure the size with your own model](selection-today.ipynb#take-away). Where
+# We have one piece of advice: [measure the size with your own model](selection-today.ipynb#the-answer). Where
 # you cannot, and have only the thesis's eight methods, here is a rule of thumb.
 #
 # If the shape cannot choose the method, what is left to choose? The size. In {numref}`fig-size-and-method`,

@@ -9,19 +9,18 @@
 # %% [markdown]
 # # Selection today
 #
-# **With today's models and tables, which method should you use, and when is selecting worth it?**
-#
-# <!-- export: which-method -->
+# **For your kind of table and your model: should you select, with what, and how many columns will stay?**
 #
 # <!-- export: when-it-pays -->
 #
-# *Aims:* follow the methods that ask a model, read a leaderboard, and tell predicting from finding causes.
-# *Prerequisites:* [the theory chapter](theory.ipynb), and decision trees. *Time:* 75 minutes.
+# *Aims:* decide whether to select, follow the methods that ask a model, and read a leaderboard.
+# *Prerequisites:* [the theory chapter](theory.ipynb), and decision trees. *Time:* 90 minutes.
 
 # %% tags=["parameters"]
 from fslib.book import Count, Method, Probability, RunName, Seed
 
-run: RunName = "modern"  # The run to analyse
+contest_run: RunName = "contest"  # The contest of selectors at their own size
+run: RunName = "modern"  # The benchmark at equal sizes
 featured: Method = "auto"  # The method that is tested against the rest, and followed in detail
 alpha: Probability = 0.05  # The significance level
 finders: list[Method] = []  # The methods to try on generated tables; by default ten built-in ones
@@ -42,6 +41,7 @@ from fslib.book import (
     by_kind,
     causes,
     caution,
+    contest,
     count,
     download_scores,
     download_table,
@@ -64,13 +64,162 @@ from fslib.book import (
 
 name = label(featured)
 which = ""
-pays = ""
+advice = ""
 
 # %% [markdown]
-# The thesis tested eight {term}`filters <filter>`, mostly on narrow tables of plain numbers, with classifiers
-# that few people now deploy. Practice has moved. Tables have thousands of columns, or categories and missing
-# values. The target is often a number, which makes the task a *regression*. And the usual way to select is to
-# fit a model, and ask it what it used. We meet those methods first, and then race them all.
+# ## The answer
+#
+# `fslib.AutoSelector` tries smaller and smaller subsets with your model, and keeps the smallest that does
+# about as well as all columns. We froze its rule, and then tried it once on tables that played no part in its
+# design. A model's *gain* is its score on held-out rows less its score with every column, in {term}`points`.
+# The score is {term}`balanced accuracy`, or for a numeric target R². A *wide* table has 500 columns or more.
+
+# %% tags=["lesson"]
+from fslib.book import contest, open_benchmark
+
+fresh = open_benchmark(contest_run)
+results = contest.by_family(contest.entries(fresh))  # a row for each table, model and entrant
+named = results.query("entrant == 'AutoSelector, model named'")
+named.groupby(["width", "model"]).agg({"kept": "median", "gain": "mean"}).round(1)
+
+# %% [markdown]
+# {numref}`table-answer` turns that into an answer. Find your table and your model.
+
+# %%
+with attempt("An answer"):
+    answer = contest.answer(results, alpha)
+    table(
+        contest.in_words(answer),
+        "Whether to select, and what to expect. “Yes” needs an interval above zero. Under "
+        f"{contest.ENOUGH} tables there is no interval, and “try it” means that each of them gained. The "
+        "share kept is a median, and “worst” is the worst table's gain. Related tables count once. We "
+        f"worded these verdicts after seeing the results. {under(fresh)}",
+        name="answer",
+        data=answer,
+    )
+    typical = named.groupby("model").agg({"kept": "median", "gain": "mean"})
+    changes = series(
+        f"{row.gain:+.1f} points for {leaderboards.model_in_words(row.Index)} (keeping {row.kept:.0f}%)"
+        for row in typical.reindex(fresh.classifiers).dropna().itertuples()
+    )
+    n_new = count(len(fresh.datasets), "new table")
+    outcome = f"On {n_new}, AutoSelector changed the score by a mean of {changes}."
+    need({"knn", "linear", "boosting"} <= set(typical.index) and "wide" in answer.index, "it lacks a case")
+    on_wide = answer.loc["wide"]
+    advice = when(
+        "yes" not in set(answer["select?"])
+        and typical.loc[["linear", "boosting"], "gain"].between(-1, 0).all()
+        and typical.loc["knn", "gain"] > 1,
+        "Select if columns cost you something, and let your own model say how many must stay. It seldom "
+        f"makes a linear model or boosting better. KNN, which useless columns mislead, can gain. {outcome} "
+        "Those means are uncertain by a point or more, and the worst table lost "
+        f"{-answer['worst'].min():.0f} points.",
+        outcome,
+    )
+    say(
+        when(
+            (on_wide["kept"] < answer.loc["narrow", "kept"]).all() and on_wide["mean"].idxmax() == "knn",
+            "A wide table can lose a larger share of its columns, and that is where KNN gains most.",
+        ),
+        f"But the wide rows rest on only {count(on_wide['tables'].max(), 'table')}, so read them beside "
+        "the larger benchmark below. The narrow ones include tables with categories, and regressions.",
+    )
+
+# %% [markdown]
+# ## The contest
+#
+# Would another selector serve you better? Each of these chose its own size, on the same folds:
+#
+# - `AutoSelector`, told the model or not. Without one, it must satisfy both a linear model and boosting.
+# - *RFECV*, which is [recursive elimination](#recursive-elimination) with the model, stopped by
+#   cross-validation. It cannot serve KNN, which has no weights.
+# - The [lasso](#l1), with its penalty chosen by cross-validation.
+# - [Boruta](#boruta), with the forest that its documentation advises.
+# - *auto's formula*, which follows the same order as `AutoSelector`, and stops without asking any model.
+#
+# Keeping more is the easiest way to lose less, so read the gain together with the share kept.
+
+# %% tags=["lesson"]
+import seaborn as sns
+
+means = results.groupby(["model", "entrant"], as_index=False).agg({"kept": "median", "gain": "mean"})
+grid = sns.relplot(means, x="kept", y="gain", col="model", hue="entrant", style="entrant", s=70, height=2.8)
+grid = grid.refline(y=0).set_axis_labels("columns kept (%)", "mean gain (points)")
+# %% tags=["site"]
+show(
+    plots.with_legend_above(grid),
+    "Up and to the left is better. Keeping everything would be on the dashed line, at 100%.",
+    "For each model, each entrant's mean gain against the share of columns that it keeps.",
+    name="contest",
+)
+
+# %% [markdown]
+# {numref}`table-contest` adds to {numref}`fig-contest` the uncertainty, the {term}`stability` and the time.
+
+# %%
+with attempt("A table of the contest"):
+    entrants = contest.standings(results, alpha)
+    shown = {"mean": "mean gain", "bad": f"losses over {contest.BAD_LOSS}", "kept": "kept (%)"}
+    table(
+        entrants[["mean", "low", "high", "bad", "kept", "stability", "seconds"]].rename(columns=shown),
+        f"Each entrant on {count(len(fresh.datasets), 'table')}, which count as "
+        f"{results['family'].nunique()} since related ones count once. Longer tables were sampled down to "
+        f"{fresh.run.protocol.max_rows:,} rows for everyone. Keeping everything gains 0, keeps 100%, and "
+        f"takes no time. The share kept and the CPU time of one selection are medians. {under(fresh)}",
+        "+z.1f",
+        {"kept (%)": ".0f", "stability": "z.2f", "seconds": ".2g"},
+        name="contest",
+    )
+    download_scores("selection-today-contest-scores", fresh, "the contest's scores")
+    need({"lasso", "Boruta", "auto's formula"} <= set(results["entrant"]), "the run lacks a rival")
+    deployed = entrants.query("classifier != 'knn'").groupby("entrant").mean(numeric_only=True)
+    ours, lasso, formula = (deployed.loc[entrant] for entrant in (contest.NAMED, "lasso", "auto's formula"))
+    say(
+        when(
+            (entrants["verdict"] == "not different").all(),
+            "No entrant is shown to do better or worse than keeping everything, by Wilcoxon's test with "
+            "Holm's correction. So these tables name no winner.",
+        ),
+        when(
+            deployed["mean"].idxmax() == deployed["kept"].idxmax() == "lasso"
+            and deployed["mean"].idxmin() == "auto's formula",
+            "They do show a trade. With the linear model and boosting, the lasso is the safest, at "
+            f"{lasso['mean']:+z.1f} points, because it keeps {lasso['kept']:.0f}% of the columns. The "
+            f"formula keeps {formula['kept']:.0f}%, for {formula['mean']:+.1f}. AutoSelector lies between "
+            f"them, with {ours['kept']:.0f}% for {ours['mean']:+.1f}.",
+        ),
+        when(
+            ours["stability"] < 0.5 < deployed.loc["Boruta", "stability"],
+            "Its weakness is stability: its picks change from fold to fold far more than Boruta's. So do not "
+            "publish them as a finding.",
+        ),
+    )
+
+# %% [markdown]
+# We set aims for `AutoSelector` before the contest. {numref}`table-aims` has them all, met or not.
+
+# %%
+with attempt("A check of those aims"):
+    aims = contest.aims(results)
+    table(aims, "A case is one table with boosting or the linear model. Times are medians.", name="aims")
+    is_time = aims.index.str.startswith("time")
+    say(
+        f"It met {aims['met'].sum()} of these {len(aims)} aims.",
+        when(
+            aims["met"][is_time].all() and aims["met"][~is_time].mean() < 0.5,
+            "It is quicker than RFECV, but it keeps more columns than we hoped, and loses more. A size that "
+            "is measured on a few hundred rows is itself noisy.",
+        ),
+    )
+
+# %% [markdown]
+# ## Today's methods
+#
+# The rest of this chapter is the background. The thesis tested eight {term}`filters <filter>`, mostly on
+# narrow tables of plain numbers, with classifiers that few people now deploy. Practice has moved. Tables have
+# thousands of columns, or categories and missing values. The target is often a number, which makes the task a
+# *regression*. And the usual way to select is to fit a model, and ask it what it used. We meet those methods
+# first, and then race them all at equal sizes, on a larger benchmark.
 #
 # ## ANOVA F
 #
@@ -203,13 +352,9 @@ print("hits:", hits)
 # the {term}`protocol` `modern`.
 #
 # {numref}`table-kinds` describes the tables, and [a page of its own](tables.md) lists them. A *mixed* one has
-# categories or missing values. A model is scored by {term}`balanced accuracy`, or in a regression by R², the
-# share of the target's variance that it explains. Either way, we count the {term}`points` that it gains,
-# compared with keeping every column. A point is a hundredth of either score.
+# categories or missing values. Gains are in points, as before.
 
 # %% tags=["lesson"]
-from fslib.book import open_benchmark
-
 scores = open_benchmark(run)  # as fslib.load_scores, but with classes and regressions side by side
 
 # %%
@@ -329,13 +474,13 @@ with attempt("A check of our aims for auto"):
     lead = board.against_the_rest("auto")
     seconds = board.scores.by_dataset("select_seconds", pooled=False)
     quicker = (seconds["boosting"] / seconds["auto"]).median()
-    aims = lead.loc[["plain-jmi", "boosting"], "mean"]
+    leads = lead.loc[["plain-jmi", "boosting"], "mean"]
     say(
         "Before we began, we aimed for auto to lead plain JMI by 2.5 points, and boosting importance by 1.5. "
-        f"The leads are {aims.iloc[0]:.1f} and {aims.iloc[1]:.1f}. We also wanted it five times as quick as "
-        f"boosting importance, and the median ratio over tables is {quicker:.0f}.",
+        f"The leads are {leads.iloc[0]:.1f} and {leads.iloc[1]:.1f}. We also wanted it five times as quick "
+        f"as boosting importance, and the median ratio over tables is {quicker:.0f}.",
         when(
-            (aims < [2.5, 1.5]).all() and quicker > 5,
+            (leads < [2.5, 1.5]).all() and quicker > 5,
             "So it met the aim for time, and missed both for accuracy.",
         ),
     )
@@ -393,10 +538,9 @@ with attempt("A leaderboard for each model"):
 # %% [markdown]
 # ## Choosing the size too
 #
-# In practice nobody tells you the size. {numref}`table-own-size` has the methods that choose their own. Read
-# the gain together with the share kept, since keeping everything gains exactly nothing. None of them asks
-# the model that will use the columns. In this benchmark `auto` stops by a formula, when no column beats
-# chance. `fslib.AutoSelector` [measures the size](your-data.ipynb#score-against-size) instead.
+# {numref}`table-own-size` has the benchmark's methods that choose their own size. Unlike [some of the
+# contest's entrants](#the-contest), none of them asks the model that will use the columns. Here `auto`
+# stops by its formula, when no column beats chance.
 
 # %%
 with attempt("A comparison of own sizes"):
@@ -418,44 +562,12 @@ with attempt("A comparison of own sizes"):
                 f"{narrow[leaderboards.BORUTA]:.0f}% of the columns.",
             )
         )
-with attempt("A comparison of Boruta with auto"):
-    left = at_own_size(unseen(scores), alpha).standings
-    need({"auto", leaderboards.BORUTA} <= set(left.index), "the run lacks one of them")
-    boruta = left.loc[leaderboards.BORUTA]
-    auto = left.loc["auto"]
-    say(
-        when(
-            left.index[0] == leaderboards.BORUTA
-            and boruta["kept"] > 1.5 * auto["kept"]
-            and boruta["seconds"] > 10 * auto["seconds"],
-            "Taking all kinds together, Boruta ranks first. It is the cautious choice: it keeps more than "
-            "auto, and takes far longer.",
-        ),
-        f"On the tables that auto was not designed on, Boruta gains {boruta['mean']:+.1f} points with "
-        f"{boruta['kept']:.0f}% of the columns, in {boruta['seconds']:.2g} s. The method auto gains "
-        f"{auto['mean']:+.1f} with {auto['kept']:.0f}%, in {auto['seconds']:.2g} s.",
-    )
-with attempt("A check of our aim for auto's own size"):
-    of_auto = unseen(scores).only(method="auto")
-    is_wide = of_auto.table.groupby("dataset")["kind"].first() == "wide"
-    wide = at_own_size(of_auto.only(dataset=is_wide.index[is_wide]), alpha).standings.iloc[0]
-    other = at_own_size(of_auto.only(dataset=is_wide.index[~is_wide]), alpha).standings.iloc[0]
-    say(
-        "Our aim for that formula was to lose under a point, while keeping under a twentieth of a wide "
-        "table and half of any other. On the wide tables that it was not designed on, it keeps a median of "
-        f"{wide['kept']:.0f}%, for a mean gain of {wide['mean']:+.1f} points. On the others it keeps "
-        f"{other['kept']:.0f}%, for {other['mean']:+.1f}.",
-        when(
-            wide["kept"] < 5 and other["kept"] < 50 and min(wide["mean"], other["mean"]) > -1,
-            "So it meets that aim on average over the models. The next section takes them one by one.",
-        ),
-    )
 
 # %% [markdown]
 # ## When does it pay?
 #
-# So far we have asked which method is best. Whether to select at all depends on the model. This is the median
-# gain for each, over every method and size but the random subsets:
+# The benchmark has more tables than the contest, wide ones above all. It shows what selecting does to a model
+# that has no say in the size. This is the median gain, over every method and size but the random subsets:
 
 # %% tags=["lesson"]
 rows = scores.without_random().table
@@ -696,25 +808,31 @@ with attempt("A count of false picks"):
 #
 # ## Take-away
 #
-# **Our advice:** select for a smaller table, and let your own model measure how small, with `AutoSelector`.
-# The chapter [Your data](your-data.ipynb) shows how.
+# **Our advice:** select for a smaller table, and do not expect a better score. Name your model to
+# `AutoSelector`, and check what that costs on your own table, as [Your data](your-data.ipynb) shows.
 
 # %%
+say(advice, export="when-it-pays")
 say(which, export="which-method")
-say(pays, export="when-it-pays")
 
 # %% tags=["site", "unseen"]
 with attempt("A figure for the front page"):
-    chosen = at_own_size(unseen(scores.only(method=featured)), alpha)
+    need(len(named), "the run is no contest")
     show(
-        plots.for_each_model(chosen.gains_by_model(featured), alpha),
-        f"What {name} did to each model's score. A dot is a table, the diamond is their mean, and the bar "
-        f"its {1 - alpha:.0%} interval. Right of the line, the model got better.",
+        plots.for_each_model(named.pivot_table("gain", "family", "model"), alpha),
+        "What AutoSelector did to each model's score. A dot is a table, the diamond is their mean, and the "
+        f"bar its {1 - alpha:.0%} interval. Right of the line, the model got better.",
         "For each model, the points gained on each table after selection, and their mean.",
         export="headline-figure",
         name="for-each-model",
     )
-say("The findings under “What to do” rest on our own benchmark.", basis, export="modern-basis")
+say(
+    f"The findings under “What to do” rest on a contest on {count(len(fresh.datasets), 'new table')}, and on "
+    "our own benchmark.",
+    basis,
+    export="modern-basis",
+)
+table(leaderboards.tables(fresh), "The contest's tables.", name="contest-tables", export="contest-tables")
 table(leaderboards.tables(scores), "The tables, by kind.", name="benchmark-tables", export="benchmark-tables")
 
 # %% [markdown]

@@ -422,8 +422,8 @@ with attempt("A list of its worst tables"):
 # %% [markdown]
 # ## Take-away
 #
-# Before blaming the method, ask whether any subset of that size would do. Let the size grow with the number
-# of classes.
+# Before blaming the method, ask whether any subset of that size would do. More classes need more columns, so
+# [let your model measure the size](selection-today.ipynb#the-answer).
 
 # %%
 say(avoidable, by_classes, export="multiclass-answer")

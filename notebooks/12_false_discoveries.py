@@ -252,14 +252,14 @@ except ValueError as refusal:
 #
 # ## Does it hold?
 #
-# A promise about an average can be checked by making many tables. {numref}`table-designs` lists our kinds.
+# A promise about an average can be checked by making many tables. {numref}`table-simulated` lists our kinds.
 
 # %%
 table(
     discoveries.designs(),
     "The designs. Unless it says otherwise, a table has 100 rows, two classes, and 1,000 columns of which 20 "
     "are real.",
-    name="designs",
+    name="simulated",
 )
 
 # %% [markdown]
@@ -336,7 +336,7 @@ with attempt("A comparison with the linear test"):
 # controls the false discovery rate, if you know the columns' joint distribution. The package hidimstat takes
 # it to be normal, and estimates it. At a rate of 0.1, it can only report ten columns or more, or none.
 #
-# Both are slow, so they met only the first few tables of each design. {numref}`table-rivals` compares all
+# Both are slow, so they met only the first few tables of each design. {numref}`table-promises` compares all
 # three on those. Each ran at its defaults, with any covariate as one more column. Neither rival takes groups.
 
 # %% tags=["lesson"]
@@ -354,7 +354,7 @@ with attempt("A comparison with those two"):
         f"The share of real columns found, and in brackets the false discovery rate, over "
         f"{count(met['table'].nunique(), 'table')} of each design. So few leave each rate rough. Knockoffs "
         "were too slow for the wide design.",
-        name="rivals",
+        name="promises",
         data=means.set_axis(map(", ".join, means.columns), axis=1),
     )
     need(len(means) == len(discoveries.designs()), "it describes all the designs")

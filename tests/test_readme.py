@@ -7,11 +7,11 @@ from sklearn.datasets import load_iris
 
 from fslib import load_published, load_run, load_scores
 from fslib.analysis import benchmark
-from fslib.analysis.leaderboard import at_equal_sizes, at_own_size
+from fslib.analysis.leaderboard import at_equal_sizes
 from fslib.analysis.timings import recorded_timings
-from fslib.book import claims, guidelines
+from fslib.book import claims, contest, discoveries, guidelines
 from fslib.sources import ROOT
-from fslib.yardsticks import BORUTA, EXHAUSTIVE
+from fslib.yardsticks import EXHAUSTIVE
 
 README = (ROOT / "README.md").read_text()
 
@@ -50,14 +50,14 @@ def leaderboard():
     yield f"of our {len(everything.datasets)} benchmark tables"
     yield "CMIM by a mean of {mean:.1f} points (median {median:.1f})".format(**lead.loc["cmim"])
     yield "boosting importance by {mean:.1f} (median {median:.1f})".format(**lead.loc["boosting"])
-    own = at_own_size(new)
-    assert own.gains.columns[0] == BORUTA
-    yield f"Boruta ranks first, and keeps a median of {own.standings.loc[BORUTA, 'kept']:.0f}%"
-    gains = own.gains_by_model("auto").agg(["mean", "median"])
-    yield f"keeps a median of {own.standings.loc['auto', 'kept']:.0f}% of the columns"
-    yield "{:+.1f} points for KNN (median {:+.1f})".format(*gains["knn"])
-    yield "{:+.1f} for a linear model ({:+.1f})".format(*gains["linear"])
-    yield "{:+.1f} for boosting ({:+.1f})".format(*gains["boosting"])
+
+
+def the_contest():
+    scores = benchmark.side_by_side(load_run("contest"))
+    named = contest.standings(contest.by_family(contest.entries(scores)), 0.05).xs(contest.NAMED, level=1)
+    yield f"On {len(scores.datasets)} new tables"
+    for model, words in {"knn": "KNN", "linear": "a linear model", "boosting": "boosting"}.items():
+        yield "{mean:+.1f} points for {words}, keeping {kept:.0f}%".format(words=words, **named.loc[model])
 
 
 def multiclass_loss():
@@ -67,6 +67,15 @@ def multiclass_loss():
     yield f"On {len(many.scores.datasets)} small multiclass tables"
     yield "JMI loses a mean of {:.1f} points (median {:.1f})".format(*loss.loc["jmi"])
     yield "that search loses {:.1f} (median {:.1f})".format(*loss.loc[EXHAUSTIVE])
+
+
+def false_discoveries():
+    rows = discoveries.load_outcomes().query("rate == 0.1")
+    rates = rows.query("method == 'fdr'").groupby("design")["false share"].agg(["mean", "sem", "size"])
+    assert (rates["mean"] <= 0.1 + 2 * rates["sem"]).all()
+    yield f"in all {len(rates)} simulated designs of {rates['size'].min()} tables"
+    power = rows.pivot_table("power", "design", "method").loc[discoveries.LINEAR]
+    yield f"{(power['fdr'] / power['linear']).min():.0%} or more of its power"
 
 
 def speed():
@@ -84,7 +93,10 @@ def speed():
         yield f"{int(min(ratios[name])):,} to {int(max(ratios[name])):,} {words}"
 
 
-@pytest.mark.parametrize("finding", [reproduction, guideline_tables, leaderboard, multiclass_loss, speed])
+@pytest.mark.parametrize(
+    "finding",
+    [reproduction, guideline_tables, leaderboard, the_contest, multiclass_loss, false_discoveries, speed],
+)
 def test_a_finding_has_the_runs_figures(finding):
     text = " ".join(README.replace("−", "-").split())
     assert [phrase for phrase in finding() if phrase not in text] == []

@@ -36,7 +36,7 @@ document.addEventListener("DOMContentLoaded", () => {
         .map(Number)
         .join("");
       answer.textContent = `As a rule of thumb, use ${method}, and keep ${Math.round(columns ** exponent)} of the ${columns} columns.`;
-      const measure = Object.assign(document.createElement("a"), { href: "your-data.html", text: "measure the size with your model" });
+      const measure = Object.assign(document.createElement("a"), { href: "selection-today.html#the-answer", text: "measure the size with your model" });
       const printed = `For comparison, the thesis's table has ${published[form.classifier.value][cell]} in this cell, ${cell}.`;
       aside.replaceChildren("Our advice is to ", measure, `. ${printed}`);
     }

@@ -26,7 +26,7 @@ from fslib.selectors.unsupervised import NEEDS_A_SIZE
 
 
 class AutoSelector(ForwardSelector):
-    """The fewest columns that cost your model nothing, as cross-validation shows. It may keep them all.
+    """The fewest columns that serve your model as well as all do, by cross-validation. It may keep them all.
 
     It takes a raw DataFrame or a sparse matrix. Two orders of the columns compete. One is ``auto``'s, forward
     selection by least squares with terms for curves, products, categories and missing values. The other is
@@ -43,7 +43,7 @@ class AutoSelector(ForwardSelector):
 
     See `how the size is chosen <your-data.html#score-against-size>`__,
     `how auto works <multiclass-loss.html#how-auto-works>`__, and
-    `how it compares <selection-today.html#the-leaderboard>`__.
+    `how it compares <selection-today.html#the-contest>`__.
 
     Parameters
     ----------

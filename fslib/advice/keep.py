@@ -7,7 +7,7 @@ from fslib.data import Table
 from fslib.data.sheet import Sheet
 from fslib.errors import InputError, listed, option, quoted
 from fslib.evaluation.methods import METHODS, Method
-from fslib.selectors.checks import named_columns
+from fslib.selectors.named_columns import named_columns
 
 
 def names_to_keep(keep: Any, names: Sequence[Any]) -> list[str]:

@@ -64,9 +64,10 @@ def entries(scores: Scores) -> pd.DataFrame:
 
 
 def by_family(rows: pd.DataFrame) -> pd.DataFrame:
-    """The same, with related tables as one."""
+    """The same, with related tables as one, and the gain of the ``worst`` of them."""
     case = ["family", "width", "model", "entrant"]
-    return rows.groupby(case, as_index=False)[["gain", "kept", "stability", "seconds"]].mean()
+    means = {name: (name, "mean") for name in ("gain", "kept", "stability", "seconds")}
+    return rows.groupby(case, as_index=False).agg(**means, worst=("gain", "min"))
 
 
 def standings(families: pd.DataFrame, alpha: float) -> pd.DataFrame:
@@ -103,10 +104,29 @@ def answer(families: pd.DataFrame, alpha: float) -> pd.DataFrame:
                 "mean": gains.mean(),
                 "low": low,
                 "high": high,
-                "worst": gains.min(),
+                "worst": cases["worst"].min(),
                 "tables": len(cases),
             }
     return pd.DataFrame.from_dict(rows, "index").rename_axis(["table", "classifier"])
+
+
+def in_words(answers: pd.DataFrame) -> pd.DataFrame:
+    """``answer``, in few enough columns for a page."""
+    rows = []
+    for (width, model), row in answers.iterrows():
+        interval = "" if np.isnan(row["low"]) else f" ({row['low']:+.1f} to {row['high']:+.1f})"
+        rows.append(
+            {
+                "your table and model": f"{width}, {label(model)}",
+                "select?": row["select?"],
+                "with AutoSelector": f'model="{model}"',
+                "columns kept": f"{row['kept']:.0f}%",
+                "mean gain (interval)": f"{row['mean']:+z.1f}{interval}",
+                "worst": f"{row['worst']:+z.1f}",
+                "tables": row["tables"],
+            }
+        )
+    return pd.DataFrame(rows)
 
 
 def _verdict(gains: pd.Series, low: float, high: float) -> str:

@@ -154,6 +154,6 @@ def _warm(estimator: Any, dtype: np.dtype, n_classes: int) -> None:
     kind = type(estimator).__name__, dtype.str, n_classes
     if kind not in _warmed:
         _warmed.add(kind)
-        X = np.random.default_rng(0).random((2 * n_classes + 6, 20))
+        X = np.random.default_rng(0).random((2 * n_classes + 12, 20))
         y = np.arange(len(X)) % n_classes if n_classes else X[:, 0]
         estimator.fit(np.floor(9 * X).astype(dtype), y)

@@ -1,13 +1,11 @@
 """Argument checks. Each raises a ValueError that names the argument."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from sklearn.utils import check_scalar
-
-from fslib.errors import InputError, unknown
 
 
 def _check_number(name: str, value: Any, kind: type, **bounds: Any) -> None:
@@ -40,21 +38,3 @@ def check_boolean(name: str, value: Any) -> bool:
 def check_choice(name: str, value: Any, choices: Collection[Any]) -> None:
     if isinstance(value, bool | np.bool_) or value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
-
-
-def named_columns(argument: str, given: Any, names: Sequence[Any]) -> list[int]:
-    """The positions of the columns that a program gave: by X's own names, or failing that by position."""
-    if given is None:
-        return []
-    is_one = isinstance(given, str) or not isinstance(given, Iterable)
-    found = []
-    for column in [given] if is_one else given:
-        if isinstance(column, bool) or not isinstance(column, str | Integral):
-            raise InputError(f"{argument} takes the names or the positions of columns; got {column!r}.")
-        if column in names:
-            found.append(names.index(column))
-        elif isinstance(column, Integral) and 0 <= int(column) < len(names):
-            found.append(int(column))
-        else:
-            raise unknown(f"column to {argument}", column, map(str, names))
-    return list(dict.fromkeys(found))

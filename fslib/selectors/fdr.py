@@ -9,7 +9,7 @@ from fslib.errors import InputError
 from fslib.selectors.association import USUAL_RATE
 from fslib.selectors.association.discoveries import discover
 from fslib.selectors.base import Selector
-from fslib.selectors.checks import named_columns
+from fslib.selectors.named_columns import named_columns
 
 
 class FDRSelector(Selector):

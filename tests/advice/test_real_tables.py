@@ -27,7 +27,7 @@ from fslib.evaluation.metrics import METRICS, Prediction
 from fslib.evaluation.splits import Split
 
 recommend = partial(fslib.recommend, model="nb", methods="anova", n_jobs=1)
-SUPERVISED = sorted(METHODS.keys() - {"spec", "laplacian", "random", "plain-jmi"})
+SUPERVISED = sorted(METHODS.keys() - {"spec", "laplacian", "random", "variance", "plain-jmi"})
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 

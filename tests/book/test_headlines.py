@@ -68,13 +68,21 @@ def reproduction(read):
 
 
 def when_it_pays(read):
-    rows = read("selection-today", "selection-today-scores.csv")
-    rows = rows.query("split == 'test' and method == 'auto' and size == 'own'")
-    kept = by_family(rows.eval("kept = 100 * n_selected / n_features"), "method", "kept")["auto"]
-    yield f"keeps {kept.median():.0f}% of the columns"
-    gains = by_family(rows, "classifier")
+    rows = read("selection-today", "selection-today-contest-scores.csv").eval(
+        "kept = 100 * n_selected / n_features"
+    )
+    yield f"On {rows['dataset'].nunique()} new tables"
     for model, words in {"knn": "KNN", "linear": "the linear model", "boosting": "boosting"}.items():
-        yield f"{gains[model].mean():+.1f} points with {words} (median {gains[model].median():+.1f})"
+        named = rows[(rows["classifier"] == model) & rows["method"].str.endswith(f"auto_for_{model}")]
+        gain, kept = (by_family(named, "classifier", value)[model] for value in ("difference", "kept"))
+        yield f"{gain.mean():+.1f} points for {words} (keeping {kept.median():.0f}%)"
+
+
+def false_discoveries(read):
+    rows = read("false-discoveries", "discovery-outcomes.csv").query("method == 'fdr'")
+    false_share = ((rows["selected"] - rows["found"]) / rows["selected"]).fillna(0)
+    yield f"In {len(rows):,} simulated tables"
+    yield f"Its highest was {false_share.groupby(rows['design']).mean().max():.1%}"
 
 
 def which_method(read):
@@ -118,6 +126,7 @@ FRONT = (
     reproduction,
     when_it_pays,
     which_method,
+    false_discoveries,
 )
 HEADLINES = [("index", headline) for headline in FRONT]
 HEADLINES += [("multiclass-loss", multiclass_loss), ("runtime", time_saved), ("statistics", thesis_loss)]

@@ -48,9 +48,11 @@ def test_metrics_of_numbers(seed, is_weighted):
 def test_right_answers_beat_wrong_ones(metric):
     truth = np.array([0, 1, 1, 0, 1])
     sizes = np.bincount(truth) if metric.task == "classification" else np.empty(0)
+    guesses = truth, 1 - truth
+    if metric.task == "unsupervised":  # a row for each seed, and the clusters' names do not matter
+        guesses = 1 - truth[None], np.array([[0, 0, 1, 1, 1]])
     right, wrong = (
-        metric.over([Prediction(truth, guess, sizes, np.eye(2)[guess], True)] * 2)
-        for guess in (truth, 1 - truth)
+        metric.over([Prediction(truth, guess, sizes, np.eye(2)[guess], True)] * 2) for guess in guesses
     )
     assert metric.sign * right > metric.sign * wrong
 

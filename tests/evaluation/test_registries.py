@@ -36,6 +36,7 @@ def every(registry):
         pytest.param(each, task, id=f"{name}-{task}")
         for name, each in registry.items()
         for task in each.build
+        if task != "unsupervised"  # which has tests of its own
     ]
 
 

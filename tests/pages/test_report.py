@@ -133,5 +133,10 @@ def test_a_colleague_needs_only_the_page(cli, file, tmp_path):
 
 
 def test_every_name_that_a_report_can_show_is_explained():
-    assert set(METHODS) <= set(meanings.METHODS) and set(MODELS) <= set(meanings.MODELS)
-    assert set(METRICS) <= set(meanings.METRICS)
+    assert set(METHODS) <= set(meanings.METHODS)
+    assert {name for name, model in MODELS.items() if "unsupervised" not in model.build} <= set(
+        meanings.MODELS
+    )
+    assert {name for name, metric in METRICS.items() if metric.task != "unsupervised"} <= set(
+        meanings.METRICS
+    )

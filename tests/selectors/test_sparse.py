@@ -149,7 +149,9 @@ def test_memory_follows_the_stored_values(kind):
 
 @pytest.mark.parametrize("name", ["Gini", "ReliefF", "SPEC", "RFS", "LaplacianScore", "RandomSelector"])
 def test_the_others_refuse_and_name_those_that_can(name):
-    with pytest.raises(TypeError, match=f"sparse, which {name} does not take.*AutoSelector, CFS, CMIM, JMI"):
+    with pytest.raises(
+        TypeError, match=f"sparse, which {name} does not take.*AutoSelector, CFS, CMIM, FDRSelector, JMI"
+    ):
         getattr(fslib, name)(1).fit(sparse.eye_array(6), np.arange(6) % 2)
 
 

@@ -217,6 +217,13 @@ class Short(SelectKBest):
         return np.ones(2, bool)
 
 
+class Nothing(SelectKBest):
+    """It takes a size, so it has no right to an empty answer."""
+
+    def _get_support_mask(self):
+        return np.zeros(4, bool)
+
+
 BROKEN = [
     ("methods", Short(), "shape"),
     ("methods", SelectFromModel(GaussianNB(), importance_getter=lambda model: np.full(4, np.nan)), "NaN"),
@@ -227,7 +234,7 @@ BROKEN = [
     ("methods", Picking(lambda: [-1, 0]), "from 0 to 3"),
     ("methods", Picking(lambda: [4]), "from 0 to 3"),
     ("methods", Picking(lambda: [True, False]), "from 0 to 3"),
-    ("methods", Picking(list), "no column"),
+    ("methods", Nothing(), "no column"),
     ("methods", Picking(lambda: sys.exit(0)), "SystemExit"),
     ("classifiers", Predicting(lambda rows: [0]), "shape"),
     ("classifiers", Predicting(lambda rows: [0.5] * rows), "0.5"),

@@ -29,10 +29,13 @@ SUITES = {
 LIKE_THE_THESIS = sorted({*recorded_runs()} - {*SUITES} | {"validation"})
 
 
-def test_the_contest_has_every_entrant_on_the_fresh_tables_that_it_has_reached():
+def test_the_contest_has_every_entrant():
     scores = side_by_side(load_run("contest"))
-    assert set(scores.datasets.index) <= set(expand("fresh")) and not scores.notes
-    assert (len(scores.methods), scores.classifiers, scores.sizes) == (8, ["linear", "boosting"], ["own"])
+    assert (len(scores.methods), scores.classifiers, scores.sizes) == (
+        9,
+        ["knn", "linear", "boosting"],
+        ["own"],
+    )
 
 
 @pytest.mark.parametrize(("method", "number"), [("fslib:AutoSelector", 0), (f"{CONTEST}:auto_for_linear", 3)])
@@ -44,7 +47,7 @@ def test_the_size_rule_still_picks_as_when_it_was_frozen(mirror, method, number)
     assert found["columns"] == list(stored["columns"].item())
 
 
-@pytest.mark.parametrize("name", sorted({*recorded_runs()} - {"contest"}))
+@pytest.mark.parametrize("name", recorded_runs())
 def test_each_is_whole(name):
     scores = side_by_side(load_run(name))
     assert (set(scores.datasets.index), scores.notes) == (set(expand(SUITES.get(name, "study"))), [])
