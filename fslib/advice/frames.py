@@ -10,10 +10,10 @@ from scipy.sparse import issparse
 from fslib.advice.sparse import dense_if_small
 from fslib.data import Table
 from fslib.data.columns import to_table
-from fslib.data.frames import as_frame, column_of, sheet_of
+from fslib.data.frames import as_frame, column_of, groups_in, sheet_of
 from fslib.data.numbers import DecimalMark
 from fslib.data.numeric import Numeric
-from fslib.data.row_roles import groups_in, read_weights
+from fslib.data.row_roles import read_weights
 from fslib.data.schema import Schema
 from fslib.data.sheet import Sheet
 from fslib.data.sparse import canonical

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from sklearn.utils import check_array
 
+from fslib.data.row_roles import read_groups
 from fslib.data.sheet import Sheet, from_objects
 from fslib.errors import InputError, quoted
 
@@ -90,3 +91,12 @@ def _check_one_value_a_row(values: Any, name: str) -> None:
             f"{name} has several values for each row{parts}. Survival targets of event and time, "
             "multi-output and multilabel targets are not supported. Pass one column of classes or numbers."
         )
+
+
+def groups_in(labels: Any, n_rows: int) -> np.ndarray:
+    """A code for each row, from the labels that a program gave."""
+    if np.shape(labels) not in ((n_rows,), (n_rows, 1)):
+        raise InputError(
+            f"groups needs one value for each of X's {n_rows} rows; its shape is {np.shape(labels)}."
+        )
+    return read_groups(Sheet(["<groups>"], [column_of(labels, "groups")], in_memory=True), 0)

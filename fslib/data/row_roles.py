@@ -1,7 +1,6 @@
 """Columns that describe the rows, and are no features: their groups, their weights and their time."""
 
 import warnings
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,6 @@ import pyarrow as pa
 from pandas.tseries.api import guess_datetime_format
 
 from fslib.data.categorical import levels_of
-from fslib.data.frames import column_of
 from fslib.data.numbers import DecimalMark, plain
 from fslib.data.numeric import learn_numeric
 from fslib.data.sheet import Sheet, as_text
@@ -20,15 +18,6 @@ def read_groups(sheet: Sheet, at: int) -> np.ndarray:
     codes = levels_of(as_text(sheet.cells[at]))[0]
     _check_filled(sheet, at, "group", codes < 0)
     return codes
-
-
-def groups_in(labels: Any, n_rows: int) -> np.ndarray:
-    """The same for what a program gave."""
-    if np.shape(labels) not in ((n_rows,), (n_rows, 1)):
-        raise InputError(
-            f"groups needs one value for each of X's {n_rows} rows; its shape is {np.shape(labels)}."
-        )
-    return read_groups(Sheet(["<groups>"], [column_of(labels, "groups")], in_memory=True), 0)
 
 
 def read_weights(sheet: Sheet, at: int, mark: DecimalMark) -> np.ndarray:

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from fslib.data.row_roles import groups_in
+from fslib.data.frames import groups_in
 from fslib.errors import InputError
 from fslib.selectors.association import USUAL_RATE
 from fslib.selectors.association.discoveries import discover
