@@ -62,6 +62,7 @@ from fslib.book import (
     who_leads,
 )
 
+plots.use_style()
 name = label(featured)
 which = ""
 advice = ""
@@ -143,7 +144,9 @@ with attempt("An answer"):
 import seaborn as sns
 
 means = results.groupby(["model", "entrant"], as_index=False).agg({"kept": "median", "gain": "mean"})
-grid = sns.relplot(means, x="kept", y="gain", col="model", hue="entrant", style="entrant", s=70, height=2.8)
+grid = sns.relplot(
+    means, x="kept", y="gain", col="model", hue="entrant", style="entrant", s=80, palette="colorblind"
+)
 grid = grid.refline(y=0).set_axis_labels("columns kept (%)", "mean gain (points)")
 # %% tags=["site"]
 show(

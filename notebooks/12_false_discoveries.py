@@ -50,6 +50,7 @@ from fslib.book import (
 
 if not data and (target or adjust or group or drop or transpose):
     raise InputError("Those parameters describe a table of your own. Name it too, with -p data FILE.")
+plots.use_style()
 held = ""
 
 # %% [markdown]
@@ -189,7 +190,7 @@ genes = pd.DataFrame(rng.normal(size=(100, 1000)) + 1.2 * np.outer(sick, is_real
 genes = genes.add_prefix("gene ")
 
 naive = FDRSelector(fdr).fit(genes, sick)
-print(len(naive.order_), "discoveries, of which", sum(naive.order_ >= 20), "are false")
+print(len(naive.order_), "discoveries,", sum(naive.order_ >= 20), "of them false")
 
 # %% [markdown]
 # The test made no mistake. Those genes *are* associated with the illness in this table, through the day. The
@@ -201,7 +202,7 @@ print(len(naive.order_), "discoveries, of which", sum(naive.order_ >= 20), "are 
 
 # %% tags=["lesson"]
 adjusted = FDRSelector(fdr, adjust=["day"]).fit(genes.assign(day=day), sick)
-print(len(adjusted.order_), "discoveries, of which", sum(adjusted.order_ >= 20), "are false")
+print(len(adjusted.order_), "discoveries,", sum(adjusted.order_ >= 20), "of them false")
 
 # %% [markdown]
 # {numref}`fig-batch` shows each gene's evidence, before and after.
@@ -240,10 +241,12 @@ say(
 # If *all* the sick had come on the second day, nothing could tell them apart:
 
 # %% tags=["lesson"]
+import textwrap
+
 try:
     FDRSelector(fdr, adjust=["day"]).fit(genes.assign(day=sick), sick)
 except ValueError as refusal:
-    print(refusal)
+    print(textwrap.fill(str(refusal), 36))
 
 # %% [markdown]
 # So mix the classes within each batch when you plan a study. Adjust for what came before the target, such as

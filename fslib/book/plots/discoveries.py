@@ -8,7 +8,7 @@ from fslib.analysis.names import colour, marker
 from fslib.simulation.designs import DESIGNS
 from fslib.simulation.procedures import PROCEDURES
 
-_LIKE = {"fdr": "fdr", "linear": "anova"}  # the methods whose colours they have
+_LOOKS = {"fdr": (colour("fdr"), marker("fdr")), "linear": (colour("anova"), "D")}
 
 
 def false_discoveries(outcomes: pd.DataFrame, rate: float) -> Figure:
@@ -16,15 +16,15 @@ def false_discoveries(outcomes: pd.DataFrame, rate: float) -> Figure:
     designs = [name for name in DESIGNS if name in set(outcomes["design"])]
     figure, axes = panels(1, 2, 1.2 + 0.27 * len(designs), sharey=True)
     for ax, value in zip(axes, ("false share", "power"), strict=True):
-        for offset, (method, like) in zip((-0.15, 0.15), _LIKE.items(), strict=True):
+        for offset, (method, (shade, shape)) in zip((-0.15, 0.15), _LOOKS.items(), strict=True):
             by_design = outcomes[outcomes["method"] == method].groupby("design")[value]
             found = by_design.agg(["mean", "sem"]).reindex(designs)
             ax.errorbar(
                 found["mean"],
                 np.arange(len(designs)) + offset,
                 xerr=2 * found["sem"],
-                fmt=marker(like),
-                color=colour(like),
+                fmt=shape,
+                color=shade,
                 label=PROCEDURES[method].label,
             )
         ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
