@@ -91,10 +91,10 @@ with attempt("An answer"):
     answer = contest.answer(results, alpha)
     table(
         contest.in_words(answer),
-        "Whether to select, and what to expect. “Yes” needs an interval above zero. Under "
-        f"{contest.ENOUGH} tables there is no interval, and “try it” means that each of them gained. The "
-        "share kept is a median, and “worst” is the worst table's gain. Related tables count once. We "
-        f"worded these verdicts after seeing the results. {under(fresh)}",
+        f"Whether to select, and what to expect. “Yes” needs a {1 - alpha:.0%} interval above zero. Under "
+        f"{contest.ENOUGH} tables there is no interval, and “try it” means only that each gained. The share "
+        "kept is a median, and “worst” is the worst table's gain. Related tables count once. We worded these "
+        f"verdicts after seeing the results. {under(fresh)}",
         name="answer",
         data=answer,
     )
@@ -112,8 +112,8 @@ with attempt("An answer"):
         and typical.loc[["linear", "boosting"], "gain"].between(-1, 0).all()
         and typical.loc["knn", "gain"] > 1,
         "Select if columns cost you something, and let your own model say how many must stay. It seldom "
-        f"makes a linear model or boosting better. KNN, which useless columns mislead, can gain. {outcome} "
-        "Those means are uncertain by a point or more, and the worst table lost "
+        "makes a linear model or boosting better. KNN, which useless columns mislead, gains on some tables. "
+        f"{outcome} Those means are uncertain by a point or two, KNN's by more, and the worst table lost "
         f"{-answer['worst'].min():.0f} points.",
         outcome,
     )
@@ -136,7 +136,8 @@ with attempt("An answer"):
 #   cross-validation. It cannot serve KNN, which has no weights.
 # - The [lasso](#l1), with its penalty chosen by cross-validation.
 # - [Boruta](#boruta), with the forest that its documentation advises.
-# - *auto's formula*, which follows the same order as `AutoSelector`, and stops without asking any model.
+# - *auto's formula*. `auto` is the ranking method whose order `AutoSelector` follows. Alone, it stops by a
+#   formula, and asks no model.
 #
 # Keeping more is the easiest way to lose less, so read the gain together with the share kept.
 
@@ -157,12 +158,13 @@ show(
 )
 
 # %% [markdown]
-# {numref}`table-contest` adds to {numref}`fig-contest` the uncertainty, the {term}`stability` and the time.
+# {numref}`table-contest` adds to {numref}`fig-contest` the uncertainty, the time, and the {term}`stability`,
+# which is 1 if every fold picks the same columns, and 0 by chance.
 
 # %%
 with attempt("A table of the contest"):
     entrants = contest.standings(results, alpha)
-    shown = {"mean": "mean gain", "bad": f"losses over {contest.BAD_LOSS}", "kept": "kept (%)"}
+    shown = {"mean": "mean gain", "bad": f"tables losing over {contest.BAD_LOSS}", "kept": "kept (%)"}
     table(
         entrants[["mean", "low", "high", "bad", "kept", "stability", "seconds"]].rename(columns=shown),
         f"Each entrant on {count(len(fresh.datasets), 'table')}, which count as "
@@ -181,7 +183,7 @@ with attempt("A table of the contest"):
         when(
             (entrants["verdict"] == "not different").all(),
             "No entrant is shown to do better or worse than keeping everything, by Wilcoxon's test with "
-            "Holm's correction. So these tables name no winner.",
+            "Holm's correction, which is stricter than an interval alone. So these tables name no winner.",
         ),
         when(
             deployed["mean"].idxmax() == deployed["kept"].idxmax() == "lasso"
@@ -218,8 +220,8 @@ with attempt("A check of those aims"):
 # %% [markdown]
 # ## Today's methods
 #
-# The rest of this chapter is the background. The thesis tested eight {term}`filters <filter>`, mostly on
-# narrow tables of plain numbers, with classifiers that few people now deploy. Practice has moved. Tables have
+# The rest of this chapter is the background. Njoku's thesis tested eight {term}`filters <filter>`, mostly
+# on narrow tables of plain numbers, with classifiers that few now deploy. Practice has moved. Tables have
 # thousands of columns, or categories and missing values. The target is often a number, which makes the task a
 # *regression*. And the usual way to select is to fit a model, and ask it what it used. We meet those methods
 # first, and then race them all at equal sizes, on a larger benchmark.
@@ -355,7 +357,8 @@ print("hits:", hits)
 # the {term}`protocol` `modern`.
 #
 # {numref}`table-kinds` describes the tables, and [a page of its own](tables.md) lists them. A *mixed* one has
-# categories or missing values. Gains are in points, as before.
+# categories or missing values. One gene table counts as wide for its few rows. Gains are in points, as
+# before.
 
 # %% tags=["lesson"]
 scores = open_benchmark(run)  # as fslib.load_scores, but with classes and regressions side by side
@@ -618,8 +621,8 @@ with attempt("A test of when selection pays"):
     pays = when(
         tests["verdict"].to_dict() == {"knn": "better", "linear": "worse", "boosting": "worse"}
         and tests["median"].min() > -2,
-        "Selecting pays for KNN, which useless columns mislead. The other two models can ignore such "
-        f"columns by themselves, and selecting costs them. {outcome}",
+        "On these tables selecting pays for KNN, which useless columns mislead. The other two models can "
+        f"ignore such columns by themselves, and selecting costs them. {outcome}",
         outcome,
     )
     say(pays, "A few extreme tables can move a mean, and not a median.")

@@ -170,8 +170,8 @@ say(
 #    outliers then have no say. A category is {term}`one-hot encoded <one-hot encoding>`.
 # 2. What the covariates explain is subtracted, from the column and from the target.
 # 3. An {term}`F test <F statistic>` asks whether what is left of the two goes together. A second asks that
-#    of the column's distance from its middle, which finds a difference in spread. The first gets most of
-#    the allowed error, so little is lost when a plain shift is all there is.
+#    of the column's distance from its middle, which finds a difference in spread. Most of the
+#    significance level goes to the first, so little is lost when a plain shift is all there is.
 #
 # It assumes that rows are independent, or that the `groups` you give are. It assumes that smooth curves
 # describe what the covariates do. And Benjamini-Hochberg assumes that the tests are independent, or tend to
@@ -318,8 +318,8 @@ with attempt("A comparison with the linear test"):
         ),
         when(
             (linear_rate[["age", "mutations"]] > 2 * fdr).all(),
-            "The linear test finds more with age and with mutations, but there it breaks its promise: "
-            f"{linear_rate['age']:.0%} and {linear_rate['mutations']:.0%} of its lists are false.",
+            "The linear test finds more with age and with mutations, but there it breaks its promise: its "
+            f"false discovery rates are {linear_rate['age']:.0%} and {linear_rate['mutations']:.0%}.",
         ),
     )
 
@@ -335,9 +335,9 @@ with attempt("A comparison with the linear test"):
 #
 # **Knockoffs** {cite:p}`candes2018` answer the third question. Each column gets a fake twin, which goes with
 # the other columns just as it does, and is made without looking at the target. A lasso then weighs both. A
-# needless column beats its twin as often as it loses, so the heavy losers count the false winners. That
-# controls the false discovery rate, if you know the columns' joint distribution. The package hidimstat takes
-# it to be normal, and estimates it. At a rate of 0.1, it can only report ten columns or more, or none.
+# needless column beats its twin as often as it loses, so the number that lose badly estimates how many win by
+# luck. That controls the false discovery rate, if you know the columns' joint distribution. The package
+# hidimstat takes it to be normal, and estimates it. At a rate of 0.1, its list is empty or has ten or more.
 #
 # Both are slow, so they met only the first few tables of each design. {numref}`table-promises` compares all
 # three on those. Each ran at its defaults, with any covariate as one more column. Neither rival takes groups.
@@ -354,7 +354,7 @@ with attempt("A comparison with those two"):
     power = means["power"].dropna(how="all")
     table(
         discoveries.side_by_side(met),
-        f"The share of real columns found, and in brackets the false discovery rate, over "
+        "The share of the associated columns found, and in brackets the false discovery rate, over "
         f"{count(met['table'].nunique(), 'table')} of each design. So few leave each rate rough. Knockoffs "
         "were too slow for the wide design.",
         name="promises",
@@ -369,10 +369,10 @@ with attempt("A comparison with those two"):
     say(
         when(
             (power["fdr"] > power.drop(columns="fdr").max(axis=1)).all(),
-            "FDRSelector found the most in every design, as it asks the easier question.",
+            "FDRSelector found the most of those in every design, as its question is the easier one.",
         ),
-        f"Over all the designs, {overall.loc['ipss', 'mean']:.0%} of stability selection's lists were false, "
-        f"and {overall.loc['knockoffs', 'mean']:.0%} of the knockoffs', with standard errors of up to "
+        f"Over all the designs, the false discovery rate was {overall.loc['ipss', 'mean']:.0%} for stability "
+        f"selection, and {overall.loc['knockoffs', 'mean']:.0%} for knockoffs, with standard errors of up to "
         f"{100 * overall['sem'].max():.0f} points.",
         when(
             set(false["knockoffs"].nlargest(3).index) == {"batch", "mutations", "visits"},
@@ -426,7 +426,7 @@ print(f"{len(listed):,} of {len(tests):,} columns, in {listed['cluster'].nunique
 
 # %% [markdown]
 # Genes that rise and fall together are one finding, and not many. So each discovery joins the *cluster* of a
-# better one with which it shares half of its variance. Those are in `clusters_`.
+# better one with which its squared correlation is 0.5 or more. Those are in `clusters_`.
 #
 # Would another set of patients give the same list? We split the rows into two halves, test each, and repeat
 # that ten times. {numref}`table-genes` has the best column of the best clusters.
@@ -461,11 +461,11 @@ with attempt("A list"):
             f"The top of the list is firm, and its end is not. A half finds {top:.0%} of the first twenty "
             f"columns again, and {bottom:.0%} of the last quarter. That does not make those false: half the "
             "rows have less power. But a second study of the same size will not give the same list, nor one "
-            "of the same length. A length that swings so far means that many columns move together, as an "
-            "unrecorded batch would make them.",
+            "of the same length. A length that swings so far suggests that many columns move together, as "
+            "an unrecorded batch would make them.",
         ),
-        f"Every half finds {count(len(firm), 'column')}, in {count(firm['cluster'].nunique(), 'cluster')}. "
-        "Put those forward first, and publish the rest as a supplement.",
+        f"The lists of all the halves have {count(len(firm), 'column')} in common, in "
+        f"{count(firm['cluster'].nunique(), 'cluster')}. Put those forward, with the rest as a supplement.",
     )
 if not data:
     say(
@@ -482,9 +482,9 @@ if not data:
 
 # %%
 say(
-    "About as many as you allow, if you test for it.",
+    "On average, the share that you allow, if you test for it. One list can be better or worse.",
     held,
-    "That shows association, and not cause, and only given the confounders that you name.",
+    "A discovery shows association, and not cause, and only given the confounders that you name.",
     trap,
     export="discoveries-answer",
 )
