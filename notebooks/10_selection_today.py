@@ -132,10 +132,10 @@ with attempt("An answer"):
 # Would another selector serve you better? Each of these chose its own size, on the same folds:
 #
 # - `AutoSelector`, told the model or not. Without one, it must satisfy both a linear model and boosting.
-# - *RFECV*, which is [recursive elimination](#recursive-elimination) with the model, stopped by
-#   cross-validation. It cannot serve KNN, which has no weights.
-# - The [lasso](#l1), with its penalty chosen by cross-validation.
-# - [Boruta](#boruta), with the forest that its documentation advises.
+# - *RFECV*, which is [recursive elimination](selection-today.ipynb#recursive-elimination) with the model,
+#   stopped by cross-validation. It cannot serve KNN, which has no weights.
+# - The [lasso](selection-today.ipynb#l1), with its penalty chosen by cross-validation.
+# - [Boruta](selection-today.ipynb#boruta), with the forest that its documentation advises.
 # - *auto's formula*. `auto` is the ranking method whose order `AutoSelector` follows. Alone, it stops by a
 #   formula, and asks no model.
 #
@@ -545,8 +545,8 @@ with attempt("A leaderboard for each model"):
 # ## Choosing the size too
 #
 # {numref}`table-own-size` has the benchmark's methods that choose their own size. Unlike [some of the
-# contest's entrants](#the-contest), none of them asks the model that will use the columns. Here `auto`
-# stops by its formula, when no column beats chance.
+# contest's entrants](selection-today.ipynb#the-contest), none of them asks the model that will use the
+# columns. Here `auto` stops by its formula, when no column beats chance.
 
 # %%
 with attempt("A comparison of own sizes"):

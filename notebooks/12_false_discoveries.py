@@ -69,19 +69,23 @@ held = ""
 import numpy as np
 import pandas as pd
 
-from fslib import AutoSelector, FDRSelector
-
 rng = np.random.default_rng(seed)
 gene, diet, luck, error, rest, noise = rng.normal(size=(6, 400))
-X = pd.DataFrame(
-    {"gene": gene, "twin": gene + error / 100, "echo": gene + rest, "diet": diet, "noise": noise}
-)
+X = pd.DataFrame({"gene": gene, "twin": gene + error / 100, "echo": gene + rest})
+X = X.assign(diet=diet, noise=noise)
 illness = gene + diet + luck
 
-answers = pd.DataFrame({"predicts": AutoSelector(model="linear").fit(X, illness).get_support()}, X.columns)
-answers["associated"] = FDRSelector(0.01).fit(X, illness).get_support()
+# %% [markdown]
+# We put each question to it. `FDRSelector` is this chapter's tool, and `adjust` names what is taken as given.
+
+# %% tags=["lesson"]
+import fslib
+
+answers = pd.DataFrame(index=X.columns)
+answers["predicts"] = fslib.AutoSelector(model="linear").fit(X, illness).get_support()
+answers["associated"] = fslib.FDRSelector(0.01).fit(X, illness).get_support()
 answers["given the others"] = [
-    FDRSelector(0.01, adjust=X.columns.drop(name)).fit(X, illness).get_support().any() for name in X
+    fslib.FDRSelector(0.01, adjust=X.columns.drop(name)).fit(X, illness).get_support().any() for name in X
 ]
 answers
 
@@ -136,7 +140,7 @@ sick = np.arange(100) % 2
 is_real = np.arange(1000) < 20
 X = rng.normal(size=(100, 1000)) + 0.8 * np.outer(sick, is_real)
 
-selector = FDRSelector(fdr).fit(X, sick)
+selector = fslib.FDRSelector(fdr).fit(X, sick)
 p = selector.p_values_
 rules = {
     "p under 0.05": p < 0.05,
@@ -189,7 +193,7 @@ drift = np.where(np.arange(1000) >= 700, rng.normal(0, 2, 1000), 0)
 genes = pd.DataFrame(rng.normal(size=(100, 1000)) + 1.2 * np.outer(sick, is_real) + np.outer(day, drift))
 genes = genes.add_prefix("gene ")
 
-naive = FDRSelector(fdr).fit(genes, sick)
+naive = fslib.FDRSelector(fdr).fit(genes, sick)
 print(len(naive.order_), "discoveries,", sum(naive.order_ >= 20), "of them false")
 
 # %% [markdown]
@@ -201,7 +205,7 @@ print(len(naive.order_), "discoveries,", sum(naive.order_ >= 20), "of them false
 # it:
 
 # %% tags=["lesson"]
-adjusted = FDRSelector(fdr, adjust=["day"]).fit(genes.assign(day=day), sick)
+adjusted = fslib.FDRSelector(fdr, adjust=["day"]).fit(genes.assign(day=day), sick)
 print(len(adjusted.order_), "discoveries,", sum(adjusted.order_ >= 20), "of them false")
 
 # %% [markdown]
@@ -244,7 +248,7 @@ say(
 import textwrap
 
 try:
-    FDRSelector(fdr, adjust=["day"]).fit(genes.assign(day=sick), sick)
+    fslib.FDRSelector(fdr, adjust=["day"]).fit(genes.assign(day=sick), sick)
 except ValueError as refusal:
     print(textwrap.fill(str(refusal), 36))
 
@@ -414,8 +418,6 @@ with attempt("A comparison with those two"):
 # `data` to test a table of your own.
 
 # %% tags=["lesson"]
-import fslib
-
 if not data:
     tests = discoveries.recorded_halves()
 else:
@@ -523,9 +525,9 @@ clinic, risk = discoveries.clinic()
 clinic.shape
 
 # %% tags=["solution"]
-given_age = FDRSelector(0.01, adjust=["age"]).fit(clinic, risk)
+given_age = fslib.FDRSelector(0.01, adjust=["age"]).fit(clinic, risk)
 marker = clinic.columns[given_age.order_[0]]
-print(f"{marker}; without adjusting, the best is {clinic.columns[FDRSelector().fit(clinic, risk).order_[0]]}")
+print(f"{marker}; without adjusting, {len(fslib.FDRSelector(0.01).fit(clinic, risk).order_)} are found")
 
 # %% tags=["check"]
 mark("false-discoveries 2", marker)

@@ -14,7 +14,7 @@ from fslib.study.sizes import OWN
 NAMED = "AutoSelector, model named"
 DEFAULT = "AutoSelector, no model"
 _CONTEST = "fslib.yardsticks.contest"
-#: Each entrant's method in the run, for a model.
+# Each entrant's method in the run, for a model.
 ENTRANTS = {
     NAMED: f"{_CONTEST}:auto_for_{{}}",
     DEFAULT: "fslib:AutoSelector",

@@ -100,13 +100,13 @@ def test_a_chapter_is_complete(site, chapter):
 def test_the_front_page_has_its_answers_in_plain_words(site):
     article = soup(site / "index.html").article
     answers = [each.text for each in article.select("div.computed p")]
-    assert len(answers) == 10 and all(answers) and article.select("figure img")
+    assert len(answers) == 11 and all(answers) and article.select("figure img")
     assert not re.search(r"regret|m\^|significan|exponent|p [=<]|CFS", article.text)
 
 
 def test_every_finding_on_the_front_page_links_to_its_evidence(site):
     page = soup(site / "index.html")
-    for section in "#what-holds", "#what-to-do":
+    for section in "#what-holds", "#what-to-do", "#if-prediction-is-not-the-aim":
         for finding in page.select(f"{section} div.computed"):
             next_text = finding.find_next_sibling("p")
             assert next_text.text.startswith("See ") and next_text.a, finding.text
