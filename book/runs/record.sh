@@ -16,7 +16,7 @@ methods=auto,plain-jmi,random,jmi,cmim,mrmr,cfs,gini,anova,boosting,relieff,spec
 fslib run --out "$out/modern" --protocol modern --datasets modern \
   --methods $methods,$y.packages:MRMRSelection,$y.packages:Boruta
 
-# About six CPU-hours. The size rule was frozen before it met these tables. `auto` is the size by formula.
+# About four CPU-hours. The size rule was frozen before it met these tables. `auto` is the size by formula.
 c=$y.contest
 entrants=auto,fslib:AutoSelector,$c:auto_for_linear,$c:auto_for_boosting,$c:rfecv_for_linear,$c:rfecv_for_boosting
 fslib run --out "$out/contest" --protocol modern --set sizes= --set max_rows=2500 --datasets fresh \
