@@ -139,6 +139,7 @@ with attempt("An answer"):
 # - *auto's formula*. `auto` is the ranking method whose order `AutoSelector` follows. Alone, it stops by a
 #   formula, and asks no model.
 #
+# We planned it for the linear model and boosting, and added KNN after seeing some of their results.
 # Keeping more is the easiest way to lose less, so read the gain together with the share kept.
 
 # %% tags=["lesson"]
