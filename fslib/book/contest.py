@@ -132,7 +132,9 @@ def in_words(answers: pd.DataFrame) -> pd.DataFrame:
 def _verdict(gains: pd.Series, low: float, high: float) -> str:
     if len(gains) < ENOUGH:
         return "try it" if gains.min() > 0 else TO_SAVE
-    return "yes" if low > 0 else "no" if high < 0 else TO_SAVE
+    if low > 0:
+        return "yes"
+    return "no" if high < 0 else TO_SAVE
 
 
 def aims(families: pd.DataFrame) -> pd.DataFrame:
