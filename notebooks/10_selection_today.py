@@ -107,12 +107,16 @@ with attempt("An answer"):
     outcome = f"On {n_new}, AutoSelector changed the score by a mean of {changes}."
     need({"knn", "linear", "boosting"} <= set(typical.index) and "wide" in answer.index, "it lacks a case")
     on_wide = answer.loc["wide"]
+    of_named = contest.standings(named, alpha).droplevel("entrant")
+    uncertainty = (of_named["high"] - of_named["low"]) / 2
     advice = when(
         "yes" not in set(answer["select?"])
         and typical.loc[["linear", "boosting"], "gain"].between(-1, 0).all()
-        and typical.loc["knn", "gain"] > 1,
-        "Select if columns cost you something, and let your own model say how many must stay. It seldom "
-        "makes a linear model or boosting better. KNN, which useless columns mislead, gains on some tables. "
+        and typical.loc["knn", "gain"] > 1
+        and uncertainty[["linear", "boosting"]].between(1, 2).all()
+        and uncertainty["knn"] > 2,
+        "Select if columns cost you something, and let your own model say how many must stay. On average "
+        "it does not improve a linear model or boosting. KNN, which useless columns mislead, can gain. "
         f"{outcome} Those means are uncertain by a point or two, KNN's by more, and the worst table lost "
         f"{-answer['worst'].min():.0f} points.",
         outcome,
@@ -827,8 +831,9 @@ with attempt("A figure for the front page"):
     need(len(named), "the run is no contest")
     show(
         plots.for_each_model(named.pivot_table("gain", "family", "model"), alpha),
-        "What AutoSelector did to each model's score. A dot is a table, the diamond is their mean, and the "
-        f"bar its {1 - alpha:.0%} interval. Right of the line, the model got better.",
+        "What AutoSelector did to each model's score. A dot is a table, or the mean of related ones. The "
+        f"diamond is their mean, and the bar its {1 - alpha:.0%} interval. Right of the line, the model got "
+        "better.",
         "For each model, the points gained on each table after selection, and their mean.",
         export="headline-figure",
         name="for-each-model",
