@@ -20,6 +20,7 @@ from fslib.study.protocol import Protocol, parse_settings
 from fslib.study.recorded import locate, run_names
 from fslib.study.run import Run, asked_for, load_run
 from fslib.study.runner import run_study
+from fslib.task_names import UNSUPERVISED
 
 #: The environment variable that tells the chapters of a build where its live runs are.
 LIVE_RUNS = "FSLIB_LIVE_RUNS"
@@ -110,9 +111,11 @@ def _has(run: Run, metric: str | None) -> bool:
 
 
 def _sources(stored: Run, keys: list[str]) -> list[Source]:
-    return [
-        stored.manifest.source_of(key) if key in stored.manifest.datasets else Source(key) for key in keys
-    ]
+    """A new table's values decide its task. They cannot ask for no labels, so an unsupervised run does."""
+    records = stored.manifest.datasets
+    is_unsupervised = all(record.task == UNSUPERVISED for record in records.values())
+    reading = {"task": UNSUPERVISED} if is_unsupervised else {}
+    return [stored.manifest.source_of(key) if key in records else Source(key, None, reading) for key in keys]
 
 
 def _complete(

@@ -81,6 +81,15 @@ def test_run_verify_and_compare(cli, file, tmp_path, protocol):
     assert as_classes.returncode == 2 and "Use another --out" in as_classes.stderr
 
 
+def test_a_table_that_a_stored_run_lacks_is_clustered_too(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    asked = {"task": "unsupervised", "methods": "variance", "settings": QUICK, "jobs": 1}
+    fslib.run_study("stored", datasets="iris", **asked)
+    added = fslib.load_scores("stored", datasets=["iris", "wine"]).only(dataset="wine")
+    direct = fslib.run_study(datasets="wine", **asked).results.query("method == 'variance'")
+    assert list(added.table["score"]) == pytest.approx(list(direct.groupby("classifier")["nmi"].mean()))
+
+
 def test_plug_ins():
     methods = "sklearn.feature_selection:VarianceThreshold,fslib:AutoSelector,fslib:LaplacianScore"
     models = "sklearn.mixture:GaussianMixture,sklearn.cluster:DBSCAN"
