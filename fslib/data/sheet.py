@@ -47,8 +47,10 @@ class Sheet:
         return position_among(self.names, name, kind)
 
     def positions(self, pieces: Sequence[str], kind: str) -> list[int]:
-        """From a list that was split at commas, although a name may hold some."""
+        """From a list that may have been split at commas, although a name may hold some."""
         known = set(map(plain_name, self.names))
+        if known.issuperset(map(plain_name, pieces)):  # a and b, even beside a column "a,b"
+            return [self.position(name, kind) for name in pieces]
         found = []
         start = 0
         while start < len(pieces):

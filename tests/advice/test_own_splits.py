@@ -202,6 +202,13 @@ def test_later_picks_are_judged_beside_the_kept_columns(options):
     assert list(AutoSelector(keep=[6, 0], **options).fit(X.to_numpy(), y).order_[:3]) == [6, 0, 4]
 
 
+def test_kept_columns_are_not_taken_for_the_parts_of_another_name():
+    _, X, y = linear()
+    X = X.rename(columns={"x5": "x0,x2"})
+    assert list(AutoSelector(3, keep=["x0", "x2"]).fit(X, y).order_[:2]) == [0, 2]
+    assert recommend(X, y, keep=["x0", "x2"], n_jobs=1).keep == ["x0", "x2"]
+
+
 def test_the_kept_columns_may_be_enough():
     _, X, y = linear()
     assert recommend(X, y, keep=["x4", "x1"]).columns == ["x4", "x1"]

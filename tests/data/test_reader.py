@@ -217,6 +217,14 @@ def test_declared_categories_and_names_with_commas(read):
     assert table.categories == {"größe": ("1.0", "3.0", "4.0", "5.0", "6.0")} and len(table.columns) == 1
 
 
+@pytest.mark.parametrize(
+    ("drop", "left"), [(["a", "b"], ["a,b"]), (['"a', 'b"'], ["a", "b"]), (["a,b"], ["a", "b"])]
+)
+def test_a_name_whose_parts_are_columns_too(read, drop, left):
+    table = read('a,b,"a,b",y\n' + "1,2,3,x\n4,5,7,z\n" * 5, "y", drop=drop)
+    assert list(table.columns) == left
+
+
 def test_a_word_far_down_a_column_of_digits(read, monkeypatch):
     monkeypatch.setattr(delimited, "_BLOCK", 1)
     table = read(rows_of(["01", "02"] * 2000 + ["x"], [0, 1] * 2000 + [0]))
