@@ -10,7 +10,7 @@ from scipy.sparse import issparse
 from fslib.advice.sparse import dense_if_small
 from fslib.data import Table
 from fslib.data.columns import to_table
-from fslib.data.frames import as_frame, column_of, groups_in, sheet_of
+from fslib.data.frames import as_frame, groups_in, sheet_of, values_for_rows
 from fslib.data.numbers import DecimalMark
 from fslib.data.numeric import Numeric
 from fslib.data.row_roles import read_weights
@@ -43,12 +43,7 @@ def _add_columns(sheet: Sheet, X: Any, columns: dict[str, Any]) -> dict[str, str
     for name, values in columns.items():
         if values is None and name != "y":
             continue
-        shape = getattr(values, "shape", ())
-        if name != "y" and np.prod(shape[1:]) > 1:
-            raise InputError(f"{name} needs one value for each row; its shape is {shape}.")
-        cells = column_of(values, name)
-        if len(cells) != n_rows:
-            raise InputError(f"{name} needs one value for each of X's {n_rows} rows; it has {len(cells)}.")
+        cells = values_for_rows(values, name, n_rows)
         sheet.notices += _matching(X, name, values)
         added[name] = f"<{name}>"
         sheet.names.append(added[name])

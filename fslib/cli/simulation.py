@@ -6,6 +6,7 @@ import click
 from click import argument, option
 
 from fslib.cli.options import PATH, data_dir
+from fslib.comma_list import names_in
 from fslib.errors import InputError, WorkError, listed
 
 
@@ -49,4 +50,4 @@ def resample(dataset: str, out: Path, data_dir: Path | None) -> None:
 
 
 def _names(text: str) -> list[str]:
-    return list(dict.fromkeys(name.strip() for name in text.split(",") if name.strip()))
+    return list(dict.fromkeys(names_in(text)))

@@ -18,6 +18,7 @@ from fslib.cli.options import (
     reading,
     transpose,
 )
+from fslib.comma_list import names_in
 from fslib.errors import WorkError
 from fslib.models.registry import ENGINES
 
@@ -106,8 +107,7 @@ def compare(runs: tuple[str, ...], out: Path, methods: str | None, metric: str |
         locate(name)
     from fslib.pages.leaderboard.folder import write
 
-    chosen = [name.strip() for name in methods.split(",")] if methods else []
-    page, notes = write(names, out, chosen, metric, alpha)
+    page, notes = write(names, out, names_in(methods or ""), metric, alpha)
     for note in notes:
         log.warning(note)
     print(page)

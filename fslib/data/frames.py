@@ -13,6 +13,11 @@ from fslib.data.row_roles import read_groups
 from fslib.data.sheet import Sheet, from_objects
 from fslib.errors import InputError, quoted
 
+_ONE_TARGET = (
+    "Survival targets of event and time, multi-output and multilabel targets are not supported. Pass one "
+    "column of classes or numbers."
+)
+
 
 def is_frame(X: Any) -> bool:
     return hasattr(X, "columns") and hasattr(X, "dtypes")
@@ -87,16 +92,18 @@ def _check_one_value_a_row(values: Any, name: str) -> None:
     has_several = np.prod(values.shape[1:]) != 1 or isinstance(first, tuple | list | set | np.ndarray)
     if fields or has_several:
         parts = f" ({', '.join(fields)})" if fields else ""
-        raise InputError(
-            f"{name} has several values for each row{parts}. Survival targets of event and time, "
-            "multi-output and multilabel targets are not supported. Pass one column of classes or numbers."
-        )
+        remedy = _ONE_TARGET if name == "y" else "It needs one value for each row."
+        raise InputError(f"{name} has several values for each row{parts}. {remedy}")
+
+
+def values_for_rows(values: Any, name: str, n_rows: int) -> pa.Array:
+    """``column_of`` an argument that must have one value for each of X's rows."""
+    cells = column_of(values, name)
+    if len(cells) != n_rows:
+        raise InputError(f"{name} needs one value for each of X's {n_rows} rows; it has {len(cells)}.")
+    return cells
 
 
 def groups_in(labels: Any, n_rows: int) -> np.ndarray:
     """A code for each row, from the labels that a program gave."""
-    if np.shape(labels) not in ((n_rows,), (n_rows, 1)):
-        raise InputError(
-            f"groups needs one value for each of X's {n_rows} rows; its shape is {np.shape(labels)}."
-        )
-    return read_groups(Sheet(["<groups>"], [column_of(labels, "groups")], in_memory=True), 0)
+    return read_groups(Sheet(["<groups>"], [values_for_rows(labels, "groups", n_rows)], in_memory=True), 0)

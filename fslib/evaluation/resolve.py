@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
+from fslib.comma_list import names_in
 from fslib.errors import InputError, unknown
 from fslib.evaluation.methods import BASELINE, CHANCE, METHODS, THESIS_METHODS, Method
 from fslib.models.registry import MODELS, THESIS_MODELS, Model, new
@@ -46,7 +47,7 @@ def check_serves(makers: Iterable[Method | Model], task: str) -> None:
 
 def _resolve(choices: Choices, kind: str, built_in: dict[str, Entry]) -> dict[str, Entry]:
     if isinstance(choices, str):
-        choices = [name.strip() for name in choices.split(",") if name.strip()]
+        choices = names_in(choices)
     if isinstance(choices, Mapping):
         named = list(choices.items())
     else:

@@ -33,6 +33,12 @@ class Pick(NamedTuple):
     credited: int  # how many columns have had credit at some step
 
 
+def best_left(scores: np.ndarray, is_left: np.ndarray, varies: np.ndarray) -> int:
+    """A constant column scores zero, which noise may fall under. It still comes last."""
+    is_eligible = is_left & varies if (is_left & varies).any() else is_left
+    return best(np.where(is_eligible, scores, -np.inf))
+
+
 def forward_picks(
     terms: Terms,
     y: np.ndarray,
@@ -54,7 +60,7 @@ def forward_picks(
     threshold = multiples * chance
     most_credit = np.zeros(terms.n_columns)
     is_left = np.ones(terms.n_columns, bool)
-    varies = terms.sizes.any(axis=0)
+    varies = terms.sizes.sum(axis=0) > 0
 
     for n_picked in range(terms.n_columns):
         gain = terms.by_block(model.gains())
@@ -65,9 +71,7 @@ def forward_picks(
         main_gain = gain[MAIN] - model.loss * chance[MAIN]
         scores = credit + TIE_BREAK * (memory * most_credit + main_gain)
 
-        # A constant column scores zero, which noise may fall under. It still comes last.
-        is_eligible = is_left & varies if (is_left & varies).any() else is_left
-        pick = keep[n_picked] if n_picked < len(keep) else best(np.where(is_eligible, scores, -np.inf))
+        pick = keep[n_picked] if n_picked < len(keep) else best_left(scores, is_left, varies)
         yield Pick(pick, scores[pick], credit[pick], int(np.count_nonzero(most_credit)))
 
         # The model takes the pick's main block, and each other block that earned credit.

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+_MOST_LONE_OUTLIERS = 5
+
 
 def standardised(y: np.ndarray) -> np.ndarray:
     """Mean 0 and variance 1, so that the tie rule and a solver's floors mean the same in any unit."""
@@ -22,8 +24,8 @@ def fenced(y: np.ndarray) -> np.ndarray:
     return np.clip(y - middle, -3 * reach, 3 * reach)
 
 
-def without_lone_outliers(y: np.ndarray, most: int = 5) -> np.ndarray:
+def without_lone_outliers(y: np.ndarray) -> np.ndarray:
     """Cut off at seven times that distance, in its own units, unless enough lie beyond to learn from."""
     middle, reach = _middle_and_reach(y)
     clipped = np.clip(y, middle - 7 * reach, middle + 7 * reach)
-    return clipped if np.count_nonzero(clipped != y) <= most else y
+    return clipped if np.count_nonzero(clipped != y) <= _MOST_LONE_OUTLIERS else y

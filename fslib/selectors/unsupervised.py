@@ -14,8 +14,7 @@ from fslib.errors import InputError
 from fslib.selectors.core.forward import GrowingRidge
 from fslib.selectors.core.terms import MAIN, Terms
 from fslib.selectors.embedding import DIMENSIONS, diffusion_map
-from fslib.selectors.forward_selection import check_sparse_limit
-from fslib.selectors.ties import best
+from fslib.selectors.forward_selection import best_left, check_sparse_limit
 from fslib.threads import one_thread
 
 MOST_ROWS = 5_000  # finding neighbours takes time quadratic in rows
@@ -53,8 +52,7 @@ def _picks(terms: Terms, embedding: np.ndarray, keep: Sequence[int]) -> Iterator
     is_left = np.ones(terms.n_columns, bool)
     for n_picked in range(terms.n_columns):
         scores = terms.by_block(model.gains())[MAIN] - model.loss * chance
-        is_eligible = is_left & varies if (is_left & varies).any() else is_left
-        pick = keep[n_picked] if n_picked < len(keep) else best(np.where(is_eligible, scores, -np.inf))
+        pick = keep[n_picked] if n_picked < len(keep) else best_left(scores, is_left, varies)
         yield pick, float(scores[pick])
         model.add(terms.in_blocks(pick, is_main), np.flatnonzero(is_left))
         is_left[pick] = False

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import StratifiedGroupKFold
 
 from fslib.advice.discoveries import discoveries_in
 from fslib.advice.keep import positions_of
 from fslib.data import Table
 from fslib.evaluation.resampling import units_of
+from fslib.evaluation.splits import cross_validation
 from fslib.evaluation.tasks import strata_of
 from fslib.ownership import Output
 from fslib.simulation import RECORDED
@@ -30,9 +30,8 @@ def tested_on_halves(table: Table, adjust: Sequence[str] = ()) -> pd.DataFrame:
     whole = discoveries_in(table, 1, covariates)
     found = {"p": whole.p_values, "q": whole.q_values, "cluster": whole.clusters}
     for seed in range(SPLITS):
-        splitter = StratifiedGroupKFold(2, shuffle=True, random_state=seed)
-        for at, (rows, _) in enumerate(splitter.split(table.X, strata_of(table), units_of(table))):
-            half = discoveries_in(table.only_rows(rows), None, covariates)
+        for at, split in enumerate(cross_validation(strata_of(table), 2, seed, groups=units_of(table))):
+            half = discoveries_in(table.only_rows(split.train), None, covariates)
             found[f"half {2 * seed + at}"] = half.q_values.astype(np.float32)
     tests = pd.DataFrame(found, pd.Index(table.columns, name="column")).iloc[whole.order]
     tests.attrs = {"name": table.name, "rows": len(table.y)}

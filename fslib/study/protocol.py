@@ -150,7 +150,7 @@ class Protocol(FoldSettings):
         powers = {power(exponent): k for exponent, k in self.sizes(n_features).items()}
         return powers | {str(k): k for k in self.absolute_sizes if k < n_features}
 
-    def sizes_for(self, method: Method, n_features: int, task: str = CLASSIFICATION) -> dict[str, int | None]:
+    def sizes_for(self, method: Method, n_features: int, task: str) -> dict[str, int | None]:
         if method.only_own_size:
             return {OWN: None}
         # Without labels, a method that takes a size has no score to choose one by.

@@ -218,3 +218,15 @@ def test_threads_change_nothing(cuts):
     frame, signal = mixed(0, 600, noise=40)
     one, two = (AutoSelector(20, n_jobs=n_jobs).fit(frame, as_target(signal, cuts)) for n_jobs in (1, 2))
     np.testing.assert_array_equal(one.scores_, two.scores_)
+
+
+@pytest.mark.parametrize("task", ["classification", "regression", "unsupervised"])
+def test_the_class_picks_as_a_study_does(task):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(150, 12))).add_prefix("x")
+    signal = X["x1"] + X["x2"] ** 2 + rng.normal(size=150)
+    y = signal if task == "regression" else signal > 1
+    X = X.mask(rng.random(X.shape) < 0.05).assign(kind=pd.Categorical(rng.choice(list("abc"), 150)))
+    ours, studys = (kind(6, task=task).fit(X, y) for kind in (AutoSelector, ForwardSelector))
+    assert list(ours.order_) == list(studys.order_)
+    np.testing.assert_allclose(ours.scores_, studys.scores_)

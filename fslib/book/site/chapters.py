@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import yaml
 from pydantic import TypeAdapter, ValidationError
 
+from fslib.comma_list import names_in
 from fslib.errors import InputError, unknown
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ class Parameter:
     def check(self, value: Any) -> Any:
         """The value in its declared type. Text is converted, and split at commas for a list."""
         if isinstance(value, str) and TypeAdapter(self.annotation).json_schema().get("type") == "array":
-            value = [item.strip() for item in value.split(",") if item.strip()]
+            value = names_in(value)
         try:
             return TypeAdapter(self.annotation).validate_python(value)
         except ValidationError as error:

@@ -14,7 +14,7 @@ from fslib.evaluation.metrics import METRICS
 
 _OWN_LOOKS: dict[str, dict[str, Any]] = {
     BASELINE: {"markersize": 12, "markeredgewidth": 2},
-    OWN_ORDER: {"color": "#0088EE", "marker": "x", "label": "the model's own order"},
+    OWN_ORDER: {"color": "#DD2200", "marker": "+", "label": "the model's own order"},
 }
 
 
