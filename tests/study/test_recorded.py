@@ -15,7 +15,7 @@ from fslib.study.experiment import folds_of, prepared
 from fslib.study.protocol import PRESETS
 from fslib.study.recorded import recorded_runs
 from fslib.study.verify import verify
-from fslib.yardsticks import BORUTA
+from fslib.yardsticks import BORUTA, MCFS, NDFS
 
 CONTEST = "fslib.yardsticks.contest"
 SUITES = {
@@ -25,6 +25,7 @@ SUITES = {
     "parts": "modern",
     "exhaustive": "searchable",
     "contest": "fresh",
+    "unsupervised": "unsupervised",
 }
 LIKE_THE_THESIS = sorted({*recorded_runs()} - {*SUITES} | {"validation"})
 
@@ -67,6 +68,22 @@ def test_the_benchmark_has_every_method_and_model():
     assert set(scores.classifiers) == {"linear", "knn", "boosting"}
 
 
+def test_the_benchmark_without_labels_has_every_method_and_clusterer():
+    scores = scores_of(load_run("unsupervised"))
+    assert set(scores.methods) == {"auto", "variance", "laplacian", "spec", "random", MCFS, NDFS}
+    assert (scores.classifiers, scores.sizes) == (["kmeans", "ward"], ["10", "20", "50"])
+
+
+@pytest.mark.parametrize("dataset", ["42", "orl"])
+def test_auto_without_labels_still_picks_as_when_it_was_frozen(mirror, dataset):
+    run = load_run("unsupervised")
+    table = prepared(run.manifest.source_of(dataset).load(mirror), run.protocol)
+    found = folds_of(table, run.protocol)[0].selections([METHODS["auto"]])
+    stored = run.selections.query("dataset == @dataset and fold == 0 and method == 'auto'")
+    expected = dict(zip(stored["size"], map(list, stored["columns"]), strict=True))
+    assert {picks["size"]: list(picks["columns"]) for picks in found} == expected
+
+
 def test_the_engines_runs_change_one_thing_at_a_time():
     slow, quick, reseeded = (load_run(name) for name in ("thesis", "engines/compiled", "engines/seed-2"))
     assert [scores_of(run).engines for run in (slow, quick, reseeded)] == [["sklearn"], *[["compiled"]] * 2]
@@ -89,7 +106,17 @@ def test_together_they_are_under_60_mb():
 
 
 @pytest.mark.parametrize(
-    "name", ["thesis", "corrected", "engines/compiled", "validation", "seeds/3", "modern", "exhaustive"]
+    "name",
+    [
+        "thesis",
+        "corrected",
+        "engines/compiled",
+        "validation",
+        "seeds/3",
+        "modern",
+        "exhaustive",
+        "unsupervised",
+    ],
 )
 def test_a_sample_recomputes(mirror, name):
     verdict = verify(load_run(name), mirror, sample=6)
