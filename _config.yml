@@ -31,7 +31,7 @@ sphinx:
     nb_render_markdown_format: myst
     language: en
     smartquotes: false
-    myst_heading_anchors: 2
+    myst_heading_anchors: 3
     napoleon_use_ivar: true
     strip_signature_backslash: true  # or order_ loses its underscore
     autodoc_typehints: none

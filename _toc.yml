@@ -26,6 +26,7 @@ parts:
   - caption: Beyond prediction
     chapters:
       - file: notebooks/12_false_discoveries
+      - file: notebooks/13_no_labels
   - caption: Use it
     chapters:
       - file: notebooks/14_your_data

@@ -49,6 +49,14 @@ def anchored():
         }
 
 
+def without_labels():
+    fit = fslib.AutoSelector(20, task="unsupervised").fit
+    X, _ = generated(100_000, 100)
+    fit(X[:100])
+    for rows in 625, 1_250, 2_500, 5_000, 100_000:
+        yield {"rows": rows, "seconds": timed(partial(fit, X[:rows]))[0]}
+
+
 def cost(method, X, y, k):
     """CPU seconds, and the peak of what the fit allocates."""
     selector = selector_of(method, k)
@@ -84,4 +92,5 @@ if __name__ == "__main__":
             [{"k": k or "all", "seconds": timed(lambda k=k: fslib.CFS(k).fit(X, y))[0]} for k in (488, None)],
         )
         report("Seconds with 500 anchors, on 100 columns", anchored())
+        report("auto without labels, k = 20 of 100 columns", without_labels())
         report("Growth, k = 50", growth())

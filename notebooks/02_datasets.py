@@ -149,6 +149,12 @@ say(
         "scale.",
     )
 )
+say(
+    f"With {bins} bins a factor, the best of the {len(counts)} schemes has "
+    f"{count(counts.min(axis=1).max(), 'dataset')} in its emptiest cell.",
+    when(counts.min(axis=1).max() < 2, "So finer bins would need a larger catalogue."),
+    export="bins-answer",
+)
 download_table(
     design.factor_bins(summary["schemes"]),
     "each scheme's bins, beside the counts in the thesis's Tables 4.2 to 4.6.",

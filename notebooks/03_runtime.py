@@ -294,10 +294,12 @@ with attempt("That comparison"):
     found = draws.groupby(["anchors", "method"], sort=False)["overlap"].mean()
     fewest, most = draws["anchors"].agg(["min", "max"])
     say(
-        f"With {fewest} anchors, {label(found[fewest].idxmin())} suffers most: it finds "
+        "Comparing only a sample of rows, the anchors, with the rest makes the pairwise methods linear.",
+        f"On {data.name} with {fewest} anchors, {label(found[fewest].idxmin())} suffers most: it finds "
         f"{found[fewest].min():.0f}% of the columns in its exact best quarter. With {most}, each method "
         f"finds {found[most].min():.0f}% or more.",
         "As in any poll, the error depends on the size of the sample, and hardly on the size of the table.",
+        export="anchors-answer",
     )
 
 # %% [markdown]

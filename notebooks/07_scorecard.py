@@ -285,6 +285,59 @@ bullets(claims.how_our_setup_differs(scores))
 # - CFS runs on every dataset. In the thesis it did not finish on one.
 # - Times are CPU seconds on one thread, not wall time. Classifiers get columns in table order.
 #
+# ## Their future work
+#
+# Both papers end with what they left undone. We took up each item. The findings are quoted from the chapters
+# that make them, and the links lead there.
+#
+# ### The thesis
+#
+# **1. Extend the study to regression.** Done: every method serves a numeric target, and
+# [the benchmark has regressions](selection-today.ipynb#for-each-kind-of-table-and-each-model).
+#
+# <!-- export: regression-answer -->
+#
+# **2. Extend it to clustering.** Done, in [No labels](no-labels.ipynb#does-it-help).
+#
+# <!-- export: no-labels-answer -->
+#
+# **3. Study other factors of a dataset.** Done for [four](selection-today.ipynb#can-the-table-tell-you):
+# its rows, its rows per column, its share of categories, and its redundancy.
+#
+# <!-- export: properties-answer -->
+#
+# **4. Cut the factors into more bins, and use more repositories.** In part. The wide tables of
+# [our benchmark](tables.md) are from outside OpenML. The datasets chapter can
+# [cut a catalogue into more bins](datasets.ipynb#cutting-the-factors-into-bins), but no study used them.
+#
+# <!-- export: bins-answer -->
+#
+# **5. Make a standard benchmark.** We offer [one](selection-today.ipynb#the-benchmark), with a named
+# protocol, results that you can verify, and a way to [enter your own method](your-selector.md). Only use by
+# others could make it a standard.
+#
+# <!-- export: which-method -->
+#
+# **6. Propose methods that close the multiclass gap.** Still open. We built `auto`, and asked
+# [whether any method could](multiclass-loss.ipynb#trying-every-subset).
+#
+# <!-- export: multiclass-answer -->
+#
+# **7. Implement the methods in linear time, or less.** Done for the rows, by
+# [compiled loops](runtime.ipynb#scaling) and by [sampling](runtime.ipynb#linear-time-from-anchor-rows). RFS
+# is still steeper where the columns outnumber the rows.
+#
+# <!-- export: question-2 -->
+#
+# <!-- export: anchors-answer -->
+#
+# ### The second paper
+#
+# **8. Select without labels on IoT data, and judge that by unsupervised algorithms.** In part: we have the
+# method and the judges, but only [tables of sensor readings](no-labels.ipynb#sensor-tables).
+#
+# <!-- export: sensors-answer -->
+#
 # ## Take-away
 #
 # "Did it reproduce?" has two answers: whether the numbers match, and whether the conclusions drawn

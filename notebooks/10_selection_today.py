@@ -527,6 +527,21 @@ with attempt("A leaderboard for each kind"):
         ),
     )
     leaderboards.offer(boards, "kind", name="leaders-by-kind")
+    need("regression" in boards and "anova" in boards["regression"].gains, "it describes F on regressions")
+    of_numbers = boards["regression"].standings["mean"]
+    best_three = of_numbers.index[:3]
+    say(
+        when(
+            set(best_three) == {"auto", "forest", "boosting"} and of_numbers["anova"] < -10,
+            f"On the {count(len(kinds['regression'].datasets), 'regression')}, the methods that can follow a "
+            f"curve lead: {series(map(leaderboards.method_in_words, best_three))} gain a mean of "
+            f"{of_numbers[best_three].min():.1f} to {of_numbers[best_three].max():.1f} points of R². The F "
+            f"statistic of a straight line loses {-of_numbers['anova']:.0f}. These are few tables, and auto "
+            "was designed on some of them.",
+            f"On the regressions, the best mean rank goes to {leaderboards.winner(boards['regression'])}.",
+        ),
+        export="regression-answer",
+    )
 
 # %% [markdown]
 # {numref}`table-models` splits them by the model that uses the columns.
@@ -734,12 +749,14 @@ with attempt("A test of those rules"):
     say(
         when(
             n_shown == 0 and tests["mean"].max() < 0.1 and n_same > len(tests) / 2,
-            f"None of them predicts whether selection pays. Over {len(by_rule)} families, {n_same} of the "
-            f"{len(tests)} rules came down to the dullest one, and the others did no better. A property may "
-            "still bear on how much is gained or lost, but it is the model that decides which.",
-            f"Of these {len(tests)} rules, {n_shown or 'none'} beat the dullest by our test.",
+            f"None of the four predicts whether selection pays. Over {len(by_rule)} families of tables, "
+            f"{n_same} of the {len(tests)} rules made from them came down to “always select” or “never”, and "
+            "the others did no better. A property may still bear on how much is gained or lost, but it is "
+            "the model that decides which.",
+            f"Of the {len(tests)} rules made from them, {n_shown or 'none'} beat “always select” or “never”.",
         ),
         f"These gains are those of {name}, at the size that it chose without asking the model.",
+        export="properties-answer",
     )
     download_table(tests, f"each rule's lead over the dullest. {under(scores)}", name="properties")
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from sklearn.datasets import load_iris
 
-from fslib import load_published, load_run, load_scores
+from fslib import load_published, load_run, load_scores, paired_tests
 from fslib.analysis import benchmark
 from fslib.analysis.leaderboard import at_equal_sizes
 from fslib.analysis.timings import recorded_timings
@@ -78,6 +78,17 @@ def false_discoveries():
     yield f"{(power['fdr'] / power['linear']).min():.0%} or more of its power"
 
 
+def without_labels():
+    scores = benchmark.unseen(load_scores("unsupervised")).only(classifier="kmeans")
+    gains = scores.by_dataset()
+    assert "better" not in set(paired_tests(gains)["verdict"])
+    lead = gains.rsub(gains["auto"], axis=0)
+    yield f"On {len(scores.datasets)} tables outside its design"
+    yield f"by a mean of {lead['random'].mean():.1f} points of NMI (median {lead['random'].median():.1f})"
+    yield f"the Laplacian score by {lead['laplacian'].mean():.1f}, short"
+    yield f"trailed all columns by {-gains['auto'].mean():.1f}"
+
+
 def speed():
     """These come from benchmarks, which docs/performance.md holds."""
     rows = [line.split("|") for line in (ROOT / "docs/performance.md").read_text().splitlines()]
@@ -95,7 +106,16 @@ def speed():
 
 @pytest.mark.parametrize(
     "finding",
-    [reproduction, guideline_tables, leaderboard, the_contest, multiclass_loss, false_discoveries, speed],
+    [
+        reproduction,
+        guideline_tables,
+        leaderboard,
+        the_contest,
+        multiclass_loss,
+        false_discoveries,
+        without_labels,
+        speed,
+    ],
 )
 def test_a_finding_has_the_runs_figures(finding):
     text = " ".join(README.replace("−", "-").split())

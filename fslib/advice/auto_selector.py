@@ -42,8 +42,9 @@ class AutoSelector(ForwardSelector):
     units do not matter.
 
     See `how the size is chosen <your-data.html#score-against-size>`__,
-    `how auto works <multiclass-loss.html#how-auto-works>`__, and
-    `how it compares <selection-today.html#the-contest>`__.
+    `how auto works <multiclass-loss.html#how-auto-works>`__,
+    `how it compares <selection-today.html#the-contest>`__, and
+    `what it does without labels <no-labels.html#does-it-help>`__.
 
     Parameters
     ----------
@@ -140,9 +141,8 @@ class AutoSelector(ForwardSelector):
         size = None if self.n_features_to_select is None else self._size(width)
         check_room(keep, size)
         if self.needs_labels:
-            size_rule_for(
-                table, self.metric, self.tolerance
-            )  # a mistake is refused even where it is not used
+            # A mistake is refused even where it is not used.
+            size_rule_for(table, self.metric, self.tolerance)
 
         self.curve_ = pd.DataFrame(columns=CURVE_COLUMNS)
         if size and self.model is None:

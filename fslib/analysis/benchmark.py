@@ -1,4 +1,4 @@
-"""A run over tables of many kinds, with both tasks side by side."""
+"""A run over tables of many kinds, with its tasks side by side."""
 
 from dataclasses import replace
 

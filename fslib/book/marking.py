@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import stats
+from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits, load_iris, load_wine
 from sklearn.metrics import f1_score, mutual_info_score
 from sklearn.model_selection import cross_val_score
@@ -100,6 +101,17 @@ def _beyond_age() -> str:
     return str(markers.corrwith(pd.Series(risk - np.polyval(np.polyfit(age, risk, 1), age))).idxmax())
 
 
+def _laplacian_of_two_pairs() -> float:
+    """The first column makes the pairs."""
+    return fslib.LaplacianScore(n_neighbors=1).fit([[0, 1], [0, 3], [99, 5], [99, 7]]).scores_[1]
+
+
+def _same_grape_unscaled() -> float:
+    X, y = load_wine(return_X_y=True)
+    nearest = cdist(X, X).argsort(axis=1)[:, 1:11]
+    return np.mean(y[nearest] == y[:, None])
+
+
 def _smallest_size() -> int:
     scores = pd.Series({2: 0.8, 4: 0.88, 8: 0.897, 16: 0.9})
     return int(scores.index[scores >= scores[16] - 0.005].min())
@@ -181,6 +193,11 @@ KEYS = {
         "Look for the last p-value under its threshold, and not the first one over it.",
     ),
     "false-discoveries 2": Key(_beyond_age, "Name age in adjust, and take the first of order_."),
+    "no-labels 1": Key(
+        _laplacian_of_two_pairs,
+        "Count each edge once. Below the line, take distances from the mean of all four.",
+    ),
+    "no-labels 2": Key(_same_grape_unscaled, "Leave out scale, and keep ten neighbours."),
     "your-data 1": Key(
         _smallest_size, "Take the tolerance off the score with all columns. Which sizes reach that?"
     ),

@@ -14,7 +14,7 @@ from fslib.task_names import UNSUPERVISED
 
 
 def open_benchmark(run: str) -> Scores:
-    """Both tasks of a stored run, with each table's kind."""
+    """Every task of a stored run, with each table's kind."""
     return side_by_side(load_run(*run_names(run)))
 
 

@@ -15,6 +15,12 @@ from fslib.study.sizes import OWN, power
 from fslib.task_names import CLASSIFICATION, UNSUPERVISED
 
 
+def _in_words(value: Any) -> str:
+    if isinstance(value, tuple):
+        return " ".join(map(str, value)) or "none"
+    return str(value)
+
+
 class Protocol(FoldSettings):
     """Every choice that changes a run's numbers. The defaults are the ``corrected`` protocol.
 
@@ -139,7 +145,9 @@ class Protocol(FoldSettings):
     def name(self) -> str:
         """The nearest preset, and what was changed from it."""
         preset = min(PRESETS, key=lambda name: len(self.differences(PRESETS[name])))
-        changes = ", ".join(f"{name}={value}" for name, value in self.differences(PRESETS[preset]).items())
+        changes = ", ".join(
+            f"{name}={_in_words(value)}" for name, value in self.differences(PRESETS[preset]).items()
+        )
         return f"{preset} with {changes}" if changes else preset
 
     def sizes(self, n_features: int) -> dict[float, int]:

@@ -8,10 +8,10 @@ import pytest
 from sklearn.datasets import make_regression
 
 from fslib import load_scores, run_study
-from fslib.book import discoveries
+from fslib.book import discoveries, no_labels
 from fslib.book.site.chapters import find_chapters
 from fslib.book.site.course import notebook_text
-from fslib.errors import NotApplicable
+from fslib.errors import InputError, NotApplicable
 from fslib.sources import ROOT
 
 CHAPTERS = {chapter.name: chapter for chapter in find_chapters(ROOT)}
@@ -170,3 +170,38 @@ def test_discoveries_in_a_table_of_ones_own_at_a_rate_that_was_not_recorded(pros
     text = prose("false-discoveries", data=str(tmp_path / "clinic.csv"), adjust=["age"], fdr=0.03)
     assert "nothing was recorded at a rate of 0.03" in text and "m21" in text and "Our copy has" not in text
     assert not re.search(r"\bnan\b|Not right", text)
+
+
+@pytest.fixture(scope="module")
+def clusters(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("clusters")
+    asked = {"task": "unsupervised", "settings": {"sizes": [2, 3], "folds": 2}, "jobs": 1, "progress": False}
+    run_study(folder / "one", datasets="wine", methods="variance,random", models="ward", **asked)
+    run_study(folder / "three", datasets="wine,iris,breast-cancer", **asked)
+    return folder
+
+
+@pytest.mark.xdist_group("clusters")
+@pytest.mark.parametrize(("run", "clusterer"), [("one", "ward"), ("three", "kmeans")])
+def test_no_labels_on_a_run_of_ones_own(prose, clusters, run, clusterer):
+    asked = {"unsupervised_run": str(clusters / run), "clusterer": clusterer}
+    text = prose("no-labels", **asked, dataset="iris", noise=0, picks=2)
+    assert "none of the sensor tables" in text and "Of the 2 picks, 2 came from the real table" in text
+    assert not re.search(r"\bnan\b|Not right|Do not expect better clusters", text)
+
+
+@pytest.mark.xdist_group("clusters")
+def test_the_other_chapters_on_an_unsupervised_run(prose, clusters):
+    text = prose("statistics", run=str(clusters / "three"))
+    assert "scored by NMI" in text and not re.search(r"\bnan\b|Not right", text)
+    with pytest.raises(NotApplicable, match="No labels"):
+        prose("scorecard", run=str(clusters / "three"))
+
+
+@pytest.mark.parametrize(
+    ("run", "clusterer", "message"),
+    [("clustering", "kmeans", "a run with labels"), ("unsupervised", "nb", "It has kmeans, ward")],
+)
+def test_a_run_that_no_labels_cannot_use(run, clusterer, message):
+    with pytest.raises(InputError, match=message):
+        no_labels.open_run(run, clusterer)

@@ -125,6 +125,8 @@ ANSWERS = {
     "multiclass-loss 2": ([34, "34 columns"], [-34, 0]),
     "false-discoveries 1": ([4, "4 columns"], [0, 2, 5]),
     "false-discoveries 2": (["m21", "M21"], ["age", "m2"]),
+    "no-labels 1": ([0.4, "2/5"], [0.8, 0.2, 8]),
+    "no-labels 2": ([0.67, "67%"], [0.92, 0.34]),
     "your-data 1": ([8, "8 columns"], [4, 16]),
     "your-data 2": ([0.57, "57%"], [0.79, 1]),
 }

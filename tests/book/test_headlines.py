@@ -85,6 +85,16 @@ def false_discoveries(read):
     yield f"Its highest was {false_share.groupby(rows['design']).mean().max():.1%}"
 
 
+def without_labels(read):
+    rows = read("no-labels", "no-labels-scores.csv").query("split == 'test' and classifier == 'kmeans'")
+    gains = by_family(rows, "method")
+    lead = gains["auto"] - gains["random"]
+    yield f"On {rows['dataset'].nunique()} tables that it was not designed on, its clusters"
+    yield f"a mean of {lead.mean():.1f} points out of 100, and a median of {lead.median():.1f}"
+    yield f"it lost a mean of {-gains['auto'].mean():.1f}"
+    yield f"on the worst table {-rows.pivot_table('difference', 'dataset', 'method')['auto'].min():.0f}"
+
+
 def which_method(read):
     everything = read("selection-today", "selection-today-scores.csv").query("size != 'own'")
     rows = everything.query("split == 'test'")
@@ -127,9 +137,11 @@ FRONT = (
     when_it_pays,
     which_method,
     false_discoveries,
+    without_labels,
 )
 HEADLINES = [("index", headline) for headline in FRONT]
 HEADLINES += [("multiclass-loss", multiclass_loss), ("runtime", time_saved), ("statistics", thesis_loss)]
+HEADLINES += [("scorecard", quoted) for quoted in (without_labels, which_method, multiclass_loss)]
 
 
 @pytest.mark.parametrize(("page", "headline"), HEADLINES)

@@ -100,7 +100,7 @@ def test_a_chapter_is_complete(site, chapter):
 def test_the_front_page_has_its_answers_in_plain_words(site):
     article = soup(site / "index.html").article
     answers = [each.text for each in article.select("div.computed p")]
-    assert len(answers) == 11 and all(answers) and article.select("figure img")
+    assert len(answers) == 12 and all(answers) and article.select("figure img")
     assert not re.search(r"regret|m\^|significan|exponent|p [=<]|CFS", article.text)
 
 
@@ -110,6 +110,15 @@ def test_every_finding_on_the_front_page_links_to_its_evidence(site):
         for finding in page.select(f"{section} div.computed"):
             next_text = finding.find_next_sibling("p")
             assert next_text.text.startswith("See ") and next_text.a, finding.text
+
+
+def test_every_item_of_future_work_has_a_link_and_a_finding(site):
+    section = soup(site / "scorecard.html").select_one("#their-future-work")
+    items = [paragraph for paragraph in section.select("p") if re.match(r"\d\. ", paragraph.text)]
+    assert len(items) == 8
+    for item in items:
+        finding = item.find_next_sibling()
+        assert item.a and "computed" in finding.get("class", []) and re.search(r"\d", finding.text), item.text
 
 
 def test_the_contents_drawer_closes(visit):

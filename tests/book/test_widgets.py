@@ -107,6 +107,15 @@ def test_the_explorer_ranks_equal_sizes_and_own_sizes_apart(visit, site):
     expect(page.locator(".equal-sizes")).not_to_contain_text("Boruta")
 
 
+def test_the_explorer_shows_an_unsupervised_run(visit):
+    page = visit("explorer.html")
+    choose(page, run="unsupervised", classifier="Ward", dataset="satimage")
+    rows = fslib.load_run("unsupervised").results.query("dataset == '182' and classifier == 'ward'")
+    means = 100 * rows.groupby("method")["nmi"].mean()
+    expect(page.locator(".equal-sizes")).to_contain_text(f"auto{means['auto'] - means['none']:+.2f}")
+    expect(page.get_by_role("status")).to_contain_text("Score: NMI")
+
+
 def test_the_reader_picks_the_explorers_lines(visit):
     page = visit("explorer.html?run=modern")
     lines = page.locator(".mark-line.role-mark path")

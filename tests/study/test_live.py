@@ -88,7 +88,7 @@ def test_the_work_is_announced_once(here, caplog):
     for _ in range(2):
         live(here, True, methods=["gini", "jmi"], classifiers=["nb", "lda"])
     assert [each for each in caplog.messages if each.startswith("To run")] == [
-        "To run on 1 dataset(s), under the protocol corrected with folds=2, exponents=(0.5, 0.8): "
+        "To run on 1 dataset(s), under the protocol corrected with folds=2, exponents=0.5 0.8: "
         "2 selections by jmi; 14 fits of nb, lda.",
     ]
 

@@ -8,6 +8,7 @@ from fslib.book.plots.datasets import binning, cell_draw, cells, experiment, fac
 from fslib.book.plots.diagrams import waterfall
 from fslib.book.plots.discoveries import false_discoveries
 from fslib.book.plots.guidelines import size_and_method, trees
+from fslib.book.plots.no_labels import clusters, over_random
 from fslib.book.plots.results import advice_curves, by_size, gains, steadiness
 from fslib.book.plots.runtime import against_theory, anchors, scaling, sparse_scaling, times, trade_off
 from fslib.book.plots.search import escape, optimism, paths
@@ -22,5 +23,5 @@ __all__ = [
     "by_size", "gains", "steadiness", "waterfall", "critical_difference", "trees", "size_and_method",
     "paths", "escape", "optimism", "relevance_and_redundancy", "confusions", "rivals",
     "standings", "leaderboards", "by_model", "for_each_model", "causes_found", "size_and_classes",
-    "advice_curves", "false_discoveries",
+    "advice_curves", "false_discoveries", "clusters", "over_random",
 ]  # fmt: skip

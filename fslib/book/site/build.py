@@ -62,13 +62,14 @@ class Build:
         texts = {}
         exports = {"repository": repository.how_to_get(self.repository)}
         self._downloads["files/notebooks.zip"] = course.zipped(find_chapters(self._root))
-        for executed in self._executed_chapters():
-            chapter = executed.edition.chapter
-            values = executed.edition.values
+        chapters = self._executed_chapters()
+        for executed in chapters:
             self._downloads |= executed.for_the_site()
-            note = pages.changed_note(chapter, values)
+            note = pages.changed_note(executed.edition.chapter, executed.edition.values)
             exports |= {key: html + note for key, html in pages.exports_of(executed.notebook).items()}
-            page = pages.to_page(executed.notebook, chapter, values, self._present)
+        for executed in chapters:
+            chapter = executed.edition.chapter
+            page = pages.to_page(executed.notebook, chapter, executed.edition.values, self._present, exports)
             texts[f"{document(chapter.name)}.ipynb"] = nbformat.writes(page)
         for path in self._root.glob("book/*.md"):
             texts[path.name] = pages.fill(site_links(path.read_text("utf-8"), self._present), exports)

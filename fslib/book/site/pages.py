@@ -49,7 +49,7 @@ def _markdown(html: str, quoted: bool = False) -> str:
 
 
 def fill(markdown: str, exports: dict[str, str]) -> str:
-    absent = "<p><em>This comes from a chapter that was not built.</em></p>"
+    absent = "<p><em>This comes from a chapter that was not built, or whose run cannot give it.</em></p>"
     return _EXPORT.sub(lambda place: _markdown(exports.get(place[1], absent), quoted=True), markdown)
 
 
@@ -183,10 +183,14 @@ def _folded_as_a_solution(cells: list[NotebookNode]) -> list[NotebookNode]:
 
 
 def to_page(
-    notebook: NotebookNode, chapter: Chapter, values: dict[str, Any], pages: Collection[str]
+    notebook: NotebookNode,
+    chapter: Chapter,
+    values: dict[str, Any],
+    pages: Collection[str],
+    exports: dict[str, str],
 ) -> NotebookNode:
-    """The notebook that Sphinx reads. ``pages`` names those that the site has, and so may be linked to."""
-    exports = exports_of(notebook)
+    """The notebook that Sphinx reads. It may link to the site's ``pages``, and quote its ``exports``."""
+    exports = exports | exports_of(notebook)  # its own need no note of its parameters
     prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     moved = set(_EXPORT.findall(prose))
     figures = (_FIGURE.search(output.data["text/html"]) for output in _html_outputs(notebook))
