@@ -231,10 +231,11 @@ leads.mean().sort_values(ascending=False).rename(label).round(1).to_frame("point
 protocol = scores.run.protocol
 n_tables = count(len(scores.datasets), "table")
 say(
-    f"That is on {n_tables} of the run's {len(everything.datasets)}, which count as {len(gains)} since "
-    f"related ones count once. The sizes are {series(scores.sizes)}, where a table is wider than that. Each "
-    f"score is a mean over {protocol.folds} overlapping samples of rows"
-    + (f", drawn from at most {protocol.max_rows:,}." if protocol.max_rows else "."),
+    f"The race is on {n_tables}, of {len(everything.datasets)} in the run.",
+    f"Related ones count once, which makes {len(gains)}." if len(gains) < len(scores.datasets) else "",
+    f"Each is cut to {series(scores.sizes)} columns, where it has more. A score is a mean over "
+    f"{protocol.folds} overlapping samples of its rows.",
+    f"A long table was first sampled down to {protocol.max_rows:,}." if protocol.max_rows else "",
     *scores.notes,
 )
 download_scores("no-labels-scores", everything)
@@ -289,13 +290,13 @@ with attempt("A check of those aims"):
         name="lead-checks",
         data=checked,
     )
-    rivals = against_zero(gains.drop(columns="auto").rsub(gains["auto"], axis=0), alpha)
-    lead = rivals["mean"]
-    by_table = no_labels.gains(scores, pooled=False)["auto"].rename(scores.datasets["name"])
+    lead = gains["auto"].mean() - gains.mean()
     in_numbers = (
         f"On {n_tables} that it was not designed on, auto changed the clusters' NMI by {lead['random']:+.1f} "
         f"points against random columns, and by {lead['none']:+.1f} against all columns."
     )
+    rivals = against_zero(gains.drop(columns="auto").rsub(gains["auto"], axis=0), alpha)
+    by_table = no_labels.gains(scores, pooled=False)["auto"].rename(scores.datasets["name"])
     missed = all(lead[rival] < aim for rival, aim in no_labels.AIMS.items())
     over_random, over_all = (checked.xs(rival, level="rival") for rival in ("random", "none"))
     say(

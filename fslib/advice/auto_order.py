@@ -17,7 +17,7 @@ def auto_order(table: Table, k: int, keep: Sequence[int] = (), n_jobs: int | Non
     if table.task == UNSUPERVISED:
         from fslib.selectors.unsupervised import unsupervised_order  # which imports scikit-learn
 
-        return unsupervised_order(table.X, table.is_category, k, keep, n_jobs)
+        return unsupervised_order(table.X, table.is_category, k, keep, n_jobs, clip_outliers=True)
 
     def path_of(X: Any, y: np.ndarray, k: int, weights: np.ndarray | None) -> Iterator[Pick]:
         return forward_picks(Terms(X, table.is_category, n_jobs=n_jobs), y, k, weights, keep)

@@ -16,6 +16,7 @@ from fslib.selectors.core.ranks import normal_scores
 
 FENCE = 10.0  # interquartile ranges beyond a quartile: 14 standard deviations of a normal column
 MOST_SKEW = 3.0  # a long tail moves its fence further out, up to so many times
+MOST_LONE = 5  # outliers in a column, which are then taken for slips
 _FEW_VALUES = 10  # the quartiles of fewer say little, so those of the rows stand in
 _SAMPLE = 48  # rows, which clear most columns
 _SAFE = 1e150  # squares of larger values overflow, and those of its inverse vanish
@@ -88,6 +89,24 @@ def flattened_columns(X: np.ndarray, repeats: int = 1, sample: np.ndarray | None
     return np.flatnonzero(is_flattened)
 
 
+def _clipped(X: np.ndarray, repeats: int) -> np.ndarray:
+    """Each value beyond a fence becomes the nearest one within."""
+    lower, upper = _fences(X, FENCE, repeats)
+    is_inside = (lower <= X) & (upper >= X)
+    least = X.min(axis=0, where=is_inside, initial=np.inf)
+    greatest = X.max(axis=0, where=is_inside, initial=-np.inf)
+    return np.clip(X, least, greatest)
+
+
+def with_lone_outliers_clipped(X: np.ndarray, repeats: int = 1) -> np.ndarray:
+    """Only in the columns that have a few. More may be a cluster. Missing values stay."""
+    clipped = _clipped(filled(X, X), repeats)
+    is_outlier = (clipped != X) & ~np.isnan(X)
+    n_outliers = is_outlier.sum(axis=0) + (repeats - 1) * is_outlier[-1]
+    varies_without_them = np.ptp(clipped, axis=0) > 0  # a rare word's few counts are all that it has
+    return np.where(is_outlier & (n_outliers <= MOST_LONE) & varies_without_them, clipped, X)
+
+
 def without_outliers(X: np.ndarray, columns: np.ndarray, repeats: int = 1) -> np.ndarray:
     """A copy in which each outlier of these columns has the nearest value within the fences.
 
@@ -97,11 +116,8 @@ def without_outliers(X: np.ndarray, columns: np.ndarray, repeats: int = 1) -> np
     if not len(columns):
         return X
     values = X[:, columns].astype(float)
-    lower, upper = _fences(values, FENCE, repeats)
-    is_inside = (values >= lower) & (values <= upper)
-    least = values.min(axis=0, where=is_inside, initial=np.inf)
-    greatest = values.max(axis=0, where=is_inside, initial=-np.inf)
-    clipped = np.clip(values, least, greatest)
+    clipped = _clipped(values, repeats)
+    is_inside = clipped == values
     lower, upper = _fences(clipped, FENCE / MOST_SKEW, repeats)
     has_long_tail = ((clipped < lower) | (clipped > upper)).any(axis=0) & ~is_inside.all(axis=0)
     clipped[:, has_long_tail] = normal_scores(values[:, has_long_tail], repeats)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-_MOST_LONE_OUTLIERS = 5
+from fslib.selectors.outliers import MOST_LONE
 
 
 def standardised(y: np.ndarray) -> np.ndarray:
@@ -28,4 +28,4 @@ def without_lone_outliers(y: np.ndarray) -> np.ndarray:
     """Cut off at seven times that distance, in its own units, unless enough lie beyond to learn from."""
     middle, reach = _middle_and_reach(y)
     clipped = np.clip(y, middle - 7 * reach, middle + 7 * reach)
-    return clipped if np.count_nonzero(clipped != y) <= _MOST_LONE_OUTLIERS else y
+    return clipped if np.count_nonzero(clipped != y) <= MOST_LONE else y

@@ -10,11 +10,14 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
+from fslib.data.sparse import for_each_entry, with_values
 from fslib.errors import InputError
 from fslib.selectors.core.forward import GrowingRidge
+from fslib.selectors.core.packing import by_blocks
 from fslib.selectors.core.terms import MAIN, Terms
 from fslib.selectors.embedding import DIMENSIONS, diffusion_map
 from fslib.selectors.forward_selection import best_left, check_sparse_limit
+from fslib.selectors.outliers import with_lone_outliers_clipped
 from fslib.threads import one_thread
 
 MOST_ROWS = 5_000  # finding neighbours takes time quadratic in rows
@@ -24,7 +27,13 @@ NEEDS_A_SIZE = "Without labels there is no score to choose a size by, so give th
 
 
 def unsupervised_order(
-    X: Any, is_category: np.ndarray, k: int | None, keep: Sequence[int] = (), n_jobs: int | None = None
+    X: Any,
+    is_category: np.ndarray,
+    k: int | None,
+    keep: Sequence[int] = (),
+    n_jobs: int | None = None,
+    *,
+    clip_outliers: bool = False,
 ) -> dict[int, float]:
     """The first k picks, each with the share of the embedding's variance that it adds beyond chance."""
     n_rows, width = X.shape
@@ -38,9 +47,20 @@ def unsupervised_order(
     if n_rows > MOST_ROWS:
         X = X[np.sort(np.random.default_rng(0).choice(n_rows, MOST_ROWS, replace=False))]
     with one_thread():
-        embedding = diffusion_map(X, is_category)
+        embedding = diffusion_map(_without_slips(X, is_category) if clip_outliers else X, is_category)
         terms = Terms(X.tocsc() if issparse(X) else X, is_category, n_jobs=n_jobs)
         return dict(islice(_picks(terms, embedding, keep), k))
+
+
+def _without_slips(X: Any, is_category: np.ndarray) -> Any:
+    """One mistyped cell would flatten its standardised column, and so take it out of the graph."""
+    if not issparse(X):
+        return np.where(is_category, X, with_lone_outliers_clipped(X))
+    X = X.tocsc()
+    [of_zeros], [stored] = by_blocks(
+        X, lambda block: with_lone_outliers_clipped(block.values, block.repeats)[None], 1, float
+    )
+    return with_values(X, stored - for_each_entry(X, of_zeros))  # shifted, so that the zeros stay
 
 
 def _picks(terms: Terms, embedding: np.ndarray, keep: Sequence[int]) -> Iterator[tuple[int, float]]:
