@@ -37,7 +37,7 @@ def one_table(sizes, shift, metric, seed):
     warnings.simplefilter("ignore")
     rng = np.random.default_rng(seed)
     X, y = drawn(rng, sizes, shift)
-    advice = fslib.recommend(X, y, metric=metric, methods="anova", n_jobs=1)
+    advice = fslib.recommend(X, y, metric=metric, n_jobs=1)
     model = fslib.EqualClasses(LogisticRegression()) if len(sizes) == 2 else Ridge()
     fitted = make_pipeline(fslib.Preparation(advice.columns), model).fit(X, y)
     truth = get_scorer(metric)(fitted, *drawn(rng, (NEW_ROWS // len(sizes),) * len(sizes), shift))
