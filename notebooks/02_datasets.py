@@ -150,8 +150,8 @@ say(
     )
 )
 say(
-    f"With {bins} bins a factor, the best of the {len(counts)} schemes has "
-    f"{count(counts.min(axis=1).max(), 'dataset')} in its emptiest cell.",
+    f"With {bins} bins for each factor, even the best of the {len(counts)} ways to cut them leaves some "
+    f"combination with {count(counts.min(axis=1).max(), 'dataset')}.",
     when(counts.min(axis=1).max() < 2, "So finer bins would need a larger catalogue."),
     export="bins-answer",
 )

@@ -296,8 +296,8 @@ with attempt("That comparison"):
     say(
         "Comparing only a sample of rows, the anchors, with the rest makes the pairwise methods linear.",
         f"On {data.name} with {fewest} anchors, {label(found[fewest].idxmin())} suffers most: it finds "
-        f"{found[fewest].min():.0f}% of the columns in its exact best quarter. With {most}, each method "
-        f"finds {found[most].min():.0f}% or more.",
+        f"{found[fewest].min():.0f}% of the best quarter of the columns by its exact scores. With {most}, "
+        f"each method finds {found[most].min():.0f}% or more.",
         "As in any poll, the error depends on the size of the sample, and hardly on the size of the table.",
         export="anchors-answer",
     )

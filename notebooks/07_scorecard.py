@@ -287,8 +287,9 @@ bullets(claims.how_our_setup_differs(scores))
 #
 # ## Their future work
 #
-# Both papers end with what they left undone. We took up each item. The findings are quoted from the chapters
-# that make them, and the links lead there.
+# Both papers end with what they left undone, and we took up each item. The findings are quoted from later
+# chapters, and the links lead there. Gains and losses are in {term}`points`, and {term}`auto` is this book's
+# own method.
 #
 # ### The thesis
 #
@@ -301,31 +302,33 @@ bullets(claims.how_our_setup_differs(scores))
 #
 # <!-- export: no-labels-answer -->
 #
-# **3. Study other factors of a dataset.** Done for [four](selection-today.ipynb#can-the-table-tell-you):
-# its rows, its rows per column, its share of categories, and its redundancy.
+# **3. Study other properties of a dataset.** Done for four: its rows, its rows per column, its share of
+# categories, and its redundancy. From each we made [a rule](selection-today.ipynb#can-the-table-tell-you) for
+# each of three models, which says when to select.
 #
 # <!-- export: properties-answer -->
 #
-# **4. Cut the factors into more bins, and use more repositories.** In part. The wide tables of
-# [our benchmark](tables.md) are from outside OpenML. The datasets chapter can
-# [cut a catalogue into more bins](datasets.ipynb#cutting-the-factors-into-bins), but no study used them.
+# **4. Sort datasets more finely, and take them from more repositories.** In part. The wide tables of
+# [our benchmark](tables.md) are from outside OpenML. But we kept to the thesis's two bins, low and high, for
+# each property, although [the datasets chapter](datasets.ipynb#cutting-the-factors-into-bins) can cut more.
 #
 # <!-- export: bins-answer -->
 #
 # **5. Make a standard benchmark.** We offer [one](selection-today.ipynb#the-benchmark), with a named
 # protocol, results that you can verify, and a way to [enter your own method](your-selector.md). Only use by
-# others could make it a standard.
+# others could make it a standard. Its score is balanced accuracy, or R².
 #
 # <!-- export: which-method -->
 #
-# **6. Propose methods that close the multiclass gap.** Still open. We built `auto`, and asked
-# [whether any method could](multiclass-loss.ipynb#trying-every-subset).
+# **6. Propose methods that close the multiclass gap.** That is the accuracy that selection costs, against all
+# columns, where there are more than two classes. It is still open. We built `auto`, and asked
+# [whether any method could close it](multiclass-loss.ipynb#trying-every-subset).
 #
 # <!-- export: multiclass-answer -->
 #
 # **7. Implement the methods in linear time, or less.** Done for the rows, by
-# [compiled loops](runtime.ipynb#scaling) and by [sampling](runtime.ipynb#linear-time-from-anchor-rows). RFS
-# is still steeper where the columns outnumber the rows.
+# [compiled loops](runtime.ipynb#scaling) and by [sampling](runtime.ipynb#linear-time-from-anchor-rows). The
+# time of [RFS](theory.ipynb#rfs) still grows faster while the columns outnumber the rows.
 #
 # <!-- export: question-2 -->
 #
@@ -333,8 +336,8 @@ bullets(claims.how_our_setup_differs(scores))
 #
 # ### The second paper
 #
-# **8. Select without labels on IoT data, and judge that by unsupervised algorithms.** In part: we have the
-# method and the judges, but only [tables of sensor readings](no-labels.ipynb#sensor-tables).
+# **8. Select without labels on IoT data, and judge that by unsupervised algorithms.** In part. We judge by
+# k-means and Ward's method, but have only [tables of sensor readings](no-labels.ipynb#sensor-tables).
 #
 # <!-- export: sensors-answer -->
 #

@@ -111,14 +111,15 @@ with attempt("An answer"):
     uncertainty = (of_named["high"] - of_named["low"]) / 2
     advice = when(
         "yes" not in set(answer["select?"])
+        and (of_named["verdict"] == "not different").all()
         and typical.loc[["linear", "boosting"], "gain"].between(-1, 0).all()
         and typical.loc["knn", "gain"] > 1
         and uncertainty[["linear", "boosting"]].between(1, 2).all()
         and uncertainty["knn"] > 2,
         "Select if columns cost you something, and let your own model say how many must stay. On average "
         "it does not improve a linear model or boosting. KNN, which useless columns mislead, can gain. "
-        f"{outcome} Those means are uncertain by a point or two, KNN's by more, and the worst table lost "
-        f"{-answer['worst'].min():.0f} points.",
+        f"{outcome} Each of those could be luck: they are uncertain by a point or two, and KNN's by more. "
+        f"The worst table lost {-answer['worst'].min():.0f} points.",
         outcome,
     )
     say(
@@ -535,9 +536,9 @@ with attempt("A leaderboard for each kind"):
             set(best_three) == {"auto", "forest", "boosting"} and of_numbers["anova"] < -10,
             f"On the {count(len(kinds['regression'].datasets), 'regression')}, the methods that can follow a "
             f"curve lead: {series(map(leaderboards.method_in_words, best_three))} gain a mean of "
-            f"{of_numbers[best_three].min():.1f} to {of_numbers[best_three].max():.1f} points of R². The F "
-            f"statistic of a straight line loses {-of_numbers['anova']:.0f}. These are few tables, and auto "
-            "was designed on some of them.",
+            f"{of_numbers[best_three].min():.1f} to {of_numbers[best_three].max():.1f} points of R² over all "
+            f"columns. The F statistic of a straight line loses {-of_numbers['anova']:.0f} points. These are "
+            "few tables, and auto was designed on some of them.",
             f"On the regressions, the best mean rank goes to {leaderboards.winner(boards['regression'])}.",
         ),
         export="regression-answer",
@@ -751,8 +752,8 @@ with attempt("A test of those rules"):
             n_shown == 0 and tests["mean"].max() < 0.1 and n_same > len(tests) / 2,
             f"None of the four predicts whether selection pays. Over {len(by_rule)} families of tables, "
             f"{n_same} of the {len(tests)} rules made from them came down to “always select” or “never”, and "
-            "the others did no better. A property may still bear on how much is gained or lost, but it is "
-            "the model that decides which.",
+            "the others did no better. A property may still bear on how much is gained or lost, but whether "
+            "there is a gain depends on the model.",
             f"Of the {len(tests)} rules made from them, {n_shown or 'none'} beat “always select” or “never”.",
         ),
         f"These gains are those of {name}, at the size that it chose without asking the model.",

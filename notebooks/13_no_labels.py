@@ -67,14 +67,15 @@ on_sensors = ""
 # %% [markdown]
 # ## What is a good column?
 #
-# So far a target has told us. {term}`Clustering` has none: it looks for groups of rows that are like each
-# other. *k-means* moves $k$ centres until each is the mean of the rows nearest to it. *Ward's method* starts
-# with every row alone, and keeps merging the two groups that add least to the scatter. Both go by distance,
-# so every column counts, useful or not.
+# Until now, a good column was one that predicts the target. {term}`Clustering` has no target: it looks for
+# groups of rows that are like each other. *k-means* moves $k$ centres until each is the mean of the rows
+# nearest to it. *Ward's method* starts with every row alone, and keeps merging the two groups that add least
+# to the scatter. Both go by distance, so every column counts, useful or not.
 #
 # To find out whether selecting helps, we borrow tables that do have classes, and hide those. Only at the end
 # do we look, and ask how well the clusters agree with them. The usual score is {term}`NMI`, which is 100
-# {term}`points` if the clusters are the classes, and near 0 if they have nothing to do with them.
+# {term}`points` if the clusters are the classes. Unrelated clusters score near 0 only if each class has many
+# rows, so compare scores within a table. {term}`ARI` is another such score, which is 0 by chance.
 #
 # One hint does get through: **the number of clusters is the number of classes.** On your own table you must
 # choose it. And since k-means depends on where its centres start, we average over ten seeds.
@@ -86,10 +87,13 @@ from sklearn.metrics import normalized_mutual_info_score
 from sklearn.preprocessing import scale
 
 
-def nmi(X, classes):
-    k = len(set(classes))
-    found = [KMeans(k, n_init=1, random_state=start).fit_predict(scale(X)) for start in range(10)]
-    return 100 * np.mean([normalized_mutual_info_score(classes, clusters) for clusters in found])
+def nmi(X, classes, starts=1):
+    found = []
+    for repeat in range(10):
+        k_means = KMeans(len(set(classes)), n_init=starts, random_state=repeat)
+        clusters = k_means.fit_predict(scale(X))
+        found.append(normalized_mutual_info_score(classes, clusters))
+    return 100 * np.mean(found)
 
 
 # %% [markdown]
@@ -119,19 +123,22 @@ for measured in wines, in_other_units:
 from sklearn.neighbors import kneighbors_graph
 
 row, neighbour = kneighbors_graph(scale(wines), 10).nonzero()
-print(f"{np.mean(grapes.values[row] == grapes.values[neighbour]):.0%} of edges join wines of one grape")
-print(f"{np.sum(grapes.value_counts(normalize=True) ** 2):.0%} would by chance")
+inside = np.mean(grapes.values[row] == grapes.values[neighbour])
+by_chance = np.sum(grapes.value_counts(normalize=True) ** 2)
+print(f"{inside:.0%} of edges join wines of one grape")
+print(f"{by_chance:.0%} would by chance")
 
 # %% [markdown]
 # So a good column should change little along an edge, and much over the whole table. The *Laplacian score*
-# {cite:p}`he2005` of a column $x$ is that ratio, and smaller is better. With $d_i$ edges at row $i$:
+# {cite:p}`he2005` of a column $x$ is that ratio, and smaller is better. Each edge counts once. Row $i$ has
+# $d_i$ edges, and $\bar x$ is the mean with those as weights:
 #
 # $$L(x) = \frac{\sum_{\text{edges } i, j} (x_i - x_j)^2}{\sum_i d_i \, (x_i - \bar x)^2}$$
 #
 # **By hand.** Four rows have two edges, from the first to the second and from the third to the fourth. The
-# column 0, 1, 9, 10 scores $(1 + 1) / 82$. The column 0, 10, 1, 9 has the same variance, and scores
-# $(100 + 64) / 82$. The full method also gives short edges more weight, and [SPEC](theory.ipynb#spec) is its
-# relative on a graph of all pairs.
+# column 0, 1, 9, 10 has squares of $25 + 16 + 16 + 25 = 82$ about its mean, and scores $(1 + 1) / 82$. The
+# column 0, 10, 1, 9 has the same variance, and scores $(100 + 64) / 82$. The full method also gives short
+# edges more weight, and [SPEC](theory.ipynb#spec) is its relative on a graph of all pairs.
 #
 # Both score each column alone. If ten columns show one split of the rows best, they take all ten, and miss
 # the other splits. *MCFS* {cite:p}`cai2010` mends that. It finds a few made-up columns that change least
@@ -140,23 +147,25 @@ print(f"{np.sum(grapes.value_counts(normalize=True) ** 2):.0%} would by chance")
 # together, in rounds.
 #
 # Our method `auto` takes MCFS's idea, and picks by [forward selection](multiclass-loss.ipynb#how-auto-works).
-# Each pick is the column that adds most to a regression on the embedding. No unit matters to it. It must be
-# given a size, since without labels there is no score to choose one by.
+# Each pick is the column that adds most to a regression on the embedding. No unit matters to it. In Python it
+# is `AutoSelector`, and you must say how many columns to keep: without labels there is no score to choose by.
 #
-# To see it work, we bury a table's `real` columns in noise, and ask for a few columns back.
+# To see it work, we bury a table in noise, and ask for a few columns back. By default `real` holds the wines'
+# standardised columns, and `classes` their grapes.
 
 # %% tags=["lesson"]
 import pandas as pd
 
 import fslib
 
-useless = pd.DataFrame(np.random.default_rng(seed).normal(size=(len(real), noise))).add_prefix("noise ")
-X = real.join(useless)
+useless = np.random.default_rng(seed).normal(size=(len(real), noise))
+X = real.join(pd.DataFrame(useless).add_prefix("noise "))
 selector = fslib.AutoSelector(picks, task="unsupervised").fit(X)  # no y
 picked = X[selector.get_feature_names_out()]
 before = nmi(X, classes)
 after = nmi(picked, classes)
-print(f"NMI is {before:.0f} with all {X.shape[1]} columns, and {after:.0f} with {picks}")
+print(f"NMI with all {X.shape[1]} columns: {before:.0f}")
+print(f"NMI with the {picks} picked: {after:.0f}")
 
 # %% [markdown]
 # {numref}`fig-before-after` shows what those numbers look like.
@@ -174,12 +183,18 @@ show(
 )
 n_real = picked.columns.isin(real.columns).sum()
 alone = nmi(real, classes)
+restarted = nmi(X, classes, starts=10)
 say(
     when(
         n_real == picks and after > before + 20,
         "The noise drowns the distances that k-means goes by. But the real columns vary together, and that "
         "is enough to shape the graph, so every pick is a real one.",
         f"Of the {count(picks, 'pick')}, {n_real or 'none'} came from the real table.",
+    ),
+    when(
+        before < restarted < after,
+        "Noise also makes a poor start likelier. Keeping the tightest clusters of ten starts needs no "
+        f"labels, and lifts all columns to {restarted:.0f}.",
     ),
     when(
         alone > after,
@@ -198,10 +213,12 @@ say(
 from sklearn.datasets import load_digits
 
 pixels, digits = load_digits(return_X_y=True, as_frame=True)
-draws = [nmi(pixels.sample(20, axis=1, random_state=seed + draw), digits) for draw in range(10)]
+rng = np.random.default_rng(seed)
+draws = [nmi(pixels.sample(20, axis=1, random_state=rng), digits) for _ in range(10)]
 by_auto = nmi(fslib.AutoSelector(20, task="unsupervised").fit_transform(pixels), digits)
+with_all = nmi(pixels, digits)
 print(f"20 random pixels: {np.mean(draws):.0f}, from {min(draws):.0f} to {max(draws):.0f}")
-print(f"20 picked by auto: {by_auto:.0f}; all 64: {nmi(pixels, digits):.0f}")
+print(f"20 picked by auto: {by_auto:.0f}; all 64: {with_all:.0f}")
 
 # %% [markdown]
 # A method earns only what lies above the random draws, and not its whole score. That bar is not low:
@@ -211,31 +228,37 @@ print(f"20 picked by auto: {by_auto:.0f}; all 64: {nmi(pixels, digits):.0f}")
 #
 # We designed `auto` on some tables, froze it, and then raced it once on the others. Each method picks on a
 # sample of a table's rows, and the clusterer then clusters those same rows, in standardised columns. Only
-# `variance` sees the columns in their own units. MCFS and NDFS are told the number of clusters, as in their
-# papers. They come from the package skfeature-chappers, with a fault mended in each. NDFS is slow, so of a
-# table with over a thousand columns it sees the thousand with the best Laplacian score.
+# `variance` sees the columns in their own units. Each seed of k-means has one start, as above.
+#
+# MCFS and NDFS are told the number of clusters, as in their papers. They come from the package
+# skfeature-chappers, where we mended two departures from those papers: MCFS ranked weights with their signs,
+# and NDFS built its graph's matrix wrongly. NDFS is slow, so of a table with over a thousand columns it sees
+# the thousand with the best Laplacian score.
 
 # %% tags=["lesson"]
 from fslib.book import label, no_labels, unseen
 
 everything = no_labels.open_run(unsupervised_run, clusterer)
-scores = unseen(everything).only(classifier=clusterer)  # the tables that auto was not designed on
-gains = no_labels.gains(scores)  # tables by methods, as a mean over sizes
+scores = unseen(everything).only(classifier=clusterer)
+gains = no_labels.gains(scores)  # tables by methods
 leads = gains.drop(columns="random").sub(gains["random"], axis=0)
-leads.mean().sort_values(ascending=False).rename(label).round(1).to_frame("points over random")
+mean_leads = leads.mean().sort_values(ascending=False)
+mean_leads.rename(label).round(1).to_frame("points over random")
 
 # %% [markdown]
 # {numref}`fig-over-random` has the tables behind those means, and {numref}`table-over-random` tests them.
 
 # %%
 protocol = scores.run.protocol
+widths = scores.datasets["n_features"]
 n_tables = count(len(scores.datasets), "table")
 say(
-    f"The race is on {n_tables}, of {len(everything.datasets)} in the run.",
-    f"Related ones count once, which makes {len(gains)}." if len(gains) < len(scores.datasets) else "",
+    f"The race is on the {n_tables} that auto was not designed on, of {len(everything.datasets)} in the run.",
+    f"Those from one source are averaged, which makes {len(gains)}." if len(gains) < len(widths) else "",
+    f"Their median width is {widths.median():,.0f} columns, and the greatest {widths.max():,}.",
     f"Each is cut to {series(scores.sizes)} columns, where it has more. A score is a mean over "
     f"{protocol.folds} overlapping samples of its rows.",
-    f"A long table was first sampled down to {protocol.max_rows:,}." if protocol.max_rows else "",
+    f"A long table was first sampled down to {protocol.max_rows:,} rows." if protocol.max_rows else "",
     *scores.notes,
 )
 download_scores("no-labels-scores", everything)
@@ -251,8 +274,8 @@ with attempt("A test against random columns"):
     seconds = scores.by_dataset("select_seconds").median()
     table(
         tests.drop(columns="ties").assign(ms=1000 * seconds).rename_axis("method"),
-        "The same in points of NMI, with Wilcoxon's test under Holm's correction. Wins and losses count "
-        "tables. The last column is the median CPU time of one selection.",
+        "Each method's lead over random columns, in points of NMI, with Wilcoxon's test under Holm's "
+        "correction. Wins and losses count tables. The last column is the median CPU time of one selection.",
         "z.1f",
         leaderboards.FORMATS,
         name="over-random",
@@ -269,90 +292,122 @@ with attempt("A test against random columns"):
         when(
             (most < 0.1).mean() > 0.2 and (tests["median"] < tests["mean"]).all(),
             f"The medians are smaller than the means, and many dots sit on the line. On {(most < 0.1).sum()} "
-            "of the tables nothing reaches an NMI of 10, so their classes are not their clusters. Those rows "
-            "may well form other groups, which this score cannot credit.",
+            "of the tables nothing reaches an NMI of 10: the clusterer does not recover their classes at "
+            "all. Those rows may well form other groups, which this score cannot credit.",
         ),
     )
 
 # %% [markdown]
+# ### Our aims
+#
 # Before we began, we set two aims for `auto` with k-means: to lead random columns by 4 points, and the
-# Laplacian score by 3. Against all columns we assumed no gain. {numref}`table-lead-checks` has the three
-# leads, and then changes one thing at a time. One change is to score by {term}`ARI`. Another is to use only
-# the tables of [the contest](selection-today.ipynb#the-contest), which no method of ours was designed on.
+# Laplacian score by 3. Against all columns we assumed no gain. {numref}`table-auto-against` has its lead over
+# each rival. The interval is for the mean, and the verdict goes by ranks, so the two can disagree.
 
 # %%
-with attempt("A check of those aims"):
-    checked = no_labels.checks(everything, clusterer, alpha)
-    table(
-        no_labels.in_words(checked),
-        f"How far auto is ahead, in points, with {1 - alpha:.0%} intervals that allow for no other test. A "
-        f"size covers only the tables that are wider than it. Related tables count once. {under(scores)}",
-        name="lead-checks",
-        data=checked,
-    )
+with attempt("A test of auto against its rivals"):
+    need("auto" in gains, "the run lacks it")
     lead = gains["auto"].mean() - gains.mean()
     in_numbers = (
         f"On {n_tables} that it was not designed on, auto changed the clusters' NMI by {lead['random']:+.1f} "
         f"points against random columns, and by {lead['none']:+.1f} against all columns."
     )
     rivals = against_zero(gains.drop(columns="auto").rsub(gains["auto"], axis=0), alpha)
-    by_table = no_labels.gains(scores, pooled=False)["auto"].rename(scores.datasets["name"])
-    missed = all(lead[rival] < aim for rival, aim in no_labels.AIMS.items())
-    over_random, over_all = (checked.xs(rival, level="rival") for rival in ("random", "none"))
-    say(
-        when(missed, "It missed both aims."),
-        f"Its leads are {lead['random']:.1f} and {lead['laplacian']:.1f}.",
-        when(
-            (over_random["mean"] > 0).all() and (over_random["low"] < 0).any(),
-            "It is ahead of random columns under every check, though on the smaller sets of tables that "
-            "could be luck.",
-        ),
-        when(
-            (checked.drop("random", level="rival")["low"] < 0).all(),
-            "Every interval for its lead over the Laplacian score, or over all columns, includes zero.",
-        ),
-    )
-    say(
-        when(
-            over_all["mean"].idxmax() == "only wide tables",
-            "If selecting pays anywhere, wide tables are the likeliest place, but we have too few to say.",
-        ),
-        f"Against all columns, auto did best on the table {by_table.idxmax()} ({by_table.max():+.0f}), and "
-        f"worst on {by_table.idxmin()} ({by_table.min():+.0f}).",
+    table(
+        rivals.drop(columns="ties").sort_values("mean").rename(label).rename_axis("against"),
+        "How far auto is ahead of each, in points of NMI.",
+        "z.1f",
+        name="auto-against",
     )
     level = ["variance", no_labels.MCFS, no_labels.NDFS]
-    need(set(level) <= set(rivals.index), "it describes the recorded rivals")
-    quicker = seconds[level[1:]] / seconds["auto"]
+    need({*level, *no_labels.AIMS} <= set(rivals.index), "it describes the recorded rivals")
+    missed = all(lead[rival] < aim for rival, aim in no_labels.AIMS.items())
+    is_tied = (rivals.loc[[*level, "none"], "verdict"] == "not different").all()
+    slower = seconds / seconds["auto"]
+    seen_whole = no_labels.gains(scores.only(dataset=widths.index[widths <= max(widths.min(), 1000)])).mean()
     say(
+        when(missed, f"It missed both aims, with leads of {lead['random']:.1f} and {lead['laplacian']:.1f}."),
         when(
-            (rivals.loc[level, "verdict"] == "not different").all()
-            and methods.index[0] == "auto"
-            and quicker.min() > 1,
-            "Among the methods it has the best mean, but our test cannot tell it from NDFS, MCFS or even "
-            f"variance. It is {quicker[no_labels.MCFS]:.1f} times as quick as MCFS and "
-            f"{quicker[no_labels.NDFS]:.1f} times as NDFS, and unlike them it needs no number of clusters.",
-        )
+            rivals.loc["laplacian", "verdict"] == "better" and rivals.loc["laplacian", "low"] < 0,
+            "It does beat the Laplacian score on most tables, but a few large losses leave its mean lead in "
+            "doubt.",
+        ),
+        when(
+            is_tied and methods.index[0] == "auto" and seen_whole[no_labels.NDFS] > seen_whole["auto"],
+            "Our test cannot tell it from NDFS, MCFS or even variance. It has the best mean of the methods, "
+            "but on the tables that NDFS saw whole, NDFS is ahead.",
+        ),
+        f"MCFS takes {slower[no_labels.MCFS]:.1f} times as long as auto, NDFS {slower[no_labels.NDFS]:.1f} "
+        f"times, and the Laplacian score only {slower['laplacian']:.0%} of auto's time.",
+    )
+    by_table = no_labels.gains(scores, pooled=False).rename(scores.datasets["name"])
+    over_all = by_table["auto"]
+    over_random = by_table["auto"] - by_table["random"]
+    say(
+        when(min(over_all.min(), over_random.min()) < -10, "One table can be far from these means."),
+        f"Against all columns, auto did best on {over_all.idxmax()} ({over_all.max():+.0f}) and worst on "
+        f"{over_all.idxmin()} ({over_all.min():+.0f}). Against random ones, its worst is "
+        f"{over_random.idxmin()} ({over_random.min():+.0f}).",
     )
     to_all = against_zero(gains.drop(columns="none"), alpha)
     advice = when(
         "better" not in set(to_all["verdict"])
         and rivals.loc["random", "verdict"] == "better"
-        and (rivals.loc[[*level, "none"], "verdict"] == "not different").all()
         and lead["none"] < 0
+        and is_tied
         and missed,
-        "Do not expect better clusters: no method was shown to beat keeping everything. If you need fewer "
-        "columns, AutoSelector beats a random choice, and ties with several older methods. On "
-        f"{n_tables} that it was not designed on, its clusters matched the hidden classes better than "
-        f"random columns' did by a mean of {lead['random']:.1f} points out of 100, and a median of "
-        f"{rivals.loc['random', 'median']:.1f}. That is less than we aimed for. Against all columns it lost "
-        f"a mean of {-lead['none']:.1f}, which could be luck, and on the worst table {-by_table.min():.0f}.",
+        "Select only if you need fewer columns: no method was shown to give better clusters than keeping "
+        f"everything. We hid the classes of {n_tables}, with a median of {widths.median():.0f} columns, and "
+        "scored how well clusters recover them, from 0 to 100. Our selector, auto, beat a random choice of "
+        f"columns by a mean of {lead['random']:.1f} points and a median of "
+        f"{rivals.loc['random', 'median']:.1f}. That is less than we aimed for, and several older methods "
+        f"tie with it. It scored a mean of {-lead['none']:.1f} below all columns, which could be luck, and "
+        f"{-over_all.min():.0f} below in the worst case.",
+    )
+
+# %% [markdown]
+# Do those leads hang on a choice of ours? {numref}`table-lead-checks` changes one thing at a time. The suite
+# `fresh` has the tables of [the contest](selection-today.ipynb#the-contest), which are not in the book's main
+# benchmark. A {term}`wide table` has hundreds or thousands of columns.
+
+# %%
+with attempt("A check of those leads"):
+    checked = no_labels.checks(everything, clusterer, alpha)
+    table(
+        no_labels.in_words(checked),
+        f"How far auto is ahead, in points, with {1 - alpha:.0%} intervals that are not adjusted for "
+        f"multiple comparisons. A size covers only the tables that are wider than it. {under(scores)}",
+        name="lead-checks",
+        data=checked,
+    )
+    over_random = checked.xs("random", level="rival")
+    over_all = checked.xs("none", level="rival")
+    say(
+        when(
+            (over_random["mean"] > 0).all() and (over_random["low"] < 0).any(),
+            "Under every check it is ahead of random columns, though on the smallest sets of tables that "
+            "could be luck.",
+        ),
+        when(
+            (over_all["low"] < 0).all() and (over_all["high"] > 0).all(),
+            "Under none is it shown to differ from all columns.",
+        ),
+    )
+    on_wide = no_labels.gains(no_labels.wide(scores), pooled=False)["auto"]
+    say(
+        when(
+            on_wide.median() < 0 < on_wide.mean(),
+            "Cells and documents make wide tables, and we have too few of those to say much. Against all "
+            f"columns, auto gains on {(on_wide > 0).sum()} of the {len(on_wide)}, by "
+            f"{on_wide[on_wide > 0].mean():.0f} points, and loses on the rest.",
+        )
     )
 
 # %% [markdown]
 # ## Sensor tables
 #
-# The second paper {cite:p}`vandana` ends by planning this for data from the Internet of Things (IoT). We have
-# none. The nearest are our tables from a force sensor, a radar, a sonar, two spectral imagers, a pen tablet
+# {cite:t}`vandana` end by planning such a study of data from the Internet of Things (IoT). We have no such
+# data. The nearest are our tables from a force sensor, a radar, a sonar, two spectral imagers, a pen tablet
 # and a heart monitor, which we listed before the race. **These are sensor readings, and not IoT streams.** So
 # {numref}`table-sensors` says nothing of rows that arrive over time, or of sensors that drift or drop out.
 
@@ -369,13 +424,14 @@ with attempt("A table of the sensor readings"):
     )
     need("auto" in means, "the run lacks auto")
     on_sensors = (
-        f"On {count(len(readings), 'table')} of sensor readings, which are not IoT streams, the mean NMI is "
-        f"{means['none']:.1f} with all columns, {means['auto']:.1f} with auto's, and {means['random']:.1f} "
-        "with random ones."
+        f"On {count(len(readings), 'table')} of sensor readings, which are not IoT streams, the clusters "
+        f"agree with the hidden classes by a mean of {means['none']:.1f} points with all columns, "
+        f"{means['auto']:.1f} with auto's, and {means['random']:.1f} with random ones. We designed auto on "
+        f"{readings.index.str.endswith('*').sum()} of them."
     )
     on_sensors += when(
         (against_random(readings, alpha)["verdict"] == "not different").all(),
-        " So few tables show no method to be better than chance.",
+        " They are too few to tell whether any method beats random columns.",
     )
 say(on_sensors, export="sensors-answer")
 
@@ -387,7 +443,7 @@ say(on_sensors, export="sensors-answer")
 # nobody with an unlabelled table can repeat it.
 #
 # How much would that flatter? Let the dullest method do it. For each table, we take the best of the random
-# subsets that the run drew, one for each size and sample of rows.
+# subsets that the run drew, one for each size and sample of rows. The others get the same licence.
 
 # %% tags=["lesson"]
 tries = scores.run.results.query("classifier == @clusterer and dataset in @scores.datasets.index")
@@ -400,12 +456,11 @@ flattery = tuned - honest
 most_tries = tries.query("method == 'random'").groupby("dataset").size().max()
 say(
     when(
-        tuned["random"] > honest.max() and flattery["random"] > leads.mean().max(),
-        f"With at most {most_tries} tries a table, random columns gain "
-        f"{flattery['random']:.1f} points, which is more than any method's true lead. They then pass every "
-        "honest entry, all columns included.",
+        tuned["random"] > honest.drop("none").max() and flattery["random"] > 2 * flattery["none"],
+        f"With at most {most_tries} tries a table, random columns gain {flattery['random']:.1f} points, and "
+        "pass the honest score of every method.",
     ),
-    f"Even all columns, with only a sample of rows to choose, gain {flattery['none']:.1f}.",
+    f"Picking the luckiest sample of rows alone adds {flattery['none']:.1f} to the score of all columns.",
     "So fix the settings beforehand, or on other tables, and distrust a comparison in which one side was "
     "tuned. We did choose auto's settings by NMI, which is why its design tables are left out of the race.",
 )
@@ -413,8 +468,8 @@ say(
 # %% [markdown]
 # ## Take-away
 #
-# Cluster with all the columns first. Select if columns cost you something, or if you know that most are
-# noise. Without labels you cannot measure what that lost, so keep as many as you can afford.
+# Cluster with all the columns first. Select if columns cost you something. Without labels you cannot measure
+# what that lost, so keep as many as you can afford.
 #
 # ```bash
 # fslib select cells.csv --task unsupervised -k 50 --drop cell_id

@@ -75,7 +75,7 @@ def false_discoveries():
     assert (rates["mean"] <= 0.1 + 2 * rates["sem"]).all()
     yield f"in all {len(rates)} simulated designs of {rates['size'].min()} tables"
     power = rows.pivot_table("power", "design", "method").loc[discoveries.LINEAR]
-    yield f"{(power['fdr'] / power['linear']).min():.0%} or more of its power"
+    yield f"{(power['fdr'] / power['linear']).min():.0%} or more of that test's power"
 
 
 def without_labels():

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.markers import MarkerStyle
 from matplotlib.ticker import FixedLocator, ScalarFormatter
 
 from fslib.analysis.leaderboard import Board
-from fslib.analysis.names import colour, look, on_a_figure
+from fslib.analysis.names import colour, look, marker, on_a_figure
 
 UNIT = "points gained over all columns"
 WIDTH = 7.6  # inches, which keeps the type legible at the width of a page
@@ -51,7 +52,10 @@ def intervals(ax: Axes, tests: pd.DataFrame, values: pd.DataFrame, unit: str) ->
         spread = np.linspace(-0.22, 0.22, len(values))
         ax.plot(values[method], row + spread, ".", color=colour(method), alpha=0.45, markersize=4)
         ax.plot([test["low"], test["high"]], [row, row], color="black", linewidth=1.4)
-        ax.plot(test["mean"], row, **look(method, markersize=7, markeredgecolor="black"))
+        shape = (
+            marker(method) if MarkerStyle(marker(method)).is_filled() else "o"
+        )  # a thin one hides in the bar
+        ax.plot(test["mean"], row, **look(method, marker=shape, markersize=7, markeredgecolor="black"))
     ax.axvline(0, color="black", linewidth=0.8)
     ax.set_yticks(range(len(tests)), [on_a_figure(method) for method in tests.index])
     ax.set(xlabel=unit, ylim=(len(tests) - 0.5, -0.5))

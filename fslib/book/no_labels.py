@@ -3,11 +3,12 @@
 import pandas as pd
 
 from fslib import yardsticks
-from fslib.analysis.benchmark import WIDE, unseen
+from fslib.analysis.benchmark import unseen
 from fslib.analysis.load import load_scores
 from fslib.analysis.names import label, series
 from fslib.analysis.paired import bootstrap_interval
 from fslib.analysis.scores import Scores, need, scores_of
+from fslib.book.downloads import about_datasets
 from fslib.data.known import SENSORS, in_suite, shaped_auto
 from fslib.errors import InputError
 from fslib.evaluation.methods import BASELINE, CHANCE
@@ -40,6 +41,16 @@ def gains(scores: Scores, pooled: bool = True) -> pd.DataFrame:
     return scores.by_dataset(pooled=pooled).assign(**{BASELINE: 0.0})
 
 
+def _is_wide(scores: Scores) -> pd.Series:
+    return about_datasets(scores)["kind"] == "wide"
+
+
+def wide(scores: Scores) -> Scores:
+    """The scores on the tables that the downloads call wide."""
+    need(_is_wide(scores).any(), "the run has no wide table")
+    return scores.only(dataset=scores.datasets.index[_is_wide(scores)])
+
+
 def _variations(scores: Scores, clusterer: str) -> dict[str, Scores]:
     """The headline's scores, and then with one thing changed at a time."""
     new = unseen(scores)
@@ -48,8 +59,8 @@ def _variations(scores: Scores, clusterer: str) -> dict[str, Scores]:
     design_families = scores.datasets["family"].drop(tables.index)
     subsets = {
         "no relatives of the design tables": ~tables["family"].isin(design_families),
-        "only the contest's tables": [in_suite(key, "fresh") for key in tables.index],
-        "only wide tables": tables["n_features"] >= WIDE,
+        "only the suite fresh": [in_suite(key, "fresh") for key in tables.index],
+        "only wide tables": _is_wide(headline),
     }
     found = {"as above": headline}
     for size in headline.sizes:
@@ -82,7 +93,7 @@ def in_words(checked: pd.DataFrame) -> pd.DataFrame:
     """``checks``, with a row for each check and a cell for each rival."""
     rows: dict[str, dict[str, object]] = {}
     for (check, rival), row in checked.iterrows():
-        interval = "" if pd.isna(row["low"]) else f" ({row['low']:+z.1f} to {row['high']:+z.1f})"
+        interval = "" if pd.isna(row["low"]) else f" ({row['low']:+z.1f}\xa0to\xa0{row['high']:+z.1f})"
         cells = rows.setdefault(check, {"tables": int(row["tables"])})
         cells[f"over {label(rival)}"] = f"{row['mean']:+z.1f}{interval}"
     return pd.DataFrame.from_dict(rows, "index").rename_axis("check")

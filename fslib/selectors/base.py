@@ -61,6 +61,8 @@ def _is_clean(X: Any) -> bool:
 class Selector(SelectorMixin, BaseEstimator):
     """The base of every selector. A subclass implements ``select``.
 
+    If it can do without y, it also sets the class attribute ``needs_labels = False``.
+
     See `the theory chapter <theory.html#a-map-of-the-methods>`__.
 
     Parameters

@@ -188,7 +188,7 @@ def test_no_labels_on_a_run_of_ones_own(prose, clusters, run, clusterer):
     text = prose("no-labels", **asked, dataset="iris", noise=0, picks=2)
     assert "none of the sensor tables" in text and "Of the 2 picks, 2 came from the real table" in text
     assert ("auto changed the clusters' NMI by" in text) == (run == "three")
-    assert not re.search(r"\bnan\b|Not right|Do not expect better clusters", text)
+    assert not re.search(r"\bnan\b|Not right|Select only if you need", text)
 
 
 @pytest.mark.xdist_group("clusters")

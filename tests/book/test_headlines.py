@@ -89,10 +89,11 @@ def without_labels(read):
     rows = read("no-labels", "no-labels-scores.csv").query("split == 'test' and classifier == 'kmeans'")
     gains = by_family(rows, "method")
     lead = gains["auto"] - gains["random"]
-    yield f"On {rows['dataset'].nunique()} tables that it was not designed on, its clusters"
-    yield f"a mean of {lead.mean():.1f} points out of 100, and a median of {lead.median():.1f}"
-    yield f"it lost a mean of {-gains['auto'].mean():.1f}"
-    yield f"on the worst table {-rows.pivot_table('difference', 'dataset', 'method')['auto'].min():.0f}"
+    widths = rows.drop_duplicates("dataset")["n_features"]
+    yield f"the classes of {len(widths)} tables, with a median of {widths.median():.0f} columns"
+    yield f"a mean of {lead.mean():.1f} points and a median of {lead.median():.1f}"
+    yield f"a mean of {-gains['auto'].mean():.1f} below all columns"
+    yield f"{-rows.pivot_table('difference', 'dataset', 'method')['auto'].min():.0f} below in the worst case"
 
 
 def which_method(read):
