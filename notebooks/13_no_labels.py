@@ -321,7 +321,7 @@ with attempt("A test of auto against its rivals"):
     )
     level = ["variance", no_labels.MCFS, no_labels.NDFS]
     need({*level, *no_labels.AIMS} <= set(rivals.index), "it describes the recorded rivals")
-    missed = all(lead[rival] < aim for rival, aim in no_labels.AIMS.items())
+    missed = clusterer == "kmeans" and all(lead[rival] < aim for rival, aim in no_labels.AIMS.items())
     is_tied = (rivals.loc[[*level, "none"], "verdict"] == "not different").all()
     slower = seconds / seconds["auto"]
     seen_whole = no_labels.gains(scores.only(dataset=widths.index[widths <= max(widths.min(), 1000)])).mean()
