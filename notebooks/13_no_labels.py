@@ -228,7 +228,8 @@ print(f"20 picked by auto: {by_auto:.0f}; all 64: {with_all:.0f}")
 #
 # We designed `auto` on some tables, froze it, and then raced it once on the others. Each method picks on a
 # sample of a table's rows, and the clusterer then clusters those same rows, in standardised columns. Only
-# `variance` sees the columns in their own units. Each seed of k-means has one start, as above.
+# `variance` sees the columns in their own units. Each seed of k-means has one start, as above. `AutoSelector`
+# also clips up to five outliers a column, which we added afterwards, and which the race is without.
 #
 # MCFS and NDFS are told the number of clusters, as in their papers. They come from the package
 # skfeature-chappers, where we mended two departures from those papers: MCFS ranked weights with their signs,
