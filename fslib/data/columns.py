@@ -58,8 +58,7 @@ def to_table(
     declared = sheet.positions(categories, "column of categories")
     dropped = sheet.positions(drop, "column to drop")
 
-    if labelled:
-        sheet = _labelled_rows(sheet, target_at)
+    sheet = _labelled_rows(sheet, target_at) if labelled else _rows_with_a_value(sheet)
     set_aside = target_at if labelled or target else None
     features = _features(sheet, {set_aside, group_at, weight_at, time_at, *dropped})
     numeric = [at for at in (*features, set_aside, weight_at) if at is not None and at not in declared]
@@ -96,6 +95,17 @@ def _labelled_rows(sheet: Sheet, target_at: int) -> Sheet:
     if len(rows):
         notices.append(f"Dropped {len(rows)} row(s) with no label, first {sheet.where(rows[0])}.")
     return replace(sheet.without_rows(rows), notices=notices)
+
+
+def _rows_with_a_value(sheet: Sheet) -> Sheet:
+    """Without a target, a row of dashes or of NA has no missing label to give it away."""
+    rows = np.arange(len(sheet))
+    for cells in sheet.cells:
+        rows = np.intersect1d(rows, unlabelled(cells), assume_unique=True)
+        if not len(rows):
+            return sheet
+    sheet.notices.append(f"Dropped {len(rows)} row(s) with no value, first {sheet.where(rows[0])}.")
+    return sheet.without_rows(rows)
 
 
 def _weighted_rows(sheet: Sheet, weights: np.ndarray) -> tuple[Sheet, np.ndarray]:

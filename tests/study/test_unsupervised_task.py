@@ -117,6 +117,15 @@ def test_select_needs_no_target(cli, file, method):
     assert set(pd.read_csv(StringIO(result.stdout))["feature"]) == set(pd.read_csv(file))
 
 
+def test_a_row_of_dashes_changes_nothing(cli, file):
+    header, rows = file.read_text().split("\n", 1)
+    dashed = file.with_name("dashed.csv")
+    dashes = ",-" * header.count(",")  # under the numbers, since in a category a dash is a level
+    dashed.write_text(f"{header}\n{dashes}\n{rows}")
+    result = cli("select", dashed, *TASK)
+    assert result.stdout == cli("select", file, *TASK).stdout and "no value, first line 2" in result.stderr
+
+
 def test_select_picks_as_the_class_does_and_sets_a_named_target_aside(cli, file):
     X = pd.read_csv(file).drop(columns="target")
     expected = X.columns[fslib.AutoSelector(10, task="unsupervised").fit(X).order_]
