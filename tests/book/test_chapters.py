@@ -122,8 +122,10 @@ def test_absolute_sizes_and_an_error_as_the_metric(prose, regression):
 
 @pytest.mark.xdist_group("regression")
 def test_a_page_says_that_it_does_not_apply(regression, cli, tmp_path):
-    assert cli("build", "scorecard", "-p", "run", regression / "corrected", "--out", tmp_path).returncode == 0
-    for page in "scorecard", "index":
+    """Other pages link to sections that these two then lack."""
+    asked = "scorecard", "guidelines", "-p", "run", regression / "corrected"
+    assert cli("build", *asked, "--out", tmp_path).returncode == 0
+    for page in "scorecard", "guidelines", "index":
         assert "was given a regression run" in (tmp_path / f"html/{page}.html").read_text()
 
 
@@ -187,7 +189,7 @@ def test_no_labels_on_a_run_of_ones_own(prose, clusters, run, clusterer):
     asked = {"unsupervised_run": str(clusters / run), "clusterer": clusterer}
     text = prose("no-labels", **asked, dataset="iris", noise=0, picks=2)
     assert "none of the sensor tables" in text and "Of the 2 picks, 2 came from the real table" in text
-    assert ("auto changed the clusters' NMI by" in text) == (run == "three")
+    assert ("points against random columns" in text) == (run == "three")
     assert not re.search(r"\bnan\b|Not right|Select only if you need", text)
 
 

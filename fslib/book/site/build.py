@@ -63,16 +63,18 @@ class Build:
         exports = {"repository": repository.how_to_get(self.repository)}
         self._downloads["files/notebooks.zip"] = course.zipped(find_chapters(self._root))
         chapters = self._executed_chapters()
+        has_sections = dict.fromkeys(self._present, True)
         for executed in chapters:
+            has_sections[executed.edition.chapter.name] = pages.has_sections(executed.notebook)
             self._downloads |= executed.for_the_site()
             note = pages.changed_note(executed.edition.chapter, executed.edition.values)
             exports |= {key: html + note for key, html in pages.exports_of(executed.notebook).items()}
         for executed in chapters:
             chapter = executed.edition.chapter
-            page = pages.to_page(executed.notebook, chapter, executed.edition.values, self._present, exports)
+            page = pages.to_page(executed.notebook, chapter, executed.edition.values, has_sections, exports)
             texts[f"{document(chapter.name)}.ipynb"] = nbformat.writes(page)
         for path in self._root.glob("book/*.md"):
-            texts[path.name] = pages.fill(site_links(path.read_text("utf-8"), self._present), exports)
+            texts[path.name] = pages.fill(site_links(path.read_text("utf-8"), has_sections), exports)
         self.workspace.write_pages(texts)
         log.warning("Building the site")
 

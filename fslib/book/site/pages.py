@@ -10,7 +10,7 @@ import base64
 import json
 import mimetypes
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from html import escape, unescape
 from itertools import groupby
 from typing import Any
@@ -140,6 +140,11 @@ def notice_only(chapter: Chapter, notice: str) -> NotebookNode:
     return notebook
 
 
+def has_sections(notebook: NotebookNode) -> bool:
+    prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    return "\n## " in prose
+
+
 def _is_for_readers(output: NotebookNode) -> bool:
     is_warning = output.get("name") == "stderr"
     is_bare_picture = "image/png" in output.get("data", {})
@@ -186,10 +191,13 @@ def to_page(
     notebook: NotebookNode,
     chapter: Chapter,
     values: dict[str, Any],
-    pages: Collection[str],
+    pages: Mapping[str, bool],
     exports: dict[str, str],
 ) -> NotebookNode:
-    """The notebook that Sphinx reads. It may link to the site's ``pages``, and quote its ``exports``."""
+    """The notebook that Sphinx reads. It may quote the site's ``exports``, and link to its ``pages``.
+
+    Those say whether each has sections.
+    """
     exports = exports | exports_of(notebook)  # its own need no note of its parameters
     prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     moved = set(_EXPORT.findall(prose))

@@ -26,8 +26,14 @@ def relink(markdown: str, names: Mapping[str, str]) -> str:
     return _LINK.sub(moved, markdown)
 
 
-def site_links(markdown: str, pages: Collection[str]) -> str:
-    return relink(markdown, {name: document(name) for name in pages})
+def site_links(markdown: str, has_sections: Mapping[str, bool]) -> str:
+    """For a site of these pages. A link into one that is only a notice leads to its top."""
+
+    def reachable(link: re.Match[str]) -> str:
+        text, page, suffix, _ = link.groups()
+        return link[0] if has_sections.get(page) else f"[{text}]({page}.{suffix})"
+
+    return relink(_LINK.sub(reachable, markdown), {name: document(name) for name in has_sections})
 
 
 def unnumbered(markdown: str, drawn: Collection[str] = ()) -> str:
