@@ -13,10 +13,10 @@ import numpy as np
 from fslib.selectors.core.binning import column_ranges
 from fslib.selectors.core.jit import compiled
 from fslib.selectors.core.ranks import normal_scores
+from fslib.selectors.target import MOST_LONE
 
 FENCE = 10.0  # interquartile ranges beyond a quartile: 14 standard deviations of a normal column
 MOST_SKEW = 3.0  # a long tail moves its fence further out, up to so many times
-MOST_LONE = 5  # outliers in a column, which are then taken for slips
 _FEW_VALUES = 10  # the quartiles of fewer say little, so those of the rows stand in
 _SAMPLE = 48  # rows, which clear most columns
 _SAFE = 1e150  # squares of larger values overflow, and those of its inverse vanish

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fslib.selectors.outliers import MOST_LONE
+MOST_LONE = 5  # outliers, which are then taken for slips
 
 
 def standardised(y: np.ndarray) -> np.ndarray:
