@@ -247,13 +247,16 @@ def test_a_report_keeps_users_text_as_text(cli, tmp_path):
 
 def test_the_how_to_page_works(mirror, tmp_path, monkeypatch):
     blocks = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "book/your-selector.md").read_text(), re.S)
-    (tmp_path / "mine.py").write_text(blocks[0][1])
+    program = "".join(source for language, source in blocks if language == "python")
+    commands = "".join(source for language, source in blocks if language == "bash")
+    (tmp_path / "mine.py").write_text(program)
     monkeypatch.setenv("FSLIB_DATA_DIR", str(mirror))
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
-    subprocess.run(["bash", "-ec", "".join(source for _, source in blocks[1:])], cwd=tmp_path, check=True)
+    subprocess.run(["bash", "-ec", commands], cwd=tmp_path, check=True)
     for name in "my-book/html/statistics", "my-book/html/audit", "my-board/leaderboard":
         page = BeautifulSoup((tmp_path / f"{name}.html").read_text(), "html.parser")
         assert {"mine:Fisher", "JMI"} <= {cell.get_text() for cell in page.select("td")}
+    assert "mine:LightTails" in article(tmp_path / "my-book/html/no-labels.html").text
 
 
 @pytest.mark.parametrize("chapter", find_chapters(ROOT), ids=lambda chapter: chapter.name)
