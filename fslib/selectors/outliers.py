@@ -64,6 +64,7 @@ def _fences(X: np.ndarray, width: float, repeats: int = 1) -> np.ndarray:
     ordered = np.array(X.T, float, order="C")
     ordered.sort()
     fences = np.empty((2, len(ordered)))
+    width *= 1 + 1e-9  # a count can be exactly on a fence, and must stay inside it in any unit
     _write_fences(ordered, X[-1].astype(float), repeats, width, fences)
     return fences
 

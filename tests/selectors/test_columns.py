@@ -78,6 +78,11 @@ def test_the_fence_by_hand():
     assert list(flattened_columns(np.column_stack([np.r_[column, 229], np.r_[column, 231]]))) == [1]
 
 
+def test_a_value_on_the_fence_is_inside_it_in_any_unit():
+    units = np.random.default_rng(0).uniform(0.001, 1000, 200)
+    assert not len(flattened_columns(np.outer(np.r_[np.arange(40), 230], units)))
+
+
 def test_a_protocol_keeps_the_textbook_method(tmp_path):
     frame, y, _ = table()
     frame.assign(signal=DAMAGE["code"](frame["signal"], y) * 1e3, y=y).to_csv(tmp_path / "t.csv", index=False)
