@@ -15,8 +15,8 @@ from fslib.errors import InputError
 from fslib.selectors.core.forward import GrowingRidge
 from fslib.selectors.core.packing import by_blocks
 from fslib.selectors.core.terms import MAIN, Terms
-from fslib.selectors.embedding import DIMENSIONS, diffusion_map
-from fslib.selectors.forward_selection import best_left, check_sparse_limit
+from fslib.selectors.embedding import diffusion_map
+from fslib.selectors.forward_selection import best_left
 from fslib.selectors.outliers import with_lone_outliers_clipped
 from fslib.threads import one_thread
 
@@ -36,13 +36,12 @@ def unsupervised_order(
     clip_outliers: bool = False,
 ) -> dict[int, float]:
     """The first k picks, each with the share of the embedding's variance that it adds beyond chance."""
-    n_rows, width = X.shape
+    n_rows = X.shape[0]
     if k is None:
         raise InputError(NEEDS_A_SIZE)
     if n_rows < 3:
         raise InputError(f"A neighbour graph needs three rows or more; got {n_rows} sample(s).")
     if issparse(X):
-        check_sparse_limit(width, DIMENSIONS)
         X = X.tocsr()
     if n_rows > MOST_ROWS:
         X = X[np.sort(np.random.default_rng(0).choice(n_rows, MOST_ROWS, replace=False))]
