@@ -226,10 +226,12 @@ print(f"20 picked by auto: {by_auto:.0f}; all 64: {with_all:.0f}")
 #
 # ## Does it help?
 #
-# We designed `auto` on some tables, froze it, and then raced it once on the others. Each method picks on a
-# sample of a table's rows, and the clusterer then clusters those same rows, in standardised columns. Only
-# `variance` sees the columns in their own units. Each seed of k-means has one start, as above. `AutoSelector`
-# also clips up to five outliers a column, which we added afterwards, and which the race is without.
+# We designed `auto` on some tables, froze its settings, and then raced it on the others. Each method picks on
+# a sample of a table's rows, and the clusterer then clusters those same rows, in standardised columns. Only
+# `variance` sees the columns in their own units. Each seed of k-means has one start, as above.
+#
+# Two changes came after we had seen the results. We mended how `auto` breaks ties, and ran the race again.
+# And `AutoSelector` clips up to five outliers a column, which the race is without.
 #
 # MCFS and NDFS are told the number of clusters, as in their papers. They come from the package
 # skfeature-chappers, where we mended two departures from those papers: MCFS ranked weights with their signs,

@@ -22,7 +22,7 @@ entrants=auto,fslib:AutoSelector,$c:auto_for_linear,$c:auto_for_boosting,$c:rfec
 fslib run --out "$out/contest" --protocol modern --set sizes= --set max_rows=2500 --datasets fresh \
   --models linear,boosting,knn --methods $entrants,$c:auto_for_knn,$c:Lasso,$c:Boruta
 
-# About a CPU-hour. `auto` was frozen before it met the test tables.
+# About a CPU-hour. `auto`'s settings were frozen before it met the test tables.
 fslib run --out "$out/unsupervised" --task unsupervised --datasets unsupervised \
   --set sizes=10,20,50 --set folds=5 --set max_rows=1000 \
   --methods auto,variance,laplacian,spec,random,$y.unsupervised:MCFS,$y.unsupervised:NDFS

@@ -52,7 +52,12 @@ def _leading_eigenvectors(
     for _ in range(rounds):
         basis = np.linalg.qr(times(basis))[0]
     values, vectors = np.linalg.eigh(basis.T @ times(basis))
-    return values[::-1][:count], (basis @ vectors)[:, ::-1][:, :count]
+    values = values[::-1]
+    vectors = (basis @ vectors)[:, ::-1]
+    # Among equal eigenvalues rounding chooses the vectors, so the cut must not fall between them.
+    least = values[:count].min()
+    is_kept = values >= least - 1e-9 * values[0]
+    return values[is_kept], vectors[:, is_kept]
 
 
 def principal_components(X: Any, is_category: np.ndarray) -> np.ndarray:
@@ -70,15 +75,23 @@ def principal_components(X: Any, is_category: np.ndarray) -> np.ndarray:
     return components * np.sqrt(np.maximum(variances, 0))
 
 
+def _with_ties_broken(points: np.ndarray) -> np.ndarray:
+    """Rows at equal distances, as in a table of counts, would be ordered by rounding, and so by the units.
+
+    The jitter has coordinates of its own, since rounding also chooses the components' signs.
+    """
+    radius = np.linalg.norm(points, axis=1).max() or 1
+    jitter = np.random.default_rng(0).normal(size=points.shape)
+    return np.hstack([points, 1e-5 * radius * jitter])
+
+
 def diffusion_map(X: Any, is_category: np.ndarray) -> np.ndarray:
     """Dimensions by rows: the smoothest eigenvectors of the graph that joins each row to its neighbours.
 
     Each is weighted by how much of it outlasts a random walk, so those that part clusters count most.
     """
-    points = principal_components(X, is_category)
+    points = _with_ties_broken(principal_components(X, is_category))
     n_rows = len(points)
-    # Rows at equal distances, as in a table of counts, would be ordered by rounding, and so by the units.
-    points += 1e-6 * (np.abs(points).max() or 1) * np.random.default_rng(0).normal(size=points.shape)
     graph = kneighbors_graph(points, min(NEIGHBOURS, max(n_rows // 3, 1)))
     graph = graph.maximum(graph.T)
     root_degree = np.sqrt(graph @ np.ones(n_rows))[:, None]

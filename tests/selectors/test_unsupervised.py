@@ -97,17 +97,28 @@ def test_in_a_pipeline_that_clusters():
     assert adjusted_rand_score(labels, pipeline.fit_predict(X)) > 0.95
 
 
-@given(st.integers(0, 1000), st.booleans())
-def test_units_do_not_matter(seed, are_counts):
+# All but the first have many rows at equal distances. The last three also have equal eigenvalues.
+TABLES = {
+    "blobs": lambda rng: blobs(60, 2, rng)[0],
+    "counts": lambda rng: rng.poisson(1, (60, 8)),
+    "nearly empty": lambda rng: sparse.random_array((80, 40), density=0.01, rng=rng).toarray(),
+    "factorial": lambda rng: rng.permutation(np.indices([3] * 4).reshape(4, -1).T),
+    "one-hot": lambda rng: np.eye(36)[rng.permutation(144) % 36],
+}
+
+
+@pytest.mark.parametrize("kind", TABLES)
+@given(seed=st.integers(0, 1000))
+def test_units_do_not_matter(kind, seed):
     rng = np.random.default_rng(seed)
-    X = rng.poisson(1, (60, 8)) if are_counts else blobs(60, 2, seed)[0]
-    units = 10.0 ** rng.integers(-6, 7, 8) * rng.choice([-1, 1], 8)
-    assert picks((X + rng.integers(-50, 50, 8)) * units) == picks(X)
+    X = TABLES[kind](rng)
+    width = X.shape[1]
+    units = 10.0 ** rng.integers(-6, 7, width) * rng.choice([-1, 1], width)
+    assert picks((X + rng.integers(-50, 50, width)) * units, 3) == picks(X, 3)
 
 
-@given(st.integers(0, 1000), st.sampled_from([0.15, 0.3]), st.sampled_from(["csr", "csc", "coo"]))
+@given(st.integers(0, 1000), st.sampled_from([0.01, 0.05, 0.3]), st.sampled_from(["csr", "csc", "coo"]))
 def test_a_sparse_table_picks_as_its_dense_copy(seed, density, form):
-    """In an emptier table many rows are at equal distances, and rounding chooses their neighbours."""
     X = sparse.random_array((80, 40), density=density, rng=seed).toarray()
     X[:, 3] = 0
     X[::9, 5] = np.nan
@@ -125,6 +136,11 @@ def test_a_large_sparse_table_is_never_dense():
         (np.ones(words.size), (np.repeat(np.arange(4000), 13), words.ravel())), (4000, 200_000)
     )
     assert set(picks(X, 10)) == set(range(10))
+
+
+def test_a_sparse_table_that_is_too_wide_is_refused():
+    with pytest.raises(InputError, match="2,000,001 columns, and the limit is 2,000,000"):
+        picks(sparse.eye_array(10, 2_000_001, format="csr"))
 
 
 def test_categories_missing_values_constants_and_kept_columns():

@@ -75,7 +75,7 @@ def test_the_benchmark_without_labels_has_every_method_and_clusterer():
 
 
 @pytest.mark.parametrize("dataset", ["42", "orl"])
-def test_auto_without_labels_still_picks_as_when_it_was_frozen(mirror, dataset):
+def test_auto_without_labels_still_picks_as_in_its_run(mirror, dataset):
     run = load_run("unsupervised")
     table = prepared(run.manifest.source_of(dataset).load(mirror), run.protocol)
     found = folds_of(table, run.protocol)[0].selections([METHODS["auto"]])
