@@ -10,8 +10,14 @@ def best(scores: np.ndarray) -> int:
     return int((scores >= scores[scores.argmax()] - TIE).argmax())
 
 
+def tied_groups(scores: np.ndarray, margin: float = TIE) -> np.ndarray:
+    """For each score, the number of its group of ties, from 0 for the largest."""
+    order = np.argsort(-scores, kind="stable")
+    groups = np.empty(len(scores), np.intp)
+    groups[order] = np.cumsum(np.r_[False, scores[order[1:]] < scores[order[:-1]] - margin])
+    return groups
+
+
 def ranking(scores: np.ndarray) -> np.ndarray:
     """Positions from the largest score to the smallest, the lower position first in a tie."""
-    order = np.argsort(-scores, kind="stable")
-    tied_group = np.cumsum(np.r_[False, scores[order[1:]] < scores[order[:-1]] - TIE])
-    return order[np.lexsort((order, tied_group))]
+    return np.argsort(tied_groups(scores), kind="stable")

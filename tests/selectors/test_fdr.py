@@ -379,3 +379,14 @@ def test_refusals(options, groups, message):
 @pytest.mark.filterwarnings("ignore")
 def test_scikit_learn_checks():
     check_estimator(FDRSelector())
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_columns_with_equal_evidence_are_listed_in_table_order(seed):
+    """Shuffling a column within each class changes its p-value only by rounding."""
+    rng = np.random.default_rng(seed)
+    column = noise(50, 2, seed=seed) + [0, 1.5]
+    X = np.column_stack([rng.permuted(column, axis=0).ravel() for _ in range(30)])
+    fitted = FDRSelector().fit(X, HALVES)
+    assert fitted.order_.tolist() == list(range(30))
+    assert len(set(fitted.p_values_)) == 1

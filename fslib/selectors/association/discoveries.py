@@ -10,6 +10,7 @@ from fslib.selectors.association.covariates import covariate_terms
 from fslib.selectors.association.independence import DETERMINED, CannotTest, IndependenceTest
 from fslib.selectors.association.numbered import acts_as_category
 from fslib.selectors.association.terms import dense_columns, target_terms
+from fslib.selectors.ties import tied_groups
 
 
 class Discoveries(NamedTuple):
@@ -27,6 +28,14 @@ def benjamini_hochberg(p_values: np.ndarray) -> np.ndarray:
     q_values = np.empty(len(order))
     q_values[order] = np.minimum.accumulate(scaled[::-1])[::-1]
     return q_values
+
+
+def _with_ties_equal(p_values: np.ndarray) -> np.ndarray:
+    """P-values that agree to eight digits become one, so that rounding does not order their columns."""
+    with np.errstate(divide="ignore"):
+        groups = tied_groups(-np.log(p_values), margin=1e-8)
+    first_of_group = np.unique(groups, return_index=True)[1]
+    return p_values[first_of_group[groups]]
 
 
 def discover(
@@ -73,7 +82,7 @@ def discover(
     terms = covariate_terms(covariates, has_levels, len(units), target_terms(y))
     test = IndependenceTest(y, terms, group, only_within)
 
-    p_values = test.p_values(X, is_category)
+    p_values = _with_ties_equal(test.p_values(X, is_category))
     p_values[positions] = np.nan
     is_tested = ~np.isnan(p_values)
     q_values = p_values.copy()
@@ -98,8 +107,8 @@ def _clustered(
         return found, clusters
     scores = profiles(dense_columns(X, found), is_category[found], test.target, test.covariates)
     # On a long table many p-values round to zero, so the correlation breaks ties.
-    strength = np.sum((scores @ test.target.T) ** 2, axis=1).round(9)
-    best_first = np.lexsort((-strength, p_values[found]))
+    strength = np.sum((scores @ test.target.T) ** 2, axis=1)
+    best_first = np.lexsort((tied_groups(strength), p_values[found]))
     clusters[found[best_first]] = clusters_of(scores[best_first])
     return found[best_first], clusters
 
