@@ -230,13 +230,14 @@ print(f"20 picked by auto: {by_auto:.0f}; all 64: {with_all:.0f}")
 # a sample of a table's rows, and the clusterer then clusters those same rows, in standardised columns. Only
 # `variance` sees the columns in their own units. Each seed of k-means has one start, as above.
 #
-# Two changes came after we had seen the results. We mended how `auto` breaks ties, and ran the race again.
-# And `AutoSelector` clips up to five outliers a column, which the race is without.
+# MCFS and NDFS are told the number of clusters, as in their papers. We began with the package
+# skfeature-chappers, and mended where it departs from them. Its NDFS builds the graph's matrix wrongly. Its
+# MCFS ranks weights with their signs, and runs a relative of the lasso that can diverge, so we wrote our own.
+# NDFS is slow, so of a table with over a thousand columns it sees the thousand with the best Laplacian score.
 #
-# MCFS and NDFS are told the number of clusters, as in their papers. They come from the package
-# skfeature-chappers, where we mended two departures from those papers: MCFS ranked weights with their signs,
-# and NDFS built its graph's matrix wrongly. NDFS is slow, so of a table with over a thousand columns it sees
-# the thousand with the best Laplacian score.
+# Three changes came after we had seen results. We mended how `auto` breaks ties, then gave MCFS its lasso,
+# and ran the race again after each. And `AutoSelector` clips up to five outliers a column, which the race is
+# without.
 
 # %% tags=["lesson"]
 from fslib.book import label, no_labels, unseen
@@ -338,7 +339,7 @@ with attempt("A test of auto against its rivals"):
         when(
             is_tied and methods.index[0] == "auto" and seen_whole[no_labels.NDFS] > seen_whole["auto"],
             "Our test cannot tell it from NDFS, MCFS or even variance. It has the best mean of the methods, "
-            "but on the tables that NDFS saw whole, NDFS is ahead.",
+            f"by {lead[methods.index[1]]:.1f}, but on the tables that NDFS saw whole, NDFS is ahead.",
         ),
         f"MCFS takes {slower[no_labels.MCFS]:.1f} times as long as auto, NDFS {slower[no_labels.NDFS]:.1f} "
         f"times, and the Laplacian score only {slower['laplacian']:.0%} of auto's time.",

@@ -75,7 +75,7 @@ def principal_components(X: Any, is_category: np.ndarray) -> np.ndarray:
     return components * np.sqrt(np.maximum(variances, 0))
 
 
-def _with_ties_broken(points: np.ndarray) -> np.ndarray:
+def with_ties_broken(points: np.ndarray) -> np.ndarray:
     """Rows at equal distances, as in a table of counts, would be ordered by rounding, and so by the units.
 
     The jitter has coordinates of its own, since rounding also chooses the components' signs.
@@ -90,7 +90,7 @@ def diffusion_map(X: Any, is_category: np.ndarray) -> np.ndarray:
 
     Each is weighted by how much of it outlasts a random walk, so those that part clusters count most.
     """
-    points = _with_ties_broken(principal_components(X, is_category))
+    points = with_ties_broken(principal_components(X, is_category))
     n_rows = len(points)
     graph = kneighbors_graph(points, min(NEIGHBOURS, max(n_rows // 3, 1)))
     graph = graph.maximum(graph.T)

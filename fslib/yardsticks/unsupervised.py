@@ -1,4 +1,4 @@
-"""Two methods of skfeature-chappers, for the run ``unsupervised``, called so that they follow their papers.
+"""Two rivals for the run ``unsupervised``, after skfeature-chappers, mended to follow their papers.
 
 A study tells each the number of clusters, as the papers do.
 """
@@ -6,15 +6,19 @@ A study tells each the number of clusters, as the papers do.
 from typing import Any
 
 import numpy as np
+from scipy.linalg import eigh
 from scipy.sparse import csgraph
-from skfeature.function.sparse_learning_based.MCFS import mcfs
 from skfeature.function.sparse_learning_based.NDFS import ndfs
+from sklearn.linear_model import lars_path
 from sklearn.neighbors import kneighbors_graph
 
 from fslib.selectors import LaplacianScore, Ranker
+from fslib.selectors.embedding import with_ties_broken
+from fslib.selectors.ties import TIE
 
 NEIGHBOURS = 5
 _MOST_COLUMNS = 1_000
+_FAINT = 1e-4  # far above rounding, and far below what the data can tell
 
 
 class _OnAGraph(Ranker):
@@ -31,20 +35,49 @@ class _OnAGraph(Ranker):
         self.random_state = random_state
 
 
-class MCFS(_OnAGraph):
-    """A column's largest absolute weight, in sparse regressions on the graph's eigenvectors.
+def _laplacian_eigenmap(X: np.ndarray, n_dimensions: int) -> np.ndarray:
+    """Dimensions by rows: the neighbour graph's smoothest eigenvectors, after the constant one."""
+    n_rows = len(X)
+    graph = kneighbors_graph(with_ties_broken(X), NEIGHBOURS)
+    # Faint edges join all rows. In a graph of several parts, other eigenvectors tie with the constant one.
+    graph = graph.maximum(graph.T).toarray() + _FAINT / n_rows
+    wanted = max(n_rows - 1 - n_dimensions, 0), n_rows - 2
+    _, vectors = eigh(graph, np.diag(graph.sum(axis=1)), subset_by_index=wanted)
+    return np.sqrt(n_rows) * vectors.T
 
-    The package's own ranking leaves out the absolute value, so it depends on each eigenvector's sign.
+
+def _lasso_weights(X: np.ndarray, target: np.ndarray, size: int) -> np.ndarray:
+    """At the last point of the lasso's path before it uses over ``size`` columns, which must be centred."""
+    n_steps = size + 1
+    while True:
+        # Near a penalty of 0, a column that others add up to would enter on rounding alone.
+        _, _, path = lars_path(X, target, method="lasso", max_iter=n_steps, alpha_min=1e-5)
+        is_too_many = np.sum(np.abs(path) > TIE, axis=0) > size
+        if is_too_many.any():
+            return path[:, is_too_many.argmax() - 1]
+        if path.shape[1] <= n_steps:
+            return path[:, -1]
+        n_steps *= 2  # some steps took a column out
+
+
+class MCFS(_OnAGraph):
+    """A column's largest absolute weight, in lasso regressions on the graph's eigenvectors.
+
+    The package's version ranks weights with their signs. It also runs plain least-angle regression, whose
+    weights diverge where columns depend on each other. So it serves only to test this one.
     """
 
     nested = False
     ranks_once = False
 
     def score_features(self, X: np.ndarray, y: Any) -> np.ndarray:
-        graph = kneighbors_graph(X, NEIGHBOURS)
-        size = self._size(X.shape[1])
-        weights = mcfs(X, None, size, "raw", W=graph.maximum(graph.T), n_clusters=self.n_clusters or 5)
-        return np.abs(weights).max(axis=1)
+        width = X.shape[1]
+        targets = _laplacian_eigenmap(X, self.n_clusters or 5)
+        # Among copies, or the levels of a category, rounding would choose. A fixed jitter does instead.
+        stretch = 1 + _FAINT * np.random.default_rng(0).random(width)
+        columns = (X - X.mean(axis=0, dtype=float)) * stretch
+        weights = [_lasso_weights(columns, target, self._size(width)) for target in targets]
+        return np.abs(weights).max(axis=0)
 
 
 def graph_that_gives(laplacian: np.ndarray) -> Any:

@@ -6,10 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import linalg, sparse, stats
+from skfeature.function.sparse_learning_based.MCFS import mcfs
 from sklearn.cluster import KMeans
 from sklearn.datasets import load_wine, make_blobs
 from sklearn.decomposition import PCA
-from sklearn.linear_model import Lars
+from sklearn.linear_model import Lasso
 from sklearn.metrics import adjusted_rand_score
 from sklearn.neighbors import kneighbors_graph
 from sklearn.pipeline import make_pipeline
@@ -21,6 +22,7 @@ from fslib import AutoSelector
 from fslib.errors import InputError
 from fslib.selectors import embedding, unsupervised
 from fslib.selectors.variance import Variance
+from fslib.yardsticks import unsupervised as yardsticks
 from fslib.yardsticks.unsupervised import MCFS, NDFS, graph_that_gives
 
 WINE = load_wine().data
@@ -187,14 +189,39 @@ def test_variance_is_in_the_columns_own_units():
     assert Variance(3).fit(sparse.csr_array(WINE)).scores_ == pytest.approx(WINE.var(axis=0))
 
 
-def test_mcfs_is_its_papers_score_whatever_a_columns_sign():
+def test_mcfs_is_the_packages_where_that_is_sound_whatever_a_columns_sign():
     X = scale(WINE)
     graph = kneighbors_graph(X, 5)
-    graph = graph.maximum(graph.T).toarray()
-    vectors = linalg.eigh(graph, np.diag(graph.sum(axis=1)))[1][:, -4:-1]
-    expected = np.abs(Lars(n_nonzero_coefs=4).fit(X, vectors).coef_).max(axis=0)
-    assert MCFS(4, 3).fit(X).scores_ == pytest.approx(expected)
-    assert MCFS(4, 3).fit(-X).scores_ == pytest.approx(expected)
+    weights = mcfs(X, None, 4, "raw", W=graph.maximum(graph.T), n_clusters=3)
+    expected = np.abs(weights).max(axis=1) * np.sqrt(len(X))
+    assert MCFS(4, 3).fit(X).scores_ == pytest.approx(expected, rel=0.01)
+    assert MCFS(4, 3).fit(-X).scores_ == pytest.approx(expected, rel=0.01)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_mcfs_weights_solve_the_lasso_with_as_many_columns_as_asked(seed):
+    rng = np.random.default_rng(seed)
+    X = scale(rng.normal(size=(60, 5)) @ rng.normal(size=(5, 30)) + 0.2 * rng.normal(size=(60, 30)))
+    target = scale(rng.normal(size=60))
+    weights = yardsticks._lasso_weights(X, target, 20)
+    penalty = np.abs(X.T @ (target - X @ weights)).max() / len(X)
+    by_coordinate_descent = Lasso(penalty, tol=1e-12, max_iter=100_000).fit(X, target).coef_
+    assert weights == pytest.approx(by_coordinate_descent, abs=1e-6)
+    assert np.sum(np.abs(weights) > 1e-9) == 20
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("size", [5, 20])
+def test_rounding_chooses_none_of_mcfss_picks(seed, size):
+    """The graph is in three parts, rows tie, and the columns have copies and add up to a constant."""
+    rng = np.random.default_rng(seed)
+    levels = np.eye(4)[rng.integers(4, size=(150, 5))].reshape(150, -1)
+    parts = 3 * np.eye(3)[rng.choice(3, 150, p=[0.2, 0.3, 0.5])]
+    X = np.hstack([levels, parts, levels[:, :3]])
+    scores = MCFS(size, 3).fit(X).scores_
+    rounded_otherwise = X + 1e-15 * rng.normal(size=X.shape)
+    assert MCFS(size, 3).fit(rounded_otherwise).scores_ == pytest.approx(scores, abs=1e-6)
+    assert 0 < scores.max() < 10
 
 
 def test_ndfs_gets_a_true_laplacian_and_finds_the_clusters():
