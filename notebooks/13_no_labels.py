@@ -235,9 +235,12 @@ print(f"20 picked by auto: {by_auto:.0f}; all 64: {with_all:.0f}")
 # MCFS ranks weights with their signs, and runs a relative of the lasso that can diverge, so we wrote our own.
 # NDFS is slow, so of a table with over a thousand columns it sees the thousand with the best Laplacian score.
 #
-# Three changes came after we had seen results. We mended how `auto` breaks ties, then gave MCFS its lasso,
-# and ran the race again after each. And `AutoSelector` clips up to five outliers a column, which the race is
-# without.
+# Some changes came after we had seen results. We gave MCFS its lasso, and mended how `auto` and the race
+# break ties, running it again each time. And `AutoSelector` clips up to five outliers a column, which the
+# race is without.
+#
+# Ties matter in a table of categories, where many rows are equally near. Which of them become neighbours is
+# arbitrary, and can change MCFS's score there greatly. So read nothing into the order of close methods.
 
 # %% tags=["lesson"]
 from fslib.book import label, no_labels, unseen

@@ -12,6 +12,8 @@ from fslib.evaluation.fold_settings import Preparation
 from fslib.evaluation.model_input import ModelInput
 from fslib.evaluation.rank_encoding import as_codes, as_scores
 from fslib.models import Form
+from fslib.selectors.ties import stretched
+from fslib.task_names import UNSUPERVISED
 
 
 class View(NamedTuple):
@@ -20,7 +22,11 @@ class View(NamedTuple):
 
 
 def _standardised(table: Table, rows: np.ndarray, bins: int) -> Encoded:
-    return encode(table, rows)
+    view = encode(table, rows)
+    if table.task != UNSUPERVISED:
+        return view
+    # Clusterers and neighbour graphs go by distances, which often tie in a table of categories or counts.
+    return Encoded(stretched(view.X), view.source)
 
 
 def _standardised_with_levels(table: Table, rows: np.ndarray, bins: int) -> Encoded:

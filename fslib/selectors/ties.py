@@ -1,4 +1,4 @@
-"""The one rule for ties: scores within TIE are equal, and the lower position wins."""
+"""Ties, which rounding must not decide. Scores within TIE are equal, and the lower position wins."""
 
 import numpy as np
 
@@ -21,3 +21,11 @@ def tied_groups(scores: np.ndarray, margin: float = TIE) -> np.ndarray:
 def ranking(scores: np.ndarray) -> np.ndarray:
     """Positions from the largest score to the smallest, the lower position first in a tie."""
     return np.argsort(tied_groups(scores), kind="stable")
+
+
+def stretched(X: np.ndarray) -> np.ndarray:
+    """Each column longer by a fixed share under 1e-4, for a solver that would break ties by rounding.
+
+    Distances between rows then rarely tie, nor do copies of a column, and yet equal rows stay equal.
+    """
+    return X * (1 + 1e-4 * np.random.default_rng(0).random(X.shape[1]))

@@ -14,11 +14,10 @@ from sklearn.neighbors import kneighbors_graph
 
 from fslib.selectors import LaplacianScore, Ranker
 from fslib.selectors.embedding import with_ties_broken
-from fslib.selectors.ties import TIE
+from fslib.selectors.ties import TIE, stretched
 
 NEIGHBOURS = 5
 _MOST_COLUMNS = 1_000
-_FAINT = 1e-4  # far above rounding, and far below what the data can tell
 
 
 class _OnAGraph(Ranker):
@@ -40,7 +39,7 @@ def _laplacian_eigenmap(X: np.ndarray, n_dimensions: int) -> np.ndarray:
     n_rows = len(X)
     graph = kneighbors_graph(with_ties_broken(X), NEIGHBOURS)
     # Faint edges join all rows. In a graph of several parts, other eigenvectors tie with the constant one.
-    graph = graph.maximum(graph.T).toarray() + _FAINT / n_rows
+    graph = graph.maximum(graph.T).toarray() + 1e-4 / n_rows
     wanted = max(n_rows - 1 - n_dimensions, 0), n_rows - 2
     _, vectors = eigh(graph, np.diag(graph.sum(axis=1)), subset_by_index=wanted)
     return np.sqrt(n_rows) * vectors.T
@@ -71,12 +70,10 @@ class MCFS(_OnAGraph):
     ranks_once = False
 
     def score_features(self, X: np.ndarray, y: Any) -> np.ndarray:
-        width = X.shape[1]
+        size = self._size(X.shape[1])
         targets = _laplacian_eigenmap(X, self.n_clusters or 5)
-        # Among copies, or the levels of a category, rounding would choose. A fixed jitter does instead.
-        stretch = 1 + _FAINT * np.random.default_rng(0).random(width)
-        columns = (X - X.mean(axis=0, dtype=float)) * stretch
-        weights = [_lasso_weights(columns, target, self._size(width)) for target in targets]
+        columns = stretched(X - X.mean(axis=0, dtype=float))
+        weights = [_lasso_weights(columns, target, size) for target in targets]
         return np.abs(weights).max(axis=0)
 
 

@@ -49,6 +49,23 @@ def test_permuted_labels_change_no_sample_pick_or_cluster(file, preset):
     assert all_but_the_scores(permuted) == all_but_the_scores(table)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_rounding_changes_no_pick_or_cluster_where_distances_tie(seed):
+    protocol = PRESETS["corrected"].changed(QUICK)
+    wine = fslib.load_table("wine", task="unsupervised")
+    counts = np.random.default_rng(seed).integers(3, size=wine.X.shape).astype(float)
+    counts[:, 6:] = counts[:, :1] > counts[:, 1:8]
+
+    def picks_and_clusters(X):
+        study_fold = folds_of(replace(wine, X=X), protocol)[0]
+        rows = study_fold.selections(resolve_methods(["laplacian", MCFS, NDFS]).values())
+        answers = [study_fold._fold().predict(model, range(6, 10)) for model in clusterers]
+        return [row["columns"] for row in rows], [answer.predicted.tolist() for answer in answers]
+
+    clusterers = MODELS["kmeans"], MODELS["ward"]
+    assert picks_and_clusters(0.3 * counts + 7) == picks_and_clusters(counts)
+
+
 def test_the_scores_are_scikit_learns_means_over_seeds():
     run = fslib.run_study(datasets="wine", task="unsupervised", methods="variance", settings=QUICK, jobs=1)
     X, y = load_wine(return_X_y=True)
